@@ -1,23 +1,15 @@
 snugfit_library(
   api
   SOURCES
-    accelerator.cpp
     assigned_solver.cpp
     batch.cpp
-    batch_repair.cpp
     budget.cpp
-    draft.cpp
     explain.cpp
     explanation_text.cpp
     flexible_solver.cpp
-    instance_solver.cpp
-    neighbourhood_search.cpp
     pair_solver.cpp
-    part_solver.cpp
     pool_filler.cpp
     pool_solver.cpp
     solve.cpp
-    window_repair.cpp
-    working_plan.cpp
-  DEPENDS snugfit_cpu snugfit_gpu
+  DEPENDS snugfit_engine
 )

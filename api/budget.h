@@ -4,8 +4,8 @@
 #include <limits>
 #include <optional>
 
-#include "api/instance_solver.h"
 #include "api/solve.h"
+#include "engine/instance_solver.h"
 
 namespace snugfit {
 

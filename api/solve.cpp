@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "api/accelerator.h"
 #include "api/assigned_solver.h"
 #include "api/flexible_solver.h"
 #include "core/checker.h"
 #include "core/pool_choices.h"
+#include "engine/accelerator.h"
 
 namespace snugfit {
 namespace {

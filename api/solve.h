@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "core/device.h"
 #include "core/problem.h"
 #include "core/rules.h"
 
@@ -28,8 +29,6 @@ enum class Status {
 
 // Why the solver stopped. After kTimeLimit and kCancelled, another run may give another plan.
 enum class Stop { kFinished, kWorkLimit, kTimeLimit, kCancelled };
-
-enum class Device { kAuto, kCpu, kGpu };
 
 struct Progress {
   Bytes peak = 0;  // of the best plan so far, which may exceed the capacity
@@ -86,12 +85,6 @@ struct Result {
   double seconds = 0;
 
   [[nodiscard]] bool has_plan() const { return status == Status::kOptimal || status == Status::kFeasible; }
-};
-
-// Device::kGpu was asked for and there is none to use.
-class DeviceUnavailable : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
 };
 
 // Safe to call from many threads. Throws InvalidProblem and DeviceUnavailable.

@@ -1,7 +1,7 @@
 // Slots a second on all cores and on the GPU, transfers included. The argument is the most blocks in a window.
 #include <benchmark/benchmark.h>
 
-#include "api/accelerator.h"
+#include "engine/accelerator.h"
 #include "test/sample_batch.h"
 
 namespace snugfit {

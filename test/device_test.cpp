@@ -5,8 +5,9 @@
 #include <barrier>
 #include <thread>
 
-#include "api/accelerator.h"
+#include "api/solve.h"
 #include "core/slot_evaluation.h"
+#include "engine/accelerator.h"
 #include "test/sample_batch.h"
 
 namespace snugfit::test {

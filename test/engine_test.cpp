@@ -4,11 +4,11 @@
 
 #include <numeric>
 
-#include "api/neighbourhood_search.h"
 #include "api/solve.h"
 #include "core/checker.h"
 #include "core/lowering.h"
 #include "cpu/portfolio.h"
+#include "engine/neighbourhood_search.h"
 #include "test/planted.h"
 
 namespace snugfit::test {

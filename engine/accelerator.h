@@ -6,7 +6,7 @@
 #include <memory>
 #include <mutex>
 
-#include "api/solve.h"
+#include "core/device.h"
 #include "core/window_batch.h"
 #include "cpu/scheduler.h"
 #include "gpu/open_gpu.h"

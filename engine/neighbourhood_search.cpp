@@ -1,11 +1,11 @@
-#include "api/neighbourhood_search.h"
+#include "engine/neighbourhood_search.h"
 
 #include <algorithm>
 #include <array>
 #include <thread>
 
-#include "api/batch_repair.h"
-#include "api/draft.h"
+#include "engine/batch_repair.h"
+#include "engine/draft.h"
 #include "partition/disjoint_ranges.h"
 
 namespace snugfit {

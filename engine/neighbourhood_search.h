@@ -5,13 +5,13 @@
 #include <optional>
 #include <vector>
 
-#include "api/accelerator.h"
-#include "api/window_repair.h"
-#include "api/working_plan.h"
 #include "core/integer_math.h"
 #include "core/rules.h"
 #include "cpu/bandit.h"
 #include "cpu/improver.h"
+#include "engine/accelerator.h"
+#include "engine/window_repair.h"
+#include "engine/working_plan.h"
 #include "partition/neighbourhoods.h"
 
 namespace snugfit {

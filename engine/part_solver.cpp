@@ -1,8 +1,7 @@
-#include "api/part_solver.h"
+#include "engine/part_solver.h"
 
 #include <algorithm>
 
-#include "api/neighbourhood_search.h"
 #include "core/bounds.h"
 #include "core/sections.h"
 #include "cpu/crux.h"
@@ -11,6 +10,7 @@
 #include "cpu/precedence_search.h"
 #include "cpu/reordering.h"
 #include "cpu/subtree_team.h"
+#include "engine/neighbourhood_search.h"
 
 namespace snugfit {
 namespace {

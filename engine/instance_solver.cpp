@@ -1,11 +1,11 @@
-#include "api/instance_solver.h"
+#include "engine/instance_solver.h"
 
 #include <algorithm>
 #include <deque>
 #include <numeric>
 
-#include "api/part_solver.h"
 #include "core/integer_math.h"
+#include "engine/part_solver.h"
 #include "partition/parts.h"
 
 namespace snugfit {

@@ -1,4 +1,4 @@
-#include "api/working_plan.h"
+#include "engine/working_plan.h"
 
 #include <algorithm>
 #include <bit>

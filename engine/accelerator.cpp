@@ -1,4 +1,4 @@
-#include "api/accelerator.h"
+#include "engine/accelerator.h"
 
 #include <string>
 

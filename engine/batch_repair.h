@@ -3,9 +3,9 @@
 
 #include <span>
 
-#include "api/window_repair.h"
 #include "core/window_batch.h"
 #include "cpu/scheduler.h"
+#include "engine/window_repair.h"
 
 namespace snugfit {
 

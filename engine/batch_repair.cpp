@@ -1,4 +1,4 @@
-#include "api/batch_repair.h"
+#include "engine/batch_repair.h"
 
 #include <algorithm>
 #include <numeric>

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "api/solve.h"
+#include "core/device.h"
 #include "core/rules.h"
 #include "cpu/improver.h"
 

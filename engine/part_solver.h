@@ -4,11 +4,11 @@
 #include <memory>
 #include <vector>
 
-#include "api/accelerator.h"
 #include "core/rules.h"
 #include "cpu/bandit.h"
 #include "cpu/improver.h"
 #include "cpu/search_space.h"
+#include "engine/accelerator.h"
 
 namespace snugfit {
 

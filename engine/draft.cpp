@@ -1,12 +1,12 @@
-#include "api/draft.h"
+#include "engine/draft.h"
 
 #include <algorithm>
 #include <array>
 
-#include "api/working_plan.h"
 #include "core/sections.h"
 #include "cpu/orders.h"
 #include "cpu/portfolio.h"
+#include "engine/working_plan.h"
 #include "partition/thin_cuts.h"
 
 namespace snugfit {

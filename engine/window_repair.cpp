@@ -1,4 +1,4 @@
-#include "api/window_repair.h"
+#include "engine/window_repair.h"
 
 #include "core/integer_math.h"
 #include "cpu/crux.h"
