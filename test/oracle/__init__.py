@@ -1,0 +1,1 @@
+"""Holds Snugfit's verdicts against OR-Tools CP-SAT. Run it with scripts/test-oracle."""
