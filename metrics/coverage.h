@@ -1,8 +1,7 @@
-// Which addresses are covered by a changing set of ranges that may overlap, on a segment tree.
+// Which addresses are covered by a changing subset of some ranges, which may overlap. It is a segment tree.
 #pragma once
 
-#include <algorithm>
-#include <bit>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -12,37 +11,11 @@ namespace snugfit {
 
 class Coverage {
  public:
-  // Ranges start and end only at `bounds`, which rise. There are at least two.
-  explicit Coverage(std::span<const Bytes> bounds) : leaves_(std::bit_ceil(bounds.size() - 1)), nodes_(2 * leaves_) {
-    for (std::size_t at = 1; at < bounds.size(); ++at) nodes_[leaves_ + at - 1].length = bounds[at] - bounds[at - 1];
-    for (std::size_t node = nodes_.size(); node-- > 1;) {
-      if (node < leaves_) nodes_[node].length = nodes_[2 * node].length + nodes_[2 * node + 1].length;
-      refresh(node);
-    }
-  }
+  // The ranges lie within [0, arena), none is empty, and the first `present` are there from the start.
+  Coverage(std::span<const ByteRange> ranges, std::size_t present, Bytes arena);
 
-  // Adds (+1) or removes (-1) the range between two bounds, given by their indices.
-  void change(std::size_t first, std::size_t last, int step) {
-    const auto mark = [&](std::size_t node) {
-      nodes_[node].covers += step;
-      refresh(node);
-    };
-    std::size_t left = leaves_ + first;
-    std::size_t right = leaves_ + last - 1;
-    for (std::size_t from = left, to = right + 1; from < to; from >>= 1, to >>= 1) {
-      if ((from & 1) != 0) mark(from++);
-      if ((to & 1) != 0) mark(--to);
-      if (left == 1) return;
-      left >>= 1;
-      right >>= 1;
-      refresh(left);
-      if (right != left) refresh(right);
-    }
-    for (left >>= 1, right >>= 1; left > 0; left >>= 1, right >>= 1) {
-      refresh(left);
-      if (right != left) refresh(right);
-    }
-  }
+  // Adds (+1) or removes (-1) a range, given by its index.
+  void change(std::size_t range, int step);
 
   [[nodiscard]] Bytes free() const { return nodes_[1].free; }
   [[nodiscard]] Bytes largest_free() const { return nodes_[1].largest; }
@@ -55,21 +28,11 @@ class Coverage {
     int covers = 0;                                    // ranges that span this node and not its parent
   };
 
-  void refresh(std::size_t index) {
-    Node& node = nodes_[index];
-    if (node.covers > 0 || index >= leaves_) {
-      node.free = node.largest = node.bottom = node.top = node.covers > 0 ? 0 : node.length;
-      return;
-    }
-    const Node& low = nodes_[2 * index];
-    const Node& high = nodes_[2 * index + 1];
-    node.free = low.free + high.free;
-    node.largest = std::max({low.largest, high.largest, low.top + high.bottom});
-    node.bottom = low.bottom + (low.bottom == low.length ? high.bottom : 0);
-    node.top = high.top + (high.top == high.length ? low.top : 0);
-  }
+  void refresh_leaf(std::size_t index);
+  void refresh_parent(std::size_t index);
 
-  std::size_t leaves_;
+  std::vector<std::uint32_t> ranks_;  // of each range's two ends, among all the addresses at which ranges end
+  std::size_t leaves_ = 0;
   std::vector<Node> nodes_;
 };
 

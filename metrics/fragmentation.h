@@ -1,31 +1,11 @@
-// How a pool's bytes divide into live, padding and free, and how broken up the free ones are.
+// How broken up a pool's free bytes are, at its peak and on average.
 #pragma once
 
 #include <vector>
 
-#include "metrics/layout.h"
+#include "metrics/timeline.h"
 
 namespace snugfit {
-
-// The arena from `time` until the next change: live + padding + free + reserved bytes make up the whole.
-struct Usage {
-  Time time = 0;
-  Bytes live = 0;     // a byte that buffers share counts once
-  Bytes padding = 0;  // lost to rounding, and held by no buffer
-  Bytes free = 0;
-  Bytes largest_free = 0;
-  Bytes top = 0;  // the end of the highest live buffer
-
-  [[nodiscard]] double internal() const { return share(padding, live + padding); }
-  [[nodiscard]] double external() const { return share(free - largest_free, free); }
-  [[nodiscard]] double utilisation() const { return share(live, live + padding + free); }
-  bool operator==(const Usage&) const = default;
-
- private:
-  static double share(Bytes part, Bytes whole) {
-    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-  }
-};
 
 // The free blocks whose sizes lie from `from`, a power of two, up to twice that.
 struct FreeBlocks {
@@ -54,8 +34,5 @@ struct Fragmentation {
 
 // O(n log n).
 [[nodiscard]] Fragmentation fragmentation_of(const Layout& layout);
-
-// The fullest entry in each of at most `count` runs of the timeline.
-[[nodiscard]] std::vector<Usage> thin_out(std::span<const Usage> timeline, std::size_t count);
 
 }  // namespace snugfit

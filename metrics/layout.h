@@ -32,7 +32,16 @@ struct Layout {
 
   // The addresses that are either in use or free.
   [[nodiscard]] Bytes arena() const { return std::max(peak, capacity.value_or(0)); }
+  [[nodiscard]] ByteRange padded_range(std::size_t holding) const {
+    return {holdings[holding].low, std::min(holdings[holding].padded_high, arena())};
+  }
 };
+
+[[nodiscard]] inline Bytes total_of(std::span<const ByteRange> ranges) {
+  Bytes total = 0;
+  for (const ByteRange& range : ranges) total += range.end - range.begin;
+  return total;
+}
 
 // One layout a pool. Offsets lie from 0 to kMaxTotalBytes. `pools` and `capacity` are as for check().
 [[nodiscard]] std::vector<Layout> layouts_of(const Problem& problem, std::span<const Bytes> offsets,

@@ -6,19 +6,10 @@
 
 #include "api/solve.h"
 #include "baselines/baselines.h"
+#include "simulate/projection.h"
 
 namespace snugfit::plugin {
 namespace {
-
-Bytes common_alignment(const Problem& problem) {
-  Bytes common = 1;
-  for (const Bytes alignment : problem.alignment) {
-    if (__builtin_mul_overflow(common, alignment / std::gcd(common, alignment), &common) || common > kMaxTotalBytes) {
-      throw InvalidProblem("the alignments' least common multiple is too large");
-    }
-  }
-  return common;
-}
 
 void keep_if_smaller(Result result, Arena& arena) {
   if (!result.has_plan() || result.peak >= arena.size) return;
@@ -33,7 +24,9 @@ Arena plan_arena(const Problem& problem, Algorithm algorithm, std::optional<Byte
   validate(problem);
   const std::string_view baseline = algorithm == Algorithm::kTrivial ? "trivial" : "mlir-best-fit";
   BaselinePlan plan = run_baseline(*baseline_named(baseline), problem).value();
-  Arena arena{std::move(plan.offsets), plan.checked.peak, common_alignment(problem), std::nullopt};
+  const Bytes alignment =
+      std::accumulate(problem.alignment.begin(), problem.alignment.end(), Bytes{1}, common_alignment);
+  Arena arena{std::move(plan.offsets), plan.checked.peak, alignment, std::nullopt};
   if (algorithm != Algorithm::kSnugfit) return arena;
 
   Options options;

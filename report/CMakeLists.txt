@@ -13,6 +13,7 @@ snugfit_library(
   SOURCES
     json.cpp
     markup.cpp
+    page.cpp
     report.cpp
     svg.cpp
   DEPENDS snugfit_io snugfit_metrics

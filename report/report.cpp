@@ -35,11 +35,13 @@ std::vector<Time> times_of(std::span<const Fragmentation> pools) {
   std::vector<Time> times;
   for (const Fragmentation& pool : pools) {
     const auto earlier = std::ssize(times);
+    times.reserve(times.size() + pool.timeline.size());
     for (const Usage& usage : pool.timeline) times.push_back(usage.time);
     std::inplace_merge(times.begin(), times.begin() + earlier, times.end());
     times.erase(std::unique(times.begin(), times.end()), times.end());
   }
-  return times.empty() ? std::vector<Time>{0, 1} : times;
+  if (times.empty()) times = {0, 1};
+  return times;
 }
 
 bool has_long_pause(std::span<const Time> times) {
@@ -87,6 +89,14 @@ void Report::require_page_size(const Problem& problem) {
                           " buffers, with each gap counted as two; an SVG picture has no limit");
 }
 
-std::size_t Report::rank_of(Time time) const { return std::ranges::lower_bound(times, time) - times.begin(); }
+std::size_t Report::rank_of(Time time, std::size_t near) const {
+  std::size_t first = near;
+  std::size_t last = near;
+  for (std::size_t step = 1; first > 0 && times[first] > time; step *= 4) first -= std::min(first, step);
+  for (std::size_t step = 1; last < times.size() && times[last] < time; step *= 4) {
+    last = std::min(times.size(), last + step);
+  }
+  return std::lower_bound(times.data() + first, times.data() + last, time) - times.data();
+}
 
 }  // namespace snugfit

@@ -38,8 +38,8 @@ struct Report {
   // The figures, as one object and a line end.
   [[nodiscard]] std::string json() const;
 
-  // The index in `times` of a time at which a buffer starts or ends.
-  [[nodiscard]] std::size_t rank_of(Time time) const;
+  // The index in `times` of a time at which a buffer starts or ends. It is quickest if `near` is close.
+  [[nodiscard]] std::size_t rank_of(Time time, std::size_t near = 0) const;
 
   // Throws std::length_error if the problem is too large for a browser.
   static void require_page_size(const Problem& problem);

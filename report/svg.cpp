@@ -116,6 +116,7 @@ class Picture {
                            kLeft, panel.y_of(end), kPlotWidth, panel.y_of(begin) - panel.y_of(end));
     }
     std::vector<Box> boxes;
+    boxes.reserve(layout.holdings.size());
     for (const Holding& holding : layout.holdings) {
       const double x = x_of(holding.lower);
       const double y = panel.y_of(holding.high);

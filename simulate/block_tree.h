@@ -77,8 +77,8 @@ class BlockTree {
     }
     attach(node.child[node.child[0] == kNoBlock ? 1 : 0], node.parent, side_of(block));
     spare_.push_back(block);
-    refresh_upwards(node.parent);
-    refresh_upwards(upper);
+    // One of the two lies under the other.
+    refresh_upwards(node.child[1] == kNoBlock ? node.parent : upper);
   }
 
  private:

@@ -31,9 +31,12 @@ class Trace {
 
   [[nodiscard]] Replay replay(const AllocatorKind& kind, std::optional<Bytes> capacity) const;
 
-  // Returns each buffer's block, with no offset if it was refused, holds nothing or starts after `until`. Sets
-  // `peak_time` to when the allocator last grew.
-  std::vector<Grant> play(Allocator& allocator, std::optional<Time> until, Time& peak_time) const;
+  struct Played {
+    std::vector<Grant> grants;  // with no offset if the buffer was refused, holds nothing or starts after `until`
+    Time peak_time = 0;         // when the allocator last grew
+  };
+  // Without `until` it stops at the last request, since no release after that changes any figure.
+  [[nodiscard]] Played play(Allocator& allocator, std::optional<Time> until = std::nullopt) const;
 
   [[nodiscard]] Request request_of(std::size_t buffer) const;
   // As events_in_order() gives them, without the buffers that hold nothing.

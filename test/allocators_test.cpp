@@ -44,9 +44,8 @@ const AllocatorKind& kind_named(std::string_view name) {
 }
 
 Plan played(const Problem& problem, std::string_view name, Bytes limit = kUnlimited) {
-  Time peak_time = 0;
   Plan offsets;
-  for (const Grant& grant : Trace(problem).play(*kind_named(name).make(limit), std::nullopt, peak_time)) {
+  for (const Grant& grant : Trace(problem).play(*kind_named(name).make(limit)).grants) {
     offsets.push_back(grant.offset);
   }
   return offsets;
@@ -121,9 +120,9 @@ TEST(Allocators, BlocksNeverOverlap) {
     const Bytes limit = round % 3 == 0 ? kUnlimited : 100 << random.below(10);
     const Trace trace(problem);
     for (const AllocatorKind& kind : allocator_kinds()) {
-      for (Time time = round % 4, peak_time = 0; time < 45; time += 4) {
+      for (Time time = round % 4; time < 45; time += 4) {
         const std::unique_ptr<Allocator> allocator = kind.make(limit);
-        const std::vector<Grant> grants = trace.play(*allocator, time, peak_time);
+        const std::vector<Grant> grants = trace.play(*allocator, time).grants;
         std::multimap<Bytes, Bytes> blocks{{allocator->peak(), limit}};
         for (std::size_t b = 0; b < grants.size(); ++b) {
           if (grants[b].offset == kNoOffset || problem.upper[b] <= time) continue;

@@ -44,8 +44,9 @@ TEST(Fragmentation, TimelineAgreesWithSnapshots) {
   for (int round = 0; round < 300; ++round) {
     Problem problem;
     std::vector<Bytes> offsets;
-    for (std::size_t buffer = 0, count = 1 + random.below(25); buffer < count; ++buffer) {
-      problem.lower.push_back(random.below(12));
+    const std::size_t most = round % 25 == 0 ? 400 : 25;  // the larger take the sweep several runs
+    for (std::size_t buffer = 0, count = 1 + random.below(most); buffer < count; ++buffer) {
+      problem.lower.push_back(random.below(most / 2));
       problem.upper.push_back(problem.lower.back() + 3 + random.below(5));
       problem.size.push_back(2 + random.below(12));
       problem.alignment.push_back(round % 2 == 0 ? 1 : 1 + random.below(8));
