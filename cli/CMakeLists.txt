@@ -1,3 +1,6 @@
+# Shared with the minimalloc command.
+snugfit_library(program SOURCES console.cpp program.cpp signals.cpp DEPENDS fmt::fmt)
+
 snugfit_executable(
   snugfit
   SOURCES
@@ -5,18 +8,18 @@ snugfit_executable(
     batch_command.cpp
     batch_inputs.cpp
     batch_job.cpp
+    batch_record.cpp
     bench_command.cpp
     check_command.cpp
-    console.cpp
     convert_command.cpp
     generate_command.cpp
     main.cpp
     progress_line.cpp
     report_command.cpp
-    signals.cpp
     simulate_command.cpp
     solve_command.cpp
-    summary.cpp
-  DEPENDS snugfit_api snugfit_compare snugfit_io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+    summary_json.cpp
+    summary_text.cpp
+  DEPENDS snugfit_api snugfit_compare snugfit_io snugfit_program CLI11::CLI11 fmt::fmt
 )
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_DEFINITIONS SNUGFIT_VERSION="${PROJECT_VERSION}")

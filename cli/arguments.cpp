@@ -14,8 +14,6 @@
 namespace snugfit::cli {
 namespace {
 
-constexpr int kMaxThreads = 1024;
-
 Device parse_device(std::string_view text) {
   if (text == "auto") return Device::kAuto;
   if (text == "cpu") return Device::kCpu;
@@ -98,9 +96,6 @@ void Flags::solver_options(Options& options) {
   capacity(options.capacity);
   flag("--minimize", options.minimize, "Go on after the first plan that fits; implied with no capacity");
   parsed("--time-limit", "TIME", options.time_limit, parse_duration, "Stop after 10s, 500ms, 1h30m or inf");
-  const auto parse_work = [](const std::string& text) {
-    return static_cast<std::int64_t>(parse_count(text, std::numeric_limits<std::int64_t>::max()));
-  };
   parsed("--work-limit", "N", options.work_limit, parse_work,
          "Stop reproducibly, after about N microseconds of one core");
   count("--threads", options.threads, "Default, or 0: all cores", kMaxThreads);
@@ -135,6 +130,8 @@ Command parse_arguments(int argc, const char* const* argv) {
   Command chosen;
   for (const Subcommand& subcommand : kSubcommands) {
     CLI::App& command = *app.add_subcommand(subcommand.name, subcommand.description);
+    // Declaring every subcommand's flags takes longer than solving a small problem.
+    if (std::find(argv, argv + argc, std::string_view(subcommand.name)) == argv + argc) continue;
     Flags flags(command);
     command.callback([&chosen, run = subcommand.declare(flags)] { chosen = run; });
   }

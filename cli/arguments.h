@@ -19,10 +19,16 @@ class App;
 
 namespace snugfit::cli {
 
+inline constexpr int kMaxThreads = 1024;
+
 using Command = std::function<ExitStatus()>;
 
 // Throws BadValue for anything but digits, or past `most`.
 [[nodiscard]] std::uint64_t parse_count(std::string_view text, std::uint64_t most);
+
+[[nodiscard]] inline std::int64_t parse_work(std::string_view text) {
+  return static_cast<std::int64_t>(parse_count(text, std::numeric_limits<std::int64_t>::max()));
+}
 
 // What one subcommand takes. `names` is like "-o,--output". The values must outlive the parsing.
 class Flags {

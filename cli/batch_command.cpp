@@ -6,6 +6,7 @@
 #include <chrono>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "cli/batch_inputs.h"
 #include "cli/batch_job.h"
@@ -14,7 +15,9 @@
 #include "cli/signals.h"
 #include "cli/subcommands.h"
 #include "core/digits.h"
-#include "io/json.h"
+#include "io/file_error.h"
+#include "io/json_tree.h"
+#include "io/text.h"
 
 namespace snugfit::cli {
 namespace {
@@ -50,10 +53,17 @@ class BatchRun {
 
   void add_lines() {
     InputLines lines;
+    bool is_first = true;
     for (std::size_t number = 0; !lines.ended() && !cancel_; report_what_is_due()) {
       std::optional<std::string> text = lines.next(queue_.empty() ? 100ms : 1ms, kMaxJsonBytes);
       number += text ? 1 : 0;
-      if (!text || text->find_first_not_of(" \t\r") == std::string::npos) continue;
+      if (!text) continue;
+      std::string_view content = without_byte_order_mark(*text);
+      content = trim(content.substr(0, content.find_last_not_of(kWhiteSpace) + 1));
+      if (content.empty() || content.starts_with("//")) continue;
+      if (std::exchange(is_first, false) && (content == "{" || content == "[")) {
+        throw FileError("standard input", "give each problem on one line, as `jq -c` writes it");
+      }
       const std::size_t bytes = text->size();
       add({.name = fmt::format("line {}", number), .text = std::move(text)}, bytes);
     }
@@ -65,6 +75,7 @@ class BatchRun {
     if (cancel_) {
       print_message("note", setting_.output ? "interrupted; the same command goes on from here" : "interrupted");
     }
+    if (done_ == 0 && !cancel_) print_message("note", "there were no problems to solve");
     if (const std::int64_t errors = counts_[ExitStatus::kError]; errors > 0) {
       print_message("error", fmt::format("{} of {} problems failed; their lines say why", errors, done_));
       return ExitStatus::kError;
@@ -132,7 +143,7 @@ ExitStatus run_batch(const BatchRequest& request) {
     run.add_lines();
   } else {
     const std::vector<BatchFile> files = batch_files(request.paths, setting.output);
-    if (setting.output) std::filesystem::create_directories(*setting.output);
+    if (setting.output) prepare_output_folder(*setting.output);
     run.add_files(files);
   }
   return run.finish();

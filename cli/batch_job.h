@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "api/solve.h"
+#include "cli/batch_record.h"
 #include "cli/exit_status.h"
 #include "cpu/job_queue.h"
-#include "io/problem_file.h"
 
 namespace snugfit::cli {
 
@@ -35,8 +35,8 @@ class BatchJob final : public QueuedJob {
   ExitStatus status = ExitStatus::kUnknown;
 
  private:
-  [[nodiscard]] std::string solve_input();
-  [[nodiscard]] std::string solve_or_resume();
+  [[nodiscard]] BatchOutcome solve_input();
+  [[nodiscard]] BatchOutcome solve_or_resume();
   [[nodiscard]] std::filesystem::path plan_path() const;
 
   const BatchSetting& setting_;

@@ -50,10 +50,7 @@ class Bench {
     const bool rebuilds = request_.paths.empty() && !request_.saved.empty();
     const std::vector<Source> sources =
         request_.paths.empty() && !rebuilds ? generated_corpus() : corpus_at(request_.paths);
-    if (request_.output) {
-      fs::create_directories(*request_.output);
-      const OutputFile probe(fs::path(*request_.output) / "results.jsonl");
-    }
+    if (request_.output) prepare_output_folder(*request_.output);
     const std::atomic<bool>& cancelled = cancel_on_interrupt();
     experiment_.options.cancel = &cancelled;
     for (std::size_t at = 0; at < sources.size() && !cancelled; ++at) {
@@ -105,7 +102,7 @@ class Bench {
     // A name may be a path that leads anywhere.
     fs::path path = fs::path(*request_.output) / "projected";
     for (const fs::path& part : fs::path(entry.name).relative_path()) path /= part == ".." ? "__" : part;
-    fs::create_directories(path.parent_path());
+    create_folders(path.parent_path());
     OutputFile file(path);
     write_problem_csv(entry.file.problem, file);
     file.commit();
@@ -164,10 +161,7 @@ Command declare_bench(Flags& flags) {
   const auto add_limit = [&](const std::string& text) { experiment.time_limits.push_back(parse_duration(text)); };
   const auto add_saved = [&saved = request->saved](const std::string& path) { saved.push_back(path); };
   const auto set_output = [&output = request->output](const std::string& path) { output = path; };
-  const auto add_work = [&](const std::string& text) {
-    experiment.work_limits.push_back(
-        static_cast<std::int64_t>(parse_count(text, std::numeric_limits<std::int64_t>::max())));
-  };
+  const auto add_work = [&](const std::string& text) { experiment.work_limits.push_back(parse_work(text)); };
 
   flags.positional("FILES", request->paths, "Problems, or folders of them; generated ones by default");
   flags.option("-o,--output", "FOLDER", set_output, "Where to write the results, tables, plot and manifest");
@@ -179,7 +173,8 @@ Command declare_bench(Flags& flags) {
   flags.option("--work-limit", "N,...", add_work, "Likewise, in about microseconds of one core", kRepeatable);
   flags.capacity(options.capacity);
   flags.flag("--minimize", options.minimize, "Go on after the first plan that fits; implied with no --capacity");
-  flags.count("--threads", options.threads, "For snugfit; 1 by default, as the others have; 0 for all cores", 1024);
+  flags.count("--threads", options.threads, "For snugfit; 1 by default, as the others have; 0 for all cores",
+              kMaxThreads);
   flags.flag("--project", request->project, "Use each pool of each problem as a plain problem");
   flags.flag("--manifest", request->manifest_only, "Run nothing, and print the manifest");
   flags.option("--from", "FILE", add_saved, "Include a saved results.jsonl; repeatable", kRepeatable);

@@ -55,8 +55,7 @@ ExitStatus run_convert(const ConvertRequest& request) {
     throw std::invalid_argument(
         "that format cannot say all of this problem; to write a different problem, add --drop " + refused);
   }
-  const std::string stem = std::filesystem::path(request.input).stem();
-  write_problem(file, format, file.format == Format::kDsa ? file.dsa.instance : stem, output);
+  write_problem(file, format, std::filesystem::path(request.input).stem(), output);
   output.commit();
   print_notes(notes);
   return ExitStatus::kSuccess;

@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "cli/summary.h"
+#include "core/digits.h"
 
 namespace snugfit::cli {
 namespace {

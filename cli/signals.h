@@ -11,4 +11,7 @@ void report_write_failures_as_errors();
 // From now on the first SIGINT or SIGTERM sets the returned flag, and a second one kills the process.
 [[nodiscard]] std::atomic<bool>& cancel_on_interrupt();
 
+// Ctrl-C is a person's choice of limit. SIGTERM is an abort, which a build must not take for success.
+void die_if_terminated();
+
 }  // namespace snugfit::cli

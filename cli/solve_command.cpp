@@ -46,7 +46,7 @@ ExitStatus run_solve(const SolveRequest& request) {
   Options options = file.options.under(request.options);
   // --hints steers this run only: the plan keeps the input's own columns.
   std::vector<Bytes> own_hints;
-  if (request.hints) own_hints = std::exchange(problem.hint, read_hints(*request.hints, file, notes));
+  if (request.hints) own_hints = std::exchange(problem.hint, read_hints(InputFile(*request.hints), file, notes));
   print_notes(notes);
 
   options.cancel = &cancel_on_interrupt();

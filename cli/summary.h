@@ -1,13 +1,12 @@
 // The summaries of `solve` and `check`, for people and as JSON. Each ends with a line end.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 
 #include "api/explain.h"
 #include "core/checker.h"
-#include "core/digits.h"
+#include "io/json_writer.h"
 
 namespace snugfit::cli {
 
@@ -20,6 +19,7 @@ struct SolveSummary {
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string json() const;
+  void write_fields(JsonWriter& json) const;  // of that object
 };
 
 struct CheckSummary {
@@ -29,6 +29,9 @@ struct CheckSummary {
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string json() const;
+
+  // The checker cannot tell the load where live buffers may share bytes.
+  [[nodiscard]] bool knows_load() const { return problem.aliases.empty() && problem.exclusions.empty(); }
 };
 
 }  // namespace snugfit::cli

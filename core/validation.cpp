@@ -94,9 +94,11 @@ void validate_pool(const Pool& pool, Bytes& room) {
   require(!pool.banks || (pool.banks->size > 0 && pool.banks->count > 0), "has a bank size or count below 1");
   Bytes highest = 0;
   for (const auto [begin, end] : pool.reserved) {
-    const std::string reserves = "reserves " + to_string(begin) + " to " + to_string(end);
-    require(0 <= begin && begin < end, reserves + ", which is not a range of bytes");
-    require(end <= pool.capacity.value_or(end), reserves + ", past its capacity");
+    const bool is_range = 0 <= begin && begin < end;
+    if (!is_range || end > pool.capacity.value_or(end)) {
+      require(false, "reserves " + to_string(begin) + " to " + to_string(end) +
+                         (is_range ? ", past its capacity" : ", which is not a range of bytes"));
+    }
     highest = std::max(highest, end);
   }
   spend(room, highest, "reserved ranges");

@@ -6,10 +6,18 @@ snugfit_library(
     csv_header.cpp
     csv_reader.cpp
     dsa_binding.cpp
+    dsa_fields.cpp
+    dsa_fingerprint.cpp
+    dsa_profile.cpp
     dsa_reader.cpp
+    dsa_writer.cpp
     input_file.cpp
     json.cpp
-    json_plan.cpp
+    json_fields.cpp
+    json_plan_reader.cpp
+    json_plan_writer.cpp
+    json_text.cpp
+    json_tree.cpp
     name_index.cpp
     native_reader.cpp
     native_writer.cpp

@@ -38,6 +38,7 @@ std::int64_t BufferTable::parse(Column column, std::string_view cell) const {
   try {
     return parse_integer(cell);
   } catch (const BadValue& error) {
+    if (cell == title(column)) fail("the header is repeated; a file holds one table");
     fail(title(column) + " " + error.what());
   }
 }

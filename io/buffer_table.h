@@ -44,6 +44,10 @@ class BufferTable {
   [[nodiscard]] bool upper_is_inclusive() const { return header_.upper_is_inclusive; }
 
   [[nodiscard]] const std::string& name() const { return reader_.name(); }
+  // About how many rows the file has, going by the `rows_read` so far; 0 if that cannot be told.
+  [[nodiscard]] std::size_t estimate_rows(std::size_t rows_read) const {
+    return reader_.file_bytes() / (reader_.bytes_passed() / rows_read);
+  }
   [[nodiscard]] std::size_t row() const { return reader_.row(); }
   [[noreturn]] void fail(const std::string& cause) const { reader_.fail(cause); }
 

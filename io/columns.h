@@ -1,4 +1,4 @@
-// Filling a problem's columns a buffer at a time, and reading its lifetimes back.
+// Filling a problem's columns a buffer at a time, and reading them back.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/merge_touching.h"
 #include "core/problem.h"
 
 namespace snugfit {
@@ -15,6 +16,10 @@ struct Interval {
   Time lower = 0;
   Time upper = 0;
 };
+
+inline void reserve_buffers(Problem& problem, std::size_t buffers) {
+  for (auto* column : {&problem.lower, &problem.upper, &problem.size}) column->reserve(buffers);
+}
 
 // An optional column stays empty until a buffer uses it.
 inline void append_optional(std::vector<Bytes>& column, std::size_t buffer, Bytes value, Bytes unused) {
@@ -33,13 +38,33 @@ inline void append_optional(std::vector<Bytes>& column, std::size_t buffer, Byte
   return joint;
 }
 
+// The buffer's own, with those of all the pools that it allows. Throws likewise.
+[[nodiscard]] inline Bytes alignment_in_all_pools(const Problem& problem, std::size_t buffer) {
+  Bytes alignment = problem.alignment_of(buffer);
+  for (const PoolIndex pool : problem.pools_of(buffer)) {
+    alignment = joint_alignment(alignment, problem.pool(pool).alignment);
+  }
+  return alignment;
+}
+
+[[nodiscard]] inline std::vector<ByteRange> union_of(std::vector<ByteRange> ranges) {
+  merge_touching<&ByteRange::begin, &ByteRange::end>(ranges);
+  return ranges;
+}
+
+[[nodiscard]] inline std::vector<bool> exclusive_flags(const Problem& problem) {
+  std::vector<bool> flags(problem.buffers());
+  for (const std::size_t buffer : problem.exclusive) flags[buffer] = true;
+  return flags;
+}
+
 inline void sort_gaps(std::span<Gap> gaps) {
   std::ranges::sort(gaps, {}, [](const Gap& gap) { return std::tie(gap.lower, gap.upper, gap.low, gap.high); });
 }
 
-// The next buffer lives for the union of the intervals, of which there is at least one.
-inline void append_lifetime(Problem& problem, std::vector<Interval> intervals) {
-  std::ranges::stable_sort(intervals, {}, &Interval::lower);
+// The next buffer lives for the union of the intervals, of which there is at least one. Sorts them.
+inline void append_lifetime(Problem& problem, std::span<Interval> intervals) {
+  std::ranges::sort(intervals, {}, &Interval::lower);
   Time end = intervals[0].lower;
   for (const auto [lower, upper] : intervals) {
     if (lower > end) problem.gaps.push_back({problem.lower.size(), end, lower});

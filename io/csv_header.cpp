@@ -15,6 +15,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t kMaxRowsAboveHeader = 100;
+constexpr std::size_t kMaxColumnsListed = 30;
 constexpr std::string_view kDelimiters = ",;\t|";
 
 struct ColumnName {
@@ -30,7 +31,7 @@ constexpr std::array kColumnNames{
     ColumnName{"upper", Column::kUpper},  ColumnName{"end", Column::kUpper},
     ColumnName{"size", Column::kSize},    ColumnName{"alignment", Column::kAlignment},
     ColumnName{"gaps", Column::kGaps},    ColumnName{"offset", Column::kOffset},
-    ColumnName{"hint", Column::kHint},
+    ColumnName{"hint", Column::kHint},    ColumnName{"size_bytes", Column::kSize},
 };
 
 // To ignore a column with one of these in its title could give a plan that breaks what its author asked for.
@@ -40,10 +41,20 @@ constexpr std::array kConstraintMarks{"lign"sv,     "pool"sv,    "alias"sv,   "o
                                       "_pins_"sv,   "pinned"sv,  "_fixed"sv,  "_gap_"sv,     "_gaps_"sv,    "_hint"sv,
                                       "conflict"sv, "space_"sv,  "inplace"sv, "_in_place"sv, "constraint"sv};
 
+// NumPy puts # before a header, and a title pasted from a page may have a no-break or zero-width space.
 std::string normal_title(std::string_view title) {
-  std::string result = lower_case(trim(title));
+  std::string result = lower_case(title);
+  for (const std::string_view space : {"\u00A0"sv, "\u200B"sv, kByteOrderMark}) {
+    for (std::size_t at = 0; (at = result.find(space, at)) != std::string::npos;) {
+      std::fill_n(&result[at], space.size(), ' ');
+    }
+  }
   std::ranges::replace_if(
-      result, [](char letter) { return " -.()[]"sv.find(letter) != std::string_view::npos; }, '_');
+      result, [](char letter) { return " \t-.()[]#"sv.find(letter) != std::string_view::npos; }, '_');
+  result.erase(std::unique(result.begin(), result.end(), [](char a, char b) { return a == '_' && b == '_'; }),
+               result.end());
+  if (result.starts_with('_') && !title.starts_with('_')) result.erase(0, 1);
+  if (result.ends_with('_') && !title.ends_with('_')) result.pop_back();
   return result;
 }
 
@@ -60,11 +71,14 @@ bool looks_like_constraint(std::string_view title) {
 }
 
 std::vector<std::string_view> missing_columns(const CsvReader& reader, std::initializer_list<Column> required) {
+  std::array<bool, kColumnCount> present{};
+  for (const std::string_view title : reader.cells()) {
+    if (const auto column = column_titled(title)) present[static_cast<std::size_t>(*column)] = true;
+  }
   std::vector<std::string_view> missing;
   for (const Column column : required) {
-    if (std::ranges::none_of(reader.cells(), [=](std::string_view title) { return column_titled(title) == column; })) {
-      missing.push_back(std::ranges::find(kColumnNames, column, &ColumnName::column)->name);
-    }
+    if (present[static_cast<std::size_t>(column)]) continue;
+    missing.push_back(std::ranges::find(kColumnNames, column, &ColumnName::column)->name);
   }
   return missing;
 }
@@ -101,6 +115,10 @@ CsvHeader interpret_header(const CsvReader& reader, char delimiter, Notes& notes
     }
     header.positions[static_cast<std::size_t>(*column)] = position;
     header.upper_is_inclusive |= normal_title(title) == "end";
+  }
+  if (ignored.size() > kMaxColumnsListed) {
+    ignored[kMaxColumnsListed - 1] = fmt::format("and {} more", ignored.size() - kMaxColumnsListed + 1);
+    ignored.resize(kMaxColumnsListed);
   }
   if (!ignored.empty()) {
     notes.push_back(

@@ -10,14 +10,12 @@
 #include <vector>
 
 #include "io/csv_reader.h"
+#include "io/notes.h"
 
 namespace snugfit {
 
 enum class Column : std::uint8_t { kId, kLower, kUpper, kSize, kAlignment, kGaps, kOffset, kHint };
 inline constexpr std::size_t kColumnCount = 8;
-
-// What a reader passed over, one line each, for the user to see.
-using Notes = std::vector<std::string>;
 
 struct CsvHeader {
   char delimiter = ',';

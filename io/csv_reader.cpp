@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "io/file_error.h"
 #include "io/text.h"
@@ -10,6 +11,7 @@
 namespace snugfit {
 namespace {
 
+constexpr std::size_t kFirstBlockBytes = std::size_t{4} << 10;  // a small file touches little memory
 constexpr std::size_t kBlockBytes = std::size_t{64} << 10;
 
 std::size_t count_line_ends(std::string_view text) {
@@ -117,19 +119,19 @@ const char* CsvReader::take_quoted_cell(const char* at, const char* end) {
 // Keeps the unfinished row and at least doubles it, so that splitting a long row again stays linear.
 void CsvReader::refill() {
   block_.erase(0, cursor_);
-  cursor_ = 0;
+  block_start_ += std::exchange(cursor_, 0);
   const std::size_t kept = block_.size();
   if (kept >= kMaxRowBytes)
     fail(fmt::format("the row is longer than {} MiB, or a quote is never closed", kMaxRowBytes >> 20));
-  const std::size_t wanted = std::min(std::max(kBlockBytes, kept), kMaxRowBytes - kept);
+  const std::size_t usual = block_start_ == 0 ? kFirstBlockBytes : kBlockBytes;
+  const std::size_t wanted = std::min(std::max(usual, kept), kMaxRowBytes - kept);
   block_.resize(kept + wanted);
   const std::size_t count = file_.read(std::span(block_).subspan(kept));
   block_.resize(kept + count);
   file_ended_ = count < wanted;
 
   if (const std::size_t nul = block_.find('\0', kept); nul != std::string::npos) {
-    throw FileError(name(), row_ + count_line_ends(std::string_view(block_).substr(0, nul)),
-                    "the file has a NUL byte, so it is UTF-16, compressed or not text; save it as CSV in UTF-8");
+    throw FileError(name(), row_ + count_line_ends(std::string_view(block_).substr(0, nul)), kNotText);
   }
 }
 

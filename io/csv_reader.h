@@ -33,6 +33,8 @@ class CsvReader {
   [[nodiscard]] std::size_t row() const { return row_; }
 
   [[nodiscard]] const std::string& name() const { return file_.name(); }
+  [[nodiscard]] std::size_t file_bytes() const { return file_.size(); }
+  [[nodiscard]] std::size_t bytes_passed() const { return block_start_ + cursor_; }
   [[noreturn]] void fail(const std::string& cause) const;
 
  private:
@@ -42,6 +44,7 @@ class CsvReader {
 
   InputFile file_;
   std::string block_;
+  std::size_t block_start_ = 0;  // in the file
   std::size_t cursor_ = 0;
   bool file_ended_ = false;
   std::size_t row_ = 1;

@@ -1,16 +1,15 @@
-// Fingerprints and binding: the two parts of schema v1 that rewrite a document.
-
-#include <fmt/core.h>
+// Binding a problem to an architecture. For schema v1 that rewrites the document, so it is done on an editable tree.
 
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "core/lowering.h"
 #include "io/columns.h"
+#include "io/dsa_fields.h"
+#include "io/dsa_fingerprint.h"
 #include "io/dsa_format.h"
-#include "io/native_format.h"
+#include "io/json_fields.h"
 #include "io/text.h"
 
 namespace snugfit {
@@ -24,20 +23,22 @@ struct Space {
 };
 using Spaces = std::map<std::string, Space>;
 
-std::string canonical_text(const json& document) { return document.dump(2) + "\n"; }
+json editable(JsonValue root) {
+  StringSink canonical;
+  write_dsa_canonical(root, canonical);
+  return json::parse(canonical.text);
+}
 
-// FNV-1a, 64 bits.
-std::string fingerprint_of(std::string_view text) {
-  std::uint64_t hash = 14695981039346656037U;
-  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 1099511628211U;
-  return fmt::format("{:016x}", hash);
+std::string fingerprint_of(const json& document) {
+  return dsa_fingerprint(JsonDocument(document.dump(), "the bound problem").root());
 }
 
 Spaces spaces_in(JsonValue root) {
+  root.require(!root.find("buffers") && !root.find("problem"), "this is a problem, not an architecture");
   require_version(root, "schema_version");
   root.allow({"schema_version", "architecture_id", "supported_lowering_abis", "metadata", "memory_spaces"});
-  std::ignore = root["architecture_id"].filled_text();
-  for (const JsonValue abi : root["supported_lowering_abis"].items(1)) std::ignore = abi.filled_text();
+  std::ignore = root["architecture_id"].filled_view();
+  for (const JsonValue abi : root["supported_lowering_abis"].items(1)) std::ignore = abi.filled_view();
   root["supported_lowering_abis"].require_distinct_items();
   check_dsa_metadata(root["metadata"]);
   Spaces spaces;
@@ -45,10 +46,10 @@ Spaces spaces_in(JsonValue root) {
     entry.allow({"logical_space", "usable_capacity", "physical_capacity", "minimum_alignment", "reserved_ranges",
                  "bank_geometry"});
     const Bytes usable = dsa_capacity_in(entry["usable_capacity"]);
-    const Pool pool{.name = entry["logical_space"].filled_text(),
+    const Pool pool{.name = std::string(entry["logical_space"].filled_view()),
                     .capacity = usable,
                     .alignment = entry["minimum_alignment"].integer(1, kMaxTotalBytes),
-                    .reserved = merge_ranges(dsa_ranges_in(entry["reserved_ranges"])),
+                    .reserved = union_of(dsa_ranges_in(entry["reserved_ranges"])),
                     .banks = dsa_banks_in(entry)};
     const JsonValue physical = entry["physical_capacity"];
     entry.require(usable > 0, "the usable capacity is 0");
@@ -61,15 +62,23 @@ Spaces spaces_in(JsonValue root) {
   return spaces;
 }
 
-const Space& space_named(const Spaces& spaces, const std::string& name, const JsonDocument& architecture) {
+const Space& space_named(const Spaces& spaces, const std::string& name, JsonValue architecture) {
   const auto found = spaces.find(name);
-  if (found == spaces.end()) architecture.root().fail("there is no memory space for the pool " + excerpt(name));
+  if (found == spaces.end()) architecture.fail("there is no memory space for the pool " + excerpt(name));
   return found->second;
 }
 
 std::vector<ByteRange> combined_ranges(std::vector<ByteRange> own, const Space& space) {
   own.insert(own.end(), space.pool.reserved.begin(), space.pool.reserved.end());
-  return merge_ranges(std::move(own));
+  return union_of(std::move(own));
+}
+
+Bytes alignment_in(const Space& space, Bytes own) {
+  try {
+    return joint_alignment(own, space.pool.alignment);
+  } catch (const InvalidProblem& error) {
+    space.entry.fail(error.what());
+  }
 }
 
 json json_of(const std::vector<ByteRange>& ranges) {
@@ -90,7 +99,7 @@ std::string architecture_fingerprint(json architecture, const Spaces& spaces) {
   for (json& space : architecture["memory_spaces"]) {
     space["reserved_ranges"] = json_of(spaces.at(space["logical_space"]).pool.reserved);
   }
-  return fingerprint_of(canonical_text(architecture));
+  return fingerprint_of(architecture);
 }
 
 // The same for a program however it is named, and however its pools are numbered.
@@ -112,25 +121,26 @@ std::string program_fingerprint(json program) {
   if (body.contains("pypto_structure")) {
     for (json& group : body["pypto_structure"]["pipeline_groups"]) renumber(group["pool"]);
   }
-  return fingerprint_of(canonical_text(program));
+  return fingerprint_of(program);
 }
 
 void require_unbound(JsonValue root, JsonValue architecture) {
   root["profile"].require(static_cast<DsaProfile>(root["profile"].choice(kDsaProfiles)) >= DsaProfile::kStructured,
                           "only pypto_hard_v1, pypto_research_v1 and pypto_structured can be bound to an architecture");
-  const JsonValue metadata = root["metadata"];
+  const JsonValue metadata = root.find("metadata").value_or(root);
   const std::optional<JsonValue> abi = metadata.find("lowering_abi");
-  if (!abi) metadata.fail("there is no lowering_abi, so the problem cannot be bound to an architecture");
-  if (std::ranges::count(architecture["supported_lowering_abis"].items(), abi->text(), &JsonValue::text) == 0) {
+  if (!abi)
+    metadata.fail("there is no lowering_abi in the metadata, so the problem cannot be bound to an architecture");
+  if (std::ranges::count(architecture["supported_lowering_abis"].items(), abi->view(), &JsonValue::view) == 0) {
     abi->fail("the architecture does not support " + excerpt(abi->text()));
   }
   for (const char* key :
        {"target", "architecture_id", "architecture_fingerprint_fnv1a64", "program_fingerprint_fnv1a64"}) {
     if (metadata.find(key)) metadata[key].fail("the problem is already bound to an architecture");
   }
-  std::set<std::string> names;
+  std::set<std::string_view> names;
   for (const JsonValue pool : root["problem"]["pools"].items()) {
-    pool.require(names.insert(pool["name"].filled_text()).second, "an earlier pool has this name");
+    pool.require(names.insert(pool["name"].filled_view()).second, "an earlier pool has this name");
     pool.require(pool["capacity"].is_null() && !pool.find("bank_geometry"),
                  "a pool with a capacity or banks of its own cannot be bound to an architecture");
   }
@@ -138,56 +148,46 @@ void require_unbound(JsonValue root, JsonValue architecture) {
 
 }  // namespace
 
-void fingerprint_dsa_document(JsonDocument& document, DsaSource& source) {
-  json& root = document.tree();
-  const auto drop_if_empty = [](json& owner, const char* key) {
-    if (owner.contains(key) && owner[key].empty()) owner.erase(key);
-  };
-  root.emplace("metadata", json::object());
-  drop_if_empty(root, "relaxed_features");
-  for (json& separation : root["problem"]["constraints"]["separations"]) drop_if_empty(separation, "reasons");
-  source.canonical_text = canonical_text(root);
-  source.fingerprint = fingerprint_of(source.canonical_text);
-}
-
-void bind_dsa_document(JsonDocument& document, JsonDocument& architecture) {
-  const Spaces spaces = spaces_in(architecture.root());
-  require_unbound(document.root(), architecture.root());
-  json& root = document.tree();
-  const std::string& id = architecture.root()["architecture_id"].text();
+std::string bind_dsa_document(JsonValue document, JsonValue architecture) {
+  const Spaces spaces = spaces_in(architecture);
+  require_unbound(document, architecture);
+  json root = editable(document);
+  const std::string id = architecture["architecture_id"].text();
   const std::string program = program_fingerprint(root);
   root["instance"] = root["instance"].get<std::string>() + "@" + id;
   root["metadata"]["target"] = root["metadata"]["architecture_id"] = id;
-  root["metadata"]["architecture_fingerprint_fnv1a64"] = architecture_fingerprint(architecture.tree(), spaces);
+  root["metadata"]["architecture_fingerprint_fnv1a64"] = architecture_fingerprint(editable(architecture), spaces);
   root["metadata"]["program_fingerprint_fnv1a64"] = program;
 
   std::map<std::uint32_t, const Space*> by_id;
-  for (json& pool : root["problem"]["pools"]) {
+  for (const JsonValue entry : document["problem"]["pools"].items()) {
+    json& pool = root["problem"]["pools"][by_id.size()];
     const Space& space = *(by_id[pool["id"]] = &space_named(spaces, pool["name"], architecture));
     pool["capacity"] = space.entry["usable_capacity"].natural();
-    pool["reserved_ranges"] = json_of(combined_ranges(dsa_ranges_in({document, pool["reserved_ranges"]}), space));
+    pool["reserved_ranges"] = json_of(combined_ranges(dsa_ranges_in(entry["reserved_ranges"]), space));
     if (const auto banks = space.pool.banks)
       pool["bank_geometry"] = {{"bank_size", banks->size}, {"num_banks", banks->count}};
   }
   for (json& buffer : root["problem"]["buffers"]) {
     for (const json& pool : buffer["allowed_pools"]) {
-      buffer["alignment"] = joint_alignment(buffer["alignment"], by_id[pool]->pool.alignment);
+      buffer["alignment"] = alignment_in(*by_id[pool], buffer["alignment"]);
     }
   }
+  return root.dump();
 }
 
-void bind_pools(Problem& problem, const JsonDocument& architecture) {
-  const Spaces spaces = spaces_in(architecture.root());
-  architecture.root().require(!problem.pools.empty(), "the problem names no pools to bind to this architecture");
+void bind_pools(Problem& problem, JsonValue architecture) {
+  const Spaces spaces = spaces_in(architecture);
+  architecture.require(!problem.pools.empty(), "the problem names no pools to bind to this architecture");
   for (Pool& pool : problem.pools) {
     const Space& space = space_named(spaces, pool.name, architecture);
     space.entry.require(!pool.capacity && !pool.banks, "the problem's pool has a capacity or banks of its own");
     pool.capacity = space.pool.capacity;
     pool.banks = space.pool.banks;
-    pool.alignment = joint_alignment(pool.alignment, space.pool.alignment);
+    pool.alignment = alignment_in(space, pool.alignment);
     pool.reserved = combined_ranges(pool.reserved, space);
   }
-  validate_in(problem, architecture.root(), {});
+  validate_in(problem, architecture, {});
 }
 
 }  // namespace snugfit

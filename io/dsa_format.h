@@ -1,13 +1,15 @@
-// dsa-solver's schema v1: problems, their fingerprints, and binding them to an architecture.
+// dsa-solver's schema v1: its problems, their profiles, and binding them to an architecture.
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "io/json.h"
 #include "io/problem_file.h"
+#include "io/sink.h"
 
 namespace snugfit {
 
@@ -17,21 +19,19 @@ inline constexpr std::array<std::string_view, 6> kDsaProfiles{
 enum class DsaProfile : std::uint8_t { kStandard, kRelaxation, kReusePenalties, kStructured, kResearch, kHard };
 
 // Colocated buffers all get the size of the largest, because that is how much each holds under this schema.
-[[nodiscard]] ProblemFile read_dsa_problem(JsonDocument& document);
+[[nodiscard]] ProblemFile read_dsa_problem(std::shared_ptr<const JsonDocument> document);
+// Refuses what the document's profile forbids. `problem` is what was read from it.
+void check_dsa_profile(JsonValue root, const Problem& problem);
 
-// Sets the source's canonical text and fingerprint from a valid problem document, which it normalises.
-void fingerprint_dsa_document(JsonDocument& document, DsaSource& source);
+// Leaves out what the schema cannot say, and does not check the result against the schema's rules. Throws
+// std::invalid_argument for a buffer that the schema cannot hold at all.
+void write_dsa_problem(const ProblemFile& file, const std::string& instance, Sink& sink);
+// The objective, spelled out as the schema requires.
+[[nodiscard]] std::vector<Term> stated_terms(const ProblemFile& file);
 
-// Gives a valid problem document the capacities, alignments, reserved ranges and banks of an architecture.
-void bind_dsa_document(JsonDocument& document, JsonDocument& architecture);
+// The text of a valid problem document, given the capacities, alignments, reserved ranges and banks of an architecture.
+[[nodiscard]] std::string bind_dsa_document(JsonValue document, JsonValue architecture);
 // The same for any problem's pools, which go by name.
-void bind_pools(Problem& problem, const JsonDocument& architecture);
-
-// The parts that the schema's documents share.
-[[nodiscard]] std::uint32_t dsa_id_in(JsonValue value);
-[[nodiscard]] Bytes dsa_capacity_in(JsonValue value);
-[[nodiscard]] std::vector<ByteRange> dsa_ranges_in(JsonValue list);
-[[nodiscard]] std::optional<Banks> dsa_banks_in(JsonValue owner);
-void check_dsa_metadata(JsonValue metadata);
+void bind_pools(Problem& problem, JsonValue architecture);
 
 }  // namespace snugfit

@@ -26,4 +26,11 @@ class FileError : public std::runtime_error {
   throw FileError(file, std::string(action) + ": " + std::generic_category().message(code));
 }
 
+[[noreturn]] inline void throw_too_large(const std::string& file, std::size_t most_bytes) {
+  throw FileError(file, "the text is larger than the limit of " + std::to_string(most_bytes >> 20) + " MiB");
+}
+
+inline constexpr const char* kNotText =
+    "the file has a NUL byte, so it is UTF-16, compressed, a workbook or not text; save it as plain text in UTF-8";
+
 }  // namespace snugfit

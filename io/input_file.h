@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace snugfit {
 
@@ -12,6 +13,8 @@ class InputFile {
  public:
   // "-" is standard input. Throws FileError, as read() does.
   explicit InputFile(const std::string& path);
+  // Text that is already in memory, and must outlive this.
+  InputFile(std::string name, std::string_view text) : name_(std::move(name)), size_(text.size()), text_(text) {}
   InputFile(InputFile&& other) noexcept;
   InputFile& operator=(const InputFile&) = delete;
   ~InputFile();
@@ -26,11 +29,15 @@ class InputFile {
 
   // For messages.
   [[nodiscard]] const std::string& name() const { return name_; }
+  // 0 if it is not known, as for a pipe.
+  [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
   std::string name_;
-  int descriptor_;
+  int descriptor_ = -1;
+  std::size_t size_ = 0;
   std::string peeked_;
+  std::string_view text_;  // what is left of it
 };
 
 }  // namespace snugfit

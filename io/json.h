@@ -3,31 +3,35 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <iterator>
 #include <limits>
-#include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "io/json_text.h"
+#include "io/json_tree.h"
 
 namespace snugfit {
 
-inline constexpr std::size_t kMaxJsonBytes = std::size_t{1} << 30;
-
 class JsonDocument;
+class JsonItems;
 
 // A view into a document.
 class JsonValue {
  public:
   using Keys = std::initializer_list<std::string_view>;
 
-  JsonValue(const JsonDocument& document, const nlohmann::json& value) : document_(&document), value_(&value) {}
+  JsonValue() = default;
+  JsonValue(const JsonDocument& document, const JsonNode& node) : document_(&document), node_(&node) {}
+  bool operator==(const JsonValue&) const = default;
 
-  [[nodiscard]] bool is_null() const;
-  [[nodiscard]] bool is_list() const;
-  [[nodiscard]] bool is_text() const;
+  [[nodiscard]] bool is_null() const { return node_->kind == Kind::kNull; }
+  [[nodiscard]] bool is_boolean() const { return node_->kind == Kind::kBoolean; }
+  [[nodiscard]] bool is_text() const { return node_->kind == Kind::kText; }
+  [[nodiscard]] bool is_list() const { return node_->kind == Kind::kList; }
+  [[nodiscard]] bool is_object() const { return node_->kind == Kind::kObject; }
 
   // Requires an object with no other fields than these.
   void allow(Keys keys) const;
@@ -35,16 +39,22 @@ class JsonValue {
   // The same, for formats in which null means absent.
   [[nodiscard]] std::optional<JsonValue> given(std::string_view key) const;
   [[nodiscard]] JsonValue operator[](std::string_view key) const;
-  [[nodiscard]] std::vector<JsonValue> field_values() const;
+  [[nodiscard]] JsonItems fields() const;
+  // Of one of those fields.
+  [[nodiscard]] std::string_view key() const;
 
-  [[nodiscard]] std::vector<JsonValue> items(std::size_t least = 0, std::size_t most = -1) const;
+  [[nodiscard]] JsonItems items(std::size_t least = 0, std::size_t most = -1) const;
   // Of the list under `key`; none if it is absent or null.
-  [[nodiscard]] std::vector<JsonValue> items_of(std::string_view key) const;
+  [[nodiscard]] JsonItems items_of(std::string_view key, std::size_t most = -1) const;
+  // As the only item of a list.
+  [[nodiscard]] JsonItems alone() const;
+  // For a list of strings or numbers.
   void require_distinct_items() const;
 
   [[nodiscard]] bool boolean() const;
-  [[nodiscard]] const std::string& text() const;
-  [[nodiscard]] const std::string& filled_text() const;
+  [[nodiscard]] std::string_view view() const;
+  [[nodiscard]] std::string_view filled_view() const;
+  [[nodiscard]] std::string text() const { return std::string(view()); }
   // The place of the text among the names.
   [[nodiscard]] std::size_t choice(std::span<const std::string_view> names) const;
   [[nodiscard]] double number() const;
@@ -52,18 +62,70 @@ class JsonValue {
   [[nodiscard]] std::int64_t integer(std::int64_t least = std::numeric_limits<std::int64_t>::min(),
                                      std::int64_t most = std::numeric_limits<std::int64_t>::max()) const;
   [[nodiscard]] std::uint64_t natural() const;
+  // As JSON spells it, for anything but a list or an object.
+  [[nodiscard]] std::string spelling() const;
 
   [[noreturn]] void fail(const std::string& cause) const;
+  [[noreturn]] void expected(const std::string& what) const;
   void require(bool holds, const char* cause) const {
     if (!holds) fail(cause);
   }
 
  private:
-  [[noreturn]] void expected(const std::string& what) const;
-  [[nodiscard]] std::optional<std::int64_t> signed_value() const;
+  friend class JsonItems;
+  using Kind = JsonNode::Kind;
 
-  const JsonDocument* document_;
-  const nlohmann::json* value_;
+  [[nodiscard]] JsonItems members() const;
+  [[nodiscard]] std::optional<std::int64_t> whole_value() const;
+  [[nodiscard]] std::string path() const;
+
+  const JsonDocument* document_ = nullptr;
+  const JsonNode* node_ = nullptr;
+};
+
+// The members of a list or an object.
+class JsonItems {
+ public:
+  class Iterator {
+   public:
+    using value_type = JsonValue;
+    using difference_type = std::ptrdiff_t;
+
+    JsonValue operator*() const { return value; }
+    Iterator& operator++() {
+      value.node_ = value.node_->next_sibling();
+      return *this;
+    }
+    Iterator operator++(int) {
+      const Iterator before = *this;
+      ++*this;
+      return before;
+    }
+    bool operator==(const Iterator&) const = default;
+
+    JsonValue value;
+  };
+
+  JsonItems() = default;
+  // The `size` siblings from `first` up to the end of `owner`.
+  JsonItems(JsonValue owner, const JsonNode* first, std::size_t size) : begin_{owner}, end_{owner}, size_(size) {
+    begin_.value.node_ = first;
+    ++end_;
+  }
+
+  [[nodiscard]] Iterator begin() const { return begin_; }
+  [[nodiscard]] Iterator end() const { return end_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  // Walks there from the first.
+  [[nodiscard]] JsonValue operator[](std::size_t index) const {
+    return *std::ranges::next(begin_, static_cast<std::ptrdiff_t>(index));
+  }
+
+ private:
+  Iterator begin_;
+  Iterator end_;
+  std::size_t size_ = 0;
 };
 
 class JsonDocument {
@@ -72,10 +134,8 @@ class JsonDocument {
   JsonDocument(std::string_view text, std::string name);
   JsonDocument(const JsonDocument&) = delete;
   JsonDocument& operator=(const JsonDocument&) = delete;
-  ~JsonDocument();
 
-  [[nodiscard]] JsonValue root() const { return {*this, *tree_}; }
-  [[nodiscard]] nlohmann::json& tree() { return *tree_; }
+  [[nodiscard]] JsonValue root() const { return {*this, tree_.nodes[0]}; }
   [[nodiscard]] const std::string& name() const { return name_; }
   void allow_whole_floats() { whole_floats_ = true; }
 
@@ -83,35 +143,30 @@ class JsonDocument {
   friend class JsonValue;
 
   std::string name_;
-  std::unique_ptr<nlohmann::json> tree_;
+  JsonTree tree_;
   bool whole_floats_ = false;
 };
 
-// In quotes, escaped. Throws std::invalid_argument if the text is not UTF-8.
-[[nodiscard]] std::string json_string(std::string_view text);
+inline JsonItems JsonValue::members() const { return {*this, node_ + 1, node_->members.count}; }
+inline JsonItems JsonValue::alone() const { return {*this, node_, 1}; }
+inline std::string_view JsonValue::key() const { return document_->tree_.keys[node_->key]; }
 
-// With U+FFFD in place of the bytes that are not UTF-8.
-[[nodiscard]] std::string valid_utf8(std::string_view text);
+inline JsonItems JsonValue::fields() const {
+  if (!is_object()) expected("an object");
+  return members();
+}
 
-// Builds the text of a JSON list, an item a line.
-class JsonLines {
- public:
-  explicit JsonLines(int indent) : indent_(indent) {}
-  void add(std::string_view item) { (text_ += text_.empty() ? "[\n" : ",\n").append(indent_ + 2, ' ') += item; }
-  [[nodiscard]] bool empty() const { return text_.empty(); }
-  [[nodiscard]] std::string text() const { return empty() ? "[]" : text_ + '\n' + std::string(indent_, ' ') + ']'; }
+// Inline, so that comparing with a literal key takes an instruction or two.
+inline std::optional<JsonValue> JsonValue::find(std::string_view key) const {
+  for (const JsonValue field : fields()) {
+    if (field.key() == key) return field;
+  }
+  return std::nullopt;
+}
 
- private:
-  int indent_;
-  std::string text_;
-};
-
-// A JSON list on one line, of what `text_of` makes of each entry.
-template <class Entries, class TextOf>
-[[nodiscard]] std::string json_list(const Entries& entries, TextOf text_of) {
-  std::string text;
-  for (const auto& entry : entries) (text += text.empty() ? "" : ", ") += text_of(entry);
-  return '[' + text + ']';
+inline std::optional<JsonValue> JsonValue::given(std::string_view key) const {
+  const std::optional<JsonValue> value = find(key);
+  return value && value->is_null() ? std::nullopt : value;
 }
 
 }  // namespace snugfit

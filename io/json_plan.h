@@ -1,7 +1,6 @@
 // Plans as JSON: Snugfit's own, which names buffers and pools, and schema v1's solutions, which give their ids.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "io/json.h"
@@ -10,7 +9,7 @@
 namespace snugfit {
 
 // A solution for a schema-v1 problem, and Snugfit's own form for any other.
-[[nodiscard]] std::string json_plan_text(const ProblemFile& file, const PlanToWrite& plan);
+void write_json_plan(const ProblemFile& file, const PlanToWrite& plan, Sink& sink);
 
 [[nodiscard]] MatchedPlan read_json_plan(JsonDocument& document, const ProblemFile& file);
 [[nodiscard]] std::vector<Bytes> read_json_hints(JsonDocument& document, const ProblemFile& file, Notes& notes);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "io/columns.h"
+#include "io/json_fields.h"
 #include "io/name_index.h"
 #include "io/native_format.h"
 #include "io/numbers.h"
@@ -14,14 +15,14 @@ Bytes bytes_or(JsonValue object, std::string_view key, Bytes otherwise) {
 }
 
 Interval interval_in(JsonValue value) {
-  const std::vector<JsonValue> ends = value.items(2, 2);
+  const JsonItems ends = value.items(2, 2);
   const Interval interval{ends[0].integer(), ends[1].integer()};
   value.require(interval.lower <= interval.upper, "the interval ends before it starts");
   return interval;
 }
 
 ByteRange range_in(JsonValue value) {
-  const std::vector<JsonValue> ends = value.items(2, 2);
+  const JsonItems ends = value.items(2, 2);
   return {bytes_in(ends[0]), bytes_in(ends[1])};
 }
 
@@ -38,30 +39,31 @@ Pool pool_in(JsonValue entry) {
   return pool;
 }
 
-std::vector<PoolIndex> allowed_pools_in(JsonValue buffer, const std::vector<Pool>& pools) {
+void append_allowed_pools(JsonValue buffer, Problem& problem) {
+  const std::vector<Pool>& pools = problem.pools;
   const std::optional<JsonValue> value = buffer.given("pool");
-  if (!value) {
-    buffer.require(pools.size() <= 1, "the field 'pool' is missing, and there are several pools");
-    return {0};
-  }
+  if (!value) return buffer.require(pools.size() <= 1, "the field 'pool' is missing, and there are several pools");
   std::vector<PoolIndex> allowed;
-  for (const JsonValue name : value->is_list() ? value->items(1, kMaxPools) : std::vector{*value}) {
+  for (const JsonValue name : value->is_list() ? value->items(1, kMaxPools) : value->alone()) {
     const auto pool = std::ranges::find(pools, name_in(name), &Pool::name);
     if (pool == pools.end()) name.fail("there is no pool " + excerpt(name_in(name)));
     allowed.push_back(static_cast<PoolIndex>(pool - pools.begin()));
   }
   value->require(pools.size() > 1 || allowed.size() == 1, "a pool is allowed twice");
-  return allowed;
+  if (pools.size() > 1) problem.allowed_pools.push_back(std::move(allowed));
 }
 
 void append_times(JsonValue entry, Problem& problem) {
   const std::size_t buffer = problem.lower.size();
   const std::size_t first_gap = problem.gaps.size();
-  std::vector<JsonValue> spans = entry["live"].items(1);
-  if (!spans[0].is_list()) spans.assign(1, entry["live"]);
-  std::vector<Interval> intervals(spans.size());
-  std::ranges::transform(spans, intervals.begin(), interval_in);
-  append_lifetime(problem, std::move(intervals));
+  if (const JsonValue live = entry["live"]; live.items(1)[0].is_list()) {
+    std::vector<Interval> intervals(live.items().size());
+    std::ranges::transform(live.items(), intervals.begin(), interval_in);
+    append_lifetime(problem, intervals);
+  } else {
+    Interval only = interval_in(live);
+    append_lifetime(problem, {&only, 1});
+  }
   for (const JsonValue gap : entry.items_of("gaps")) {
     gap.allow({"during", "holds"});
     const auto [lower, upper] = interval_in(gap["during"]);
@@ -81,8 +83,7 @@ void append_buffer(JsonValue entry, Problem& problem) {
   append_optional(problem.alignment, buffer, bytes_or(entry, "alignment", 1), 1);
   append_optional(problem.pin, buffer, bytes_or(entry, "pin", kNoOffset), kNoOffset);
   append_optional(problem.hint, buffer, bytes_or(entry, "hint", kNoOffset), kNoOffset);
-  std::vector<PoolIndex> allowed = allowed_pools_in(entry, problem.pools);
-  if (problem.pools.size() > 1) problem.allowed_pools.push_back(std::move(allowed));
+  append_allowed_pools(entry, problem);
   if (const auto exclusive = entry.given("exclusive"); exclusive && exclusive->boolean()) {
     problem.exclusive.push_back(buffer);
   }
@@ -95,18 +96,18 @@ void read_relations(JsonValue root, const NameIndex& index, Problem& problem) {
     return *buffer;
   };
   const auto pair_in = [&](JsonValue value) {
-    const std::vector<JsonValue> names = value.items(2, 2);
+    const JsonItems names = value.items(2, 2);
     return BufferPair{buffer_in(names[0]), buffer_in(names[1])};
   };
-  for (const JsonValue alias : root.items_of("aliases")) {
+  for (const JsonValue alias : root.items_of("aliases", kMaxPairs)) {
     alias.allow({"buffer", "base", "displacement"});
     problem.aliases.push_back(
         {buffer_in(alias["buffer"]), buffer_in(alias["base"]), bytes_or(alias, "displacement", 0)});
   }
-  for (const JsonValue pair : root.items_of("separations")) problem.separations.push_back(pair_in(pair));
-  for (const JsonValue pair : root.items_of("exclusions")) problem.exclusions.push_back(pair_in(pair));
-  for (const JsonValue penalty : root.items_of("penalties")) {
-    const std::vector<JsonValue> parts = penalty.items(2, 3);
+  for (const JsonValue pair : root.items_of("separations", kMaxPairs)) problem.separations.push_back(pair_in(pair));
+  for (const JsonValue pair : root.items_of("exclusions", kMaxPairs)) problem.exclusions.push_back(pair_in(pair));
+  for (const JsonValue penalty : root.items_of("penalties", kMaxPairs)) {
+    const JsonItems parts = penalty.items(2, 3);
     problem.penalties.push_back(
         {buffer_in(parts[0]), buffer_in(parts[1]), parts.size() == 3 ? parts[2].integer(0) : 1});
   }
@@ -114,7 +115,7 @@ void read_relations(JsonValue root, const NameIndex& index, Problem& problem) {
 
 std::chrono::duration<double> duration_in(JsonValue value) {
   try {
-    if (value.is_text()) return parse_duration(value.text());
+    if (value.is_text()) return parse_duration(value.view());
   } catch (const BadValue& error) {
     value.fail(error.what());
   }
@@ -139,35 +140,6 @@ StoredOptions options_in(JsonValue entry) {
 
 }  // namespace
 
-std::string name_in(JsonValue value) {
-  value.require(!value.is_null() && !value.is_list(), "expected a name");
-  return value.is_text() ? value.filled_text() : std::to_string(value.integer());
-}
-
-Bytes bytes_in(JsonValue value) {
-  try {
-    return value.is_text() ? parse_bytes(value.text()) : value.integer(0);
-  } catch (const BadValue& error) {
-    value.fail(error.what());
-  }
-}
-
-void require_version(JsonValue root, std::string_view field) {
-  const std::optional<JsonValue> version = root.find(field);
-  if (!version) root.fail("the version is missing: add " + json_string(field) + ": " + std::to_string(kNativeVersion));
-  if (version->integer() == kNativeVersion) return;
-  version->fail("version " + std::to_string(version->integer()) + " is not supported, only " +
-                std::to_string(kNativeVersion));
-}
-
-void validate_in(const Problem& problem, JsonValue whole, const std::vector<JsonValue>& buffers) {
-  try {
-    validate(problem);
-  } catch (const InvalidProblem& error) {
-    (error.buffer() < buffers.size() ? buffers[error.buffer()] : whole).fail(error.what());
-  }
-}
-
 ProblemFile read_native_problem(JsonDocument& document) {
   document.allow_whole_floats();
   const JsonValue root = document.root();
@@ -176,12 +148,13 @@ ProblemFile read_native_problem(JsonDocument& document) {
               "objective", "options"});
   ProblemFile file;
   Problem& problem = file.problem;
-  for (const JsonValue entry : root.given("pools") ? root["pools"].items(0, kMaxPools) : std::vector<JsonValue>()) {
+  for (const JsonValue entry : root.items_of("pools", kMaxPools)) {
     Pool pool = pool_in(entry);
     entry.require(std::ranges::count(problem.pools, pool.name, &Pool::name) == 0, "an earlier pool has this name");
     problem.pools.push_back(std::move(pool));
   }
-  const std::vector<JsonValue> buffers = root["buffers"].items(0, kMaxBuffers);
+  const JsonItems buffers = root["buffers"].items(0, kMaxBuffers);
+  reserve_buffers(problem, buffers.size());
   for (const JsonValue entry : buffers) append_buffer(entry, problem);
   const NameIndex index(problem.names);
   if (const auto repeat = index.first_repeat()) {

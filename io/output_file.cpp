@@ -12,8 +12,13 @@
 #include "io/file_error.h"
 
 namespace snugfit {
+namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kOwnDescriptors = "/proc/self/fd/";
+
+}  // namespace
 
 OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : path), target_(path) {
   if (path == "-") {
@@ -77,14 +82,37 @@ void OutputFile::open() {
   if (descriptor_ < 0) fail(errno);
 }
 
+// `create` makes the file at a path, and returns false with errno set if it cannot.
+template <class Create>
+void OutputFile::name_temporary(Create create) {
+  for (int attempt = 0; temporary_.empty(); ++attempt) {
+    fs::path path = target_.parent_path() / fmt::format(".snugfit-{}-{}.tmp", ::getpid(), attempt);
+    if (create(path.c_str())) {
+      temporary_ = std::move(path);
+    } else if (errno != EEXIST) {
+      fail(errno);
+    }
+  }
+}
+
+// Such a file vanishes with the process, however that ends. Naming it later takes /proc.
+bool OutputFile::open_nameless([[maybe_unused]] mode_t mode) {
+#ifdef O_TMPFILE
+  if (::access(kOwnDescriptors, F_OK) != 0) return false;
+  descriptor_ = ::open((target_.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+#endif
+  return descriptor_ >= 0;
+}
+
 void OutputFile::open_temporary() {
   struct stat old {};
   const bool replacing = ::stat(target_.c_str(), &old) == 0;
-  for (int attempt = 0; descriptor_ < 0; ++attempt) {
-    fs::path path = target_.parent_path() / fmt::format(".snugfit-{}-{}.tmp", ::getpid(), attempt);
-    descriptor_ = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replacing ? 0600 : 0666);
-    if (descriptor_ < 0 && errno != EEXIST) fail(errno);
-    if (descriptor_ >= 0) temporary_ = std::move(path);
+  const mode_t mode = replacing ? 0600 : 0666;
+  if (!open_nameless(mode)) {
+    name_temporary([&](const char* path) {
+      descriptor_ = ::open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+      return descriptor_ >= 0;
+    });
   }
   if (!replacing) return;
   // Only root may give a file away, and some file systems have no modes: neither should cost the user a plan.
@@ -103,8 +131,15 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
-void OutputFile::commit() {
+void OutputFile::commit(Durability durability) {
   if (descriptor_ < 0) open();
+  if (kind_ == Kind::kReplaced) {
+    // EINVAL comes from a file system that has nothing to sync.
+    if (durability == Durability::kSynced && ::fsync(descriptor_) != 0 && errno != EINVAL) fail(errno);
+    const std::string self = kOwnDescriptors + std::to_string(descriptor_);
+    name_temporary(
+        [&](const char* path) { return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0; });
+  }
   if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
   if (kind_ == Kind::kReplaced && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
   temporary_.clear();
@@ -117,5 +152,16 @@ void OutputFile::discard() {
 }
 
 void OutputFile::fail(int code) const { throw_system_error(name_, "cannot write", code); }
+
+void create_folders(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw_system_error(folder, "cannot make the folder", error.value());
+}
+
+void prepare_output_folder(const fs::path& folder) {
+  create_folders(folder);
+  if (::access(folder.c_str(), W_OK | X_OK) != 0) throw_system_error(folder, "cannot write");
+}
 
 }  // namespace snugfit

@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "io/buffer_matcher.h"
 #include "io/buffer_table.h"
 #include "io/file_error.h"
+#include "io/hint_collector.h"
 #include "io/text.h"
 
 namespace snugfit {
@@ -26,9 +29,8 @@ std::optional<std::string> match_row(const BufferTable& table, const Problem& pr
 
   const std::optional<std::size_t> buffer = matcher.find(table.id());
   if (!buffer) return "is not in the problem";
-  if (!matcher.claim(*buffer)) return "is placed twice";
   if (offset == kNoOffset) return "has no offset";
-  offsets[*buffer] = offset;
+  if (std::exchange(offsets[*buffer], offset) != kNoOffset) return "is placed twice";
 
   constexpr std::string_view kDiffers = "has {} {}, but the problem says {}";
   if (lower && lower != problem.lower[*buffer]) return fmt::format(kDiffers, "lower", *lower, problem.lower[*buffer]);
@@ -51,8 +53,10 @@ MatchedPlan read_plan_csv(InputFile file, const Problem& problem, Notes& notes) 
       plan.mismatch = at_row(table.name(), table.row(), fmt::format("buffer {} {}", excerpt(table.id()), *mismatch));
     }
   }
-  if (const auto missing = matcher.first_unclaimed(); missing && !plan.mismatch) {
-    plan.mismatch = fmt::format("{}: buffer {} is missing", table.name(), excerpt(problem.name_of(*missing)));
+  if (const auto missing = std::ranges::find(plan.offsets, kNoOffset);
+      missing != plan.offsets.end() && !plan.mismatch) {
+    const std::string name = problem.name_of(missing - plan.offsets.begin());
+    plan.mismatch = fmt::format("{}: buffer {} is missing", table.name(), excerpt(name));
   }
   return plan;
 }
@@ -60,27 +64,12 @@ MatchedPlan read_plan_csv(InputFile file, const Problem& problem, Notes& notes) 
 std::vector<Bytes> read_hints_csv(InputFile file, const Problem& problem, Notes& notes) {
   BufferTable table(std::move(file), {Column::kId, Column::kOffset}, notes);
   BufferMatcher matcher(problem);
-  std::vector<Bytes> hints = problem.hint;
-  hints.resize(problem.buffers(), kNoOffset);
-  std::size_t unknown = 0;
+  HintCollector hints(problem);
   while (table.next_row()) {
     const Bytes offset = table.integer_or(Column::kOffset, kNoOffset);
-    if (offset < kNoOffset || offset > kMaxTotalBytes) {
-      table.fail(fmt::format("offset {} is not from -1 to {}", offset, kMaxTotalBytes));
-    }
-    const std::optional<std::size_t> buffer = matcher.find(table.id());
-    if (!buffer) {
-      ++unknown;
-      continue;
-    }
-    if (!matcher.claim(*buffer)) table.fail(fmt::format("id {} is repeated", excerpt(table.id())));
-    if (offset != kNoOffset) hints[*buffer] = offset;
+    if (const char* const fault = hints.add(matcher.find(table.id()), offset)) table.fail(fault);
   }
-  if (unknown > 0) {
-    notes.push_back(
-        fmt::format("{}: ignored {} whose id is not in the problem", table.name(), counted(unknown, "row")));
-  }
-  return hints;
+  return hints.finish(table.name(), "row", notes);
 }
 
 }  // namespace snugfit

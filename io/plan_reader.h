@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "core/problem.h"
-#include "io/csv_header.h"
+#include "io/input_file.h"
+#include "io/notes.h"
 
 namespace snugfit {
 

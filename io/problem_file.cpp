@@ -11,30 +11,38 @@
 namespace snugfit {
 namespace {
 
+// A title above a CSV header may start like a comment or a list, so those count only without the ending .csv.
 bool holds_json(InputFile& file) {
-  std::string_view start = file.peek();
-  if (start.starts_with(kByteOrderMark)) start.remove_prefix(kByteOrderMark.size());
-  start.remove_prefix(std::min(start.find_first_not_of(" \t\r\n"), start.size()));
+  const auto skip_space = [](std::string_view text) {
+    return text.substr(std::min(text.find_first_not_of(kWhiteSpace), text.size()));
+  };
+  const std::string_view start = skip_space(without_byte_order_mark(file.peek()));
   const std::string name = lower_case(file.name());
-  if (name.ends_with(".csv")) return start.starts_with('{');
-  return name.ends_with(".json") || start.starts_with('{') || start.starts_with("//") || start.starts_with("/*");
+  if (start.starts_with('{') || name.ends_with(".json")) return true;
+  if (name.ends_with(".csv")) return false;
+  return start.starts_with("//") || start.starts_with("/*") ||
+         (start.starts_with('[') && skip_space(start.substr(1)).starts_with('{'));
 }
 
-JsonDocument read_json(InputFile file) { return {file.read_all(kMaxJsonBytes), file.name()}; }
+std::shared_ptr<JsonDocument> read_json(InputFile file) {
+  return std::make_shared<JsonDocument>(file.read_all(kMaxJsonBytes), file.name());
+}
 
-ProblemFile problem_of(JsonDocument& document, const std::optional<std::string>& architecture) {
-  const JsonValue root = document.root();
+std::optional<InputFile> open_if_given(const std::optional<std::string>& path) {
+  return path ? std::optional(InputFile(*path)) : std::nullopt;
+}
+
+ProblemFile problem_of(const std::shared_ptr<JsonDocument>& document, std::optional<InputFile> architecture) {
+  const JsonValue root = document->root();
   if (root.find("placements")) root.fail("this is a plan, not a problem");
   if (root.find("memory_spaces")) root.fail("this is an architecture, not a problem");
   const bool is_dsa = root.find("schema_version") || root.find("problem");
-  ProblemFile file = is_dsa ? read_dsa_problem(document) : read_native_problem(document);
+  ProblemFile file = is_dsa ? read_dsa_problem(document) : read_native_problem(*document);
   if (!architecture) return file;
-  JsonDocument chip = read_json(InputFile(*architecture));
-  if (is_dsa) {
-    bind_dsa_document(document, chip);
-    return read_dsa_problem(document);
-  }
-  bind_pools(file.problem, chip);
+  const auto chip = read_json(std::move(*architecture));
+  if (is_dsa)
+    return read_dsa_problem(std::make_shared<JsonDocument>(bind_dsa_document(root, chip->root()), document->name()));
+  bind_pools(file.problem, chip->root());
   return file;
 }
 
@@ -42,44 +50,39 @@ ProblemFile problem_of(JsonDocument& document, const std::optional<std::string>&
 
 ProblemFile read_problem(const std::string& path, Notes& notes, const std::optional<std::string>& architecture) {
   InputFile file(path);
-  if (holds_json(file)) {
-    JsonDocument document = read_json(std::move(file));
-    return problem_of(document, architecture);
-  }
+  return read_problem(std::move(file), notes, open_if_given(architecture));
+}
+
+ProblemFile read_problem(InputFile file, Notes& notes, std::optional<InputFile> architecture) {
+  if (holds_json(file)) return problem_of(read_json(std::move(file)), std::move(architecture));
   if (architecture) throw FileError(file.name(), "a CSV problem has no pools to bind to an architecture");
   return {Format::kCsv, read_problem_csv(std::move(file), notes)};
 }
 
 ProblemFile parse_problem_json(std::string_view text, const std::string& name,
                                const std::optional<std::string>& architecture) {
-  JsonDocument document(text, name);
-  return problem_of(document, architecture);
+  return problem_of(std::make_shared<JsonDocument>(text, name), open_if_given(architecture));
 }
 
-void write_plan(const ProblemFile& file, const PlanToWrite& plan, OutputFile& output) {
+void write_plan(const ProblemFile& file, const PlanToWrite& plan, Sink& sink) {
   if (file.format == Format::kCsv) {
-    write_plan_csv(file.problem, plan.offsets, output, plan.passed_capacity);
+    write_plan_csv(file.problem, plan.offsets, sink, plan.passed_capacity);
   } else {
-    output.write(json_plan_text(file, plan));
+    write_json_plan(file, plan, sink);
   }
 }
 
-MatchedPlan read_plan(const std::string& path, const ProblemFile& file, Notes& notes) {
-  InputFile plan(path);
-  if (holds_json(plan)) {
-    JsonDocument document = read_json(std::move(plan));
-    return read_json_plan(document, file);
-  }
-  if (file.problem.has_flexible_buffers())
+MatchedPlan read_plan(InputFile plan, const ProblemFile& file, Notes& notes) {
+  if (holds_json(plan)) return read_json_plan(*read_json(std::move(plan)), file);
+  if (file.problem.has_flexible_buffers()) {
     throw FileError(plan.name(), "a CSV plan cannot say which pool a buffer is in");
+  }
   return read_plan_csv(std::move(plan), file.problem, notes);
 }
 
-std::vector<Bytes> read_hints(const std::string& path, const ProblemFile& file, Notes& notes) {
-  InputFile plan(path);
-  if (!holds_json(plan)) return read_hints_csv(std::move(plan), file.problem, notes);
-  JsonDocument document = read_json(std::move(plan));
-  return read_json_hints(document, file, notes);
+std::vector<Bytes> read_hints(InputFile plan, const ProblemFile& file, Notes& notes) {
+  if (holds_json(plan)) return read_json_hints(*read_json(std::move(plan)), file, notes);
+  return read_hints_csv(std::move(plan), file.problem, notes);
 }
 
 }  // namespace snugfit

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <iterator>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "io/buffer_table.h"
@@ -86,12 +88,46 @@ void append_buffer(const BufferTable& table, Problem& problem) {
   if (table.has(Column::kGaps)) append_gaps(table, buffer, problem.gaps);
 }
 
-// A spreadsheet's row of totals reads as a valid buffer, and it might be one.
-bool ends_with_totals(const Problem& problem) {
-  if (problem.buffers() < 3) return false;
-  const std::string id = lower_case(problem.names[problem.buffers() - 1]);
-  return (id.find("total") != std::string::npos || id == "sum") &&
+bool names_a_total(std::string_view id) {
+  constexpr std::array<std::string_view, 13> kWords{"total",  "totals", "grand total", "sum",   "summe",
+                                                    "gesamt", "totale", "totaal",      "somme", "suma",
+                                                    "合计",   "总计",   "合計"};
+  if (id.ends_with(':')) id.remove_suffix(1);
+  return std::ranges::count(kWords, lower_case(id)) > 0;
+}
+
+// It has no times, so it cannot be a buffer. `sum` is that of the sizes above it.
+bool is_bare_total(const BufferTable& table, std::uint64_t sum) {
+  if (!table.text(Column::kLower).empty() || !table.text(Column::kUpper).empty()) return false;
+  const std::string_view id = table.text(Column::kId);
+  return (id.empty() || names_a_total(id)) && std::cmp_equal(table.integer_or(Column::kSize, -1), sum);
+}
+
+// With times, a row of totals is also a valid buffer, and one that would double the peak.
+bool may_end_with_total(const Problem& problem) {
+  return problem.buffers() >= 3 && names_a_total(problem.names[problem.buffers() - 1]) && problem.size.back() > 0 &&
          problem.size.back() == std::reduce(problem.size.begin(), problem.size.end() - 1);
+}
+
+RowNumbers append_buffers(BufferTable& table, Problem& problem, Notes& notes) {
+  constexpr std::size_t kSampleRows = 16'384;
+  RowNumbers rows;
+  std::uint64_t sum = 0;
+  while (table.next_row()) {
+    if (is_bare_total(table, sum)) {
+      const std::size_t row = table.row();
+      if (table.next_row()) throw FileError(table.name(), row, "this row of totals has more rows below it; delete it");
+      notes.push_back(at_row(table.name(), row, "ignored this row of totals"));
+      break;
+    }
+    if (problem.buffers() == kSampleRows) {
+      reserve_buffers(problem, std::min(table.estimate_rows(kSampleRows), kMaxBuffers));
+    }
+    rows.add(problem.buffers(), table.row());
+    append_buffer(table, problem);
+    sum += static_cast<std::uint64_t>(problem.size.back());
+  }
+  return rows;
 }
 
 }  // namespace
@@ -99,12 +135,7 @@ bool ends_with_totals(const Problem& problem) {
 Problem read_problem_csv(InputFile file, Notes& notes) {
   BufferTable table(std::move(file), {Column::kId, Column::kLower, Column::kUpper, Column::kSize}, notes);
   Problem problem;
-  RowNumbers rows;
-  while (table.next_row()) {
-    rows.add(problem.buffers(), table.row());
-    append_buffer(table, problem);
-  }
-
+  const RowNumbers rows = append_buffers(table, problem, notes);
   try {
     validate(problem);
   } catch (const InvalidProblem& error) {
@@ -117,9 +148,9 @@ Problem read_problem_csv(InputFile file, Notes& notes) {
         table.name(), rows.of(repeat->second),
         fmt::format("id {} repeats row {}", excerpt(problem.names[repeat->second]), rows.of(repeat->first)));
   }
-  if (ends_with_totals(problem)) {
-    notes.push_back(at_row(table.name(), rows.of(problem.buffers() - 1),
-                           "this looks like a row of totals, but it was read as a buffer"));
+  if (may_end_with_total(problem)) {
+    throw FileError(table.name(), rows.of(problem.buffers() - 1),
+                    "this looks like a row of totals; delete it or, if it is a buffer, move it up or rename it");
   }
   return problem;
 }

@@ -4,7 +4,8 @@
 #include <string>
 
 #include "core/problem.h"
-#include "io/csv_header.h"
+#include "io/input_file.h"
+#include "io/notes.h"
 
 namespace snugfit {
 

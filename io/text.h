@@ -8,6 +8,11 @@
 namespace snugfit {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+inline constexpr std::string_view kWhiteSpace = " \t\r\n";
+
+[[nodiscard]] constexpr std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
 
 [[nodiscard]] constexpr bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 
@@ -23,7 +28,8 @@ inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 // "1 row" or "2 rows".
 [[nodiscard]] std::string counted(std::size_t count, const std::string& noun);
 
-// The user's text in quotes for a message, shortened if it is long.
-[[nodiscard]] std::string excerpt(std::string_view text);
+// The user's text for a message: cut short if it is long, or at a NUL, where what() would end.
+[[nodiscard]] std::string shortened(std::string_view text);
+[[nodiscard]] inline std::string excerpt(std::string_view text) { return "'" + shortened(text) + "'"; }
 
 }  // namespace snugfit

@@ -10,7 +10,7 @@ namespace snugfit {
 void dump(const std::string& path, const Problem& problem, const Options& options) {
   validate(problem);
   OutputFile output(path);
-  output.write(native_problem_text(problem, StoredOptions::of(options)));
+  write_native_problem(problem, StoredOptions::of(options), output);
   output.commit();
 }
 

@@ -4,5 +4,5 @@ snugfit_executable(
     flags.cpp
     main.cpp
     tikz.cpp
-  DEPENDS snugfit_api snugfit_io snugfit_metrics fmt::fmt
+  DEPENDS snugfit_api snugfit_io snugfit_metrics snugfit_program fmt::fmt
 )

@@ -9,6 +9,7 @@
 #include <limits>
 #include <vector>
 
+#include "cli/console.h"
 #include "io/numbers.h"
 
 namespace snugfit::minimalloc {
@@ -66,6 +67,8 @@ class Parser {
         throw std::invalid_argument(fmt::format("--{}: {}", names_[code - kFirstCode], error.what()));
       }
     }
+    // Such as the value in `--minimize_capacity false`, which needs `=`.
+    if (optind < argc) cli::print_message("note", "ignored the argument " + excerpt(argv[optind]));
   }
 
  private:

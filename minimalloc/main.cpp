@@ -1,11 +1,10 @@
 // Stands in for MiniMalloc's command.
-#include <fmt/core.h>
-
 #include <cstdio>
 #include <cstdlib>
-#include <exception>
 #include <optional>
 
+#include "cli/console.h"
+#include "cli/program.h"
 #include "io/plan_writer.h"
 #include "io/problem_reader.h"
 #include "minimalloc/flags.h"
@@ -14,29 +13,23 @@
 namespace snugfit::minimalloc {
 namespace {
 
-void print(const std::string& text) {
-  OutputFile output("-");
-  output.write(text);
-  output.commit();
-}
-
 int run(const Request& request) {
   if (request.help) {
-    print(help_text());
+    cli::print(stdout, help_text());
     return EXIT_FAILURE;
   }
   std::optional<OutputFile> output;
   if (!request.output.empty()) output.emplace(request.output);
   Notes notes;
   const Problem problem = read_problem_csv(request.input, notes);
-  for (const std::string& note : notes) fmt::print(stderr, "minimalloc: note: {}\n", note);
+  cli::print_notes(notes);
 
   const Result result = solve(problem, request.options);
   // Scripts read standard error as the seconds, so nothing else goes there unless it is asked for or wrong.
-  fmt::print(stderr, "{:.3f}", result.seconds);
+  std::fprintf(stderr, "%.3f", result.seconds);
   if (!result.has_plan()) return EXIT_FAILURE;
-  if (request.validate) fmt::print(stderr, "PASS\n");
-  if (request.print_solution) print(tikz_document(problem, result.offsets, request.options.capacity));
+  if (request.validate) std::fputs("PASS\n", stderr);
+  if (request.print_solution) cli::print(stdout, tikz_document(problem, result.offsets, request.options.capacity));
   if (output) {
     write_plan_csv(problem, result.offsets, *output);
     output->commit();
@@ -48,10 +41,7 @@ int run(const Request& request) {
 }  // namespace snugfit::minimalloc
 
 int main(int argc, char** argv) {
-  try {
-    return snugfit::minimalloc::run(snugfit::minimalloc::parse_flags(argc, argv));
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "minimalloc: %s\n", error.what());
-    return EXIT_FAILURE;
-  }
+  using namespace snugfit;
+  return cli::run_program("minimalloc", EXIT_FAILURE,
+                          [&] { return minimalloc::run(minimalloc::parse_flags(argc, argv)); });
 }

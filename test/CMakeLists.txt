@@ -12,6 +12,7 @@ snugfit_executable(
     command_test.cpp
     device_test.cpp
     engine_test.cpp
+    faults_test.cpp
     json_test.cpp
     minimalloc_test.cpp
     model_oracle.cpp

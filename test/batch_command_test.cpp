@@ -4,6 +4,7 @@
 #include <csignal>
 #include <thread>
 
+#include "test/sample_problems.h"
 #include "test/shell.h"
 
 namespace snugfit {
@@ -50,10 +51,13 @@ TEST_F(BatchCommand, ReportsEachFileInOrderWhateverTheOthersDo) {
 }
 
 TEST_F(BatchCommand, ReadsJsonLines) {
-  folder_.write("lines", "\xEF\xBB\xBF" + std::string(kLine) + "\r\n\r\n{oops\n" + kLine);
+  folder_.write("lines", "\xEF\xBB\xBF" + std::string(kLine) + "\r\n\r\n{oops\n // a comment\n" + kLine);
   const ShellResult result = run("snugfit batch <lines");
-  EXPECT_EQ(column(result.out, "input"), R"("line 1" "line 3" "line 4")");
+  EXPECT_EQ(column(result.out, "input"), R"("line 1" "line 3" "line 5")");
   EXPECT_EQ(column(result.out, "peak"), "7 - 7");
+  const ShellResult indented = run("snugfit batch <'" SNUGFIT_SOURCE_DIR "/examples/accelerator.json'");
+  EXPECT_EQ(indented.out, "");
+  EXPECT_NE(indented.err.find("each problem on one line"), std::string::npos) << indented.err;
 }
 
 TEST_F(BatchCommand, AnswersALineBeforeTheNextComes) {
@@ -73,20 +77,12 @@ TEST_F(BatchCommand, SolvesAgainOnlyWhatHasChanged) {
   EXPECT_EQ(column(changed.out, "resumed"), "- true");
   EXPECT_EQ(column(changed.out, "peak"), "5 9");
   EXPECT_EQ(column(run("rm in/plans/deep/b.csv; " + command).out, "resumed"), "true -");
+  EXPECT_EQ(column(run("truncate -s 27 in/plans/a.csv; " + command).out, "resumed"), "- true");
   EXPECT_EQ(column(run(command + " --seed 1").out, "resumed"), "- -");
 }
 
 TEST_F(BatchCommand, ResumesAfterAnInterrupt) {
-  // Odd alignments keep the optimum above every cheap bound.
-  std::string endless = "id,lower,upper,size,alignment\n";
-  for (int row = 1; row <= 400; ++row) {
-    endless += std::to_string(row);
-    for (const int cell : {row % 47, 50 + row % 43, row * 7919 % 100'003, row * 104'729 % 99'991}) {
-      endless += "," + std::to_string(cell);
-    }
-    endless += "\n";
-  }
-  folder_.write("in/b.csv", endless);
+  folder_.write("in/b.csv", endless_problem());
   const std::string command = "exec snugfit batch in --output out --time-limit inf";
   Shell first(folder_, command);
   while (folder_.read("out/.snugfit-done/a.csv").empty() && !first.has_ended()) std::this_thread::yield();

@@ -3,13 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <chrono>
-#include <csignal>
 #include <nlohmann/json.hpp>
-#include <random>
-#include <thread>
 
 #include "core/rules.h"
+#include "test/sample_problems.h"
 #include "test/shell.h"
 
 namespace snugfit {
@@ -20,28 +17,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-// The pin leaves one optimal plan.
-constexpr const char* kProblem = "id,lower,upper,size,offset\na,0,2,1024,0\nb,1,3,1024,\n";
-constexpr const char* kPlan = "id,lower,upper,size,offset\na,0,2,1024,0\nb,1,3,1024,1024\n";
-
-// Odd alignments keep the optimum above every cheap bound, so the search on this does not end.
-std::string endless_problem() {
-  std::mt19937 random(4);
-  std::string text = "id,lower,upper,size,alignment\n";
-  for (int buffer = 0; buffer < 400; ++buffer) {
-    text += std::to_string(buffer);
-    for (const auto cell : {random() % 50, 50 + random() % 50, 1 + random() % 100'000, 1 + random() % 100'000}) {
-      text += "," + std::to_string(cell);
-    }
-    text += "\n";
-  }
-  return text;
-}
-
 class Command : public testing::Test {
  protected:
   Command() {
-    folder_.write("in.csv", kProblem);
+    folder_.write("in.csv", kTwoBuffers);
     folder_.write("endless.csv", endless_problem());
     folder_.write("plan.csv", "old");
   }
@@ -73,7 +52,7 @@ TEST_F(Command, SolvesAndSummarises) {
   EXPECT_THAT(result.out, StartsWith("status   optimal"));
   EXPECT_THAT(result.out, HasSubstr("peak     2,048 bytes (2.00 KiB)\n"));
   EXPECT_EQ(result.err, "");
-  EXPECT_EQ(folder_.read("plan.csv"), kPlan);
+  EXPECT_EQ(folder_.read("plan.csv"), kPlanOfTwo);
   EXPECT_THAT(folder_.names(), ElementsAre("endless.csv", "in.csv", "plan.csv"));
 }
 
@@ -126,30 +105,25 @@ TEST_F(Command, HintsDoNotChangeThePlansColumns) {
   folder_.write("hints.csv", "id,offset\nb,1024\ngone,0\n");
   const ShellResult result = run("snugfit solve in.csv --hints hints.csv --output plan.csv");
   EXPECT_EQ(result.err, "snugfit: note: hints.csv: ignored 1 row whose id is not in the problem\n");
-  EXPECT_EQ(folder_.read("plan.csv"), kPlan);
+  EXPECT_EQ(folder_.read("plan.csv"), kPlanOfTwo);
 }
 
 TEST_F(Command, WorksInPipes) {
   const ShellResult result = run("cat in.csv | snugfit solve - --output -");
-  EXPECT_EQ(result.out, kPlan);
+  EXPECT_EQ(result.out, kPlanOfTwo);
   EXPECT_THAT(result.err, StartsWith("status   optimal"));
   EXPECT_EQ(run("snugfit solve in.csv --output - | snugfit check in.csv -").status, 0);
 }
 
 TEST_F(Command, WritesToStreamsWithoutReplacingThem) {
   run("snugfit solve in.csv --output /dev/stdout >>plan.csv");
-  EXPECT_EQ(folder_.read("plan.csv"), std::string("old") + kPlan);
-  EXPECT_EQ(run("mkfifo pipe; snugfit solve in.csv --output pipe >/dev/null & cat pipe; wait").out, kPlan);
+  EXPECT_EQ(folder_.read("plan.csv"), std::string("old") + kPlanOfTwo);
+  EXPECT_EQ(run("mkfifo pipe; snugfit solve in.csv --output pipe >/dev/null & cat pipe; wait").out, kPlanOfTwo);
   EXPECT_TRUE(std::filesystem::is_fifo(folder_.path("pipe")));
 }
 
-TEST_F(Command, MayOverwriteItsInput) {
-  EXPECT_EQ(run("snugfit solve in.csv --output in.csv").status, 0);
-  EXPECT_EQ(folder_.read("in.csv"), kPlan);
-}
-
 TEST_F(Command, ChecksPlans) {
-  folder_.write("good.csv", kPlan);
+  folder_.write("good.csv", kPlanOfTwo);
   folder_.write("overlap.csv", "id,offset\na,0\nb,1023\n");
   folder_.write("short.csv", "id,offset\na,0\n");
   EXPECT_THAT(run("snugfit check in.csv good.csv").out, StartsWith("status   valid\npeak     2,048 bytes"));
@@ -185,47 +159,9 @@ TEST_F(Command, PrintsHelpAndVersion) {
               testing::AllOf(StartsWith("snugfit "), HasSubstr("--capacity"), HasSubstr("dominance")));
 }
 
-TEST_F(Command, FindsAnUnwritableOutputBeforeSolving) {
-  expect_error("snugfit solve endless.csv --time-limit inf --output no/plan.csv", "no/plan.csv: cannot write");
-}
-
-TEST_F(Command, AFailedWriteIsAnError) {
-  expect_error("snugfit solve in.csv --output /dev/full", "No space left");
-  expect_error("snugfit solve in.csv >/dev/full", "standard output: cannot write");
-  expect_error("mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; rm pipe; snugfit solve in.csv --output - >&4", "Broken pipe");
-  expect_error("ulimit -f 2; snugfit solve endless.csv --work-limit 1 --output plan.csv", "File too large");
-  EXPECT_THAT(folder_.names(), ElementsAre("endless.csv", "in.csv", "plan.csv"));
-}
-
-TEST_F(Command, RunningOutOfMemoryIsAnError) {
-  const std::string cap = "ulimit -v 100000; ";
-  if (run(cap + "snugfit --version").status != 0) GTEST_SKIP() << "sanitizers cannot start under a memory cap";
-  expect_error("{ echo id,lower,upper,size; yes a,0,1,1 2>&-; } | (" + cap + "snugfit solve - --output plan.csv)",
-               "out of memory");
-}
-
-TEST_F(Command, AnInterruptWritesTheBestPlanSoFar) {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    folder_.write("plan.csv", "old");
-    Shell shell(folder_, "exec snugfit solve endless.csv --time-limit inf --output plan.csv --json");
-    shell.wait_until_it_catches(signal);
-    shell.send(signal);
-    const ShellResult result = shell.wait();
-    ASSERT_EQ(result.status, 0) << result.out << result.err;
-    EXPECT_EQ(Json::parse(result.out).at("stop"), "cancelled");
-    EXPECT_EQ(run("snugfit check endless.csv plan.csv").status, 0);
-  }
-}
-
-TEST_F(Command, ASecondInterruptKills) {
-  // Nothing reads the pipe, so the plan can never be written.
-  Shell shell(folder_, "mkfifo pipe; exec snugfit solve in.csv --output pipe");
-  shell.wait_until_it_catches(SIGINT);
-  while (!shell.has_ended()) {
-    shell.send(SIGINT);
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
-  EXPECT_EQ(shell.wait().status, -SIGINT);
+TEST_F(Command, MessagesCannotSteerTheTerminal) {
+  folder_.write("bad.csv", "id,lower,upper,size\na,0,1,\x1B[2J\u009B\u00E9\n");
+  expect_error("snugfit solve bad.csv", "'\\x1b[2J\\x9b\u00E9'");
 }
 
 }  // namespace

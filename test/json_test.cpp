@@ -95,7 +95,12 @@ TEST(Json, RefusalsNameThePlaceAndTheCause) {
            {start + R"(}], "separations": [["a", "z"]]})", "separations[0][1]: there is no buffer 'z'"},
            {start + R"(}], "objective": ["speed"]})", "'speed' is not one of"},
            {start + "},]}", "line 1, column"},
-           {std::string(100'000, '['), "nested too deeply"}}) {
+           {start + ",\n}]}", "no comma after the last item"},
+           {"\xEF\xBB\xBF\r\n", "the file is empty"},
+           {start + R"(}], "pools": [{"name": {}}]})", "pools[0].name: expected a name, but found an object"},
+           {start + R"(, "gaps": [{"size": 1}], "id": 2}]})", "buffers[0].id: the field 'id' appears twice"},
+           {R"({"snugfit": "1"})", "but found the string '1'"},
+           {std::string(100'000, '['), "nested more than 32 deep"}}) {
     EXPECT_TRUE(has(refusal_of(text), cause));
   }
 }
@@ -178,13 +183,15 @@ TEST_F(JsonCommand, BindsAProgramToAnArchitecture) {
 }
 
 TEST_F(JsonCommand, RefusesWhatSchemaV1Forbids) {
-  for (const auto& [edit, cause] : {std::pair{"s/max_peak/bank_cost/", "bank_cost is not supported"},
-                                    {"s/pypto_structured/standard_dsa/", "the profile standard_dsa allows no"},
-                                    {"s/: 40,/: 40.0,/", "problem.buffers[0].size"},
-                                    {R"(s/"id": 11/"id": 10/)", "the id is repeated"},
-                                    {R"(s/"second": 5/"second": 6/)", "there is no buffer 6"},
-                                    {R"(s/"pool": 3/"pool": 7/)", "a pool that it does not allow"},
-                                    {"s/temporal_exclusions/exclusions/", "unknown field 'exclusions'"}}) {
+  for (const auto& [edit, cause] :
+       {std::pair{"s/max_peak/bank_cost/", "bank_cost is not supported"},
+        {"s/pypto_structured/standard_dsa/", "the profile standard_dsa allows no"},
+        {"s/: 40,/: 40.0,/", "problem.buffers[0].size"},
+        {R"(s/"id": 11/"id": 10/)", "the id is repeated"},
+        {R"(s/"second": 5/"second": 6/)", "there is no buffer 6"},
+        {R"(s/"reserved_ranges": \[\]/"reserved_ranges": [{"begin": 47, "end": 49}]/)", "in a reserved range"},
+        {R"(s/"pool": 3/"pool": 7/)", "a pool that it does not allow"},
+        {"s/temporal_exclusions/exclusions/", "unknown field 'exclusions'"}}) {
     EXPECT_TRUE(has(run(std::string("sed '") + edit + "' program.dsa.json | snugfit solve -", 2), cause));
   }
 }
@@ -200,6 +207,10 @@ TEST_F(JsonCommand, ConvertDropsNoConstraintUnasked) {
           "displacements"));
   folder_.write("in.csv", "id,lower,upper,size,alignment,hint,gaps,offset\na,0,9,8,4,-1,3-6@2:6,4\nb,1,2,3,1,5,,-1\n");
   run("snugfit convert in.csv -o in.json && snugfit convert in.json -o back.csv && cmp in.csv back.csv", 0);
+}
+
+TEST_F(JsonCommand, RefusesTextPastItsLimitUnread) {
+  EXPECT_TRUE(has(run("truncate -s 1025M big.json; snugfit solve big.json", 2), "larger than the limit of 1024 MiB"));
 }
 
 TEST_F(JsonCommand, ExplainsWhyNothingFits) {

@@ -1,8 +1,11 @@
 #include "io/output_file.h"
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
+
+#include <csignal>
 
 #include "io/file_error.h"
 #include "test/scratch_folder.h"
@@ -34,6 +37,17 @@ TEST(OutputFile, LeavesNoTraceWhenAbandoned) {
   const ScratchFolder folder;
   OutputFile(folder.path("plan")).write("half");
   EXPECT_THAT(folder.names(), testing::IsEmpty());
+}
+
+TEST(OutputFile, LeavesNoTraceWhenKilled) {
+  ScratchFolder folder;
+  const int nameless = ::open(folder.path(".").c_str(), O_WRONLY | O_TMPFILE, 0600);
+  if (nameless < 0) GTEST_SKIP() << "this file system has no nameless files";
+  ::close(nameless);
+  OutputFile output(folder.write("plan", "old"));
+  EXPECT_EXIT((output.write("half"), std::raise(SIGKILL)), testing::KilledBySignal(SIGKILL), "");
+  EXPECT_THAT(folder.names(), ElementsAre("plan"));
+  EXPECT_EQ(folder.read("plan"), "old");
 }
 
 TEST(OutputFile, KeepsPermissions) {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/csv_reader.h"
 #include "io/file_error.h"
 #include "io/problem_reader.h"
 #include "test/scratch_folder.h"
@@ -49,6 +50,9 @@ TEST_F(ProblemCsv, ReadsFilesAsPeopleSaveThem) {
            "\"Model\" 7, exported today\n\nid,lower,upper,size\na,0,2,1024\nb,-1,3,8\n",
            ",id,lower,upper,size\n0,a,0.0,2.0,1024.0\n1,b,-1.0,3.0,8.0\n",
            "id,lower,upper,size,,\na,0,2,1024,,\nb,-1,3,8,\n",
+           "# id,lower\u00A0,upper,Size (bytes)\na,0,2,1024\nb,-1,3,8\n",
+           "id,lower,upper,size\na,0,2,1024\nb,-1,3,8\n\nTotal:,,,1032\n",
+           "id,lower,upper,size\na,0,2,1024\nb,-1,3,8\n,,,1032\n",
            "size,end,Buffer ID,start\n1024,1,a,0\n8,2,b,-1\n",
            "buffer,begin,upper,size,alignment,gaps,offset,hint\na,0,2,1024,0,,-1,\nb,-1,3,8,,,,-1\n",
        }) {
@@ -77,11 +81,21 @@ TEST_F(ProblemCsv, ReadsConstraints) {
 
 TEST_F(ProblemCsv, AHeaderAloneIsAnEmptyProblem) { EXPECT_EQ(read("id,lower,upper,size").buffers(), 0U); }
 
-TEST_F(ProblemCsv, NotesWhatItIgnoresOrDoubts) {
-  read("My model\n,id,lower,upper,size,dtype\n0,a,0,1,2,f32\n1,b,0,1,3,f32\n2,Total,0,2,5,\n");
+TEST_F(ProblemCsv, NotesWhatItIgnores) {
+  read("My model\n,id,lower,upper,size,dtype\n0,a,0,1,2,f32\n1,b,0,1,3,f32\n2,Total,,,5,\n");
   EXPECT_THAT(notes_, ElementsAre(EndsWith("row 2: ignored 1 row above this header"),
                                   EndsWith("row 2: ignored columns number 1 (unnamed), 'dtype'"),
-                                  HasSubstr("row 5: this looks like a row of totals")));
+                                  HasSubstr("row 5: ignored this row of totals")));
+}
+
+TEST_F(ProblemCsv, ARowOfTotalsIsNeverPlannedNorABufferDropped) {
+  const std::string rows = "id,lower,upper,size\na,0,1,2\nb,1,2,3\n";
+  EXPECT_THAT(error_of(rows + "TOTAL,1,3,5"), HasSubstr("row 4: this looks like a row of totals"));
+  EXPECT_THAT(error_of(rows + "Total,,,5\nc,0,1,1"), HasSubstr("row 4: this row of totals has more rows below it"));
+  EXPECT_THAT(error_of(rows + "sum,,,4"), HasSubstr("row 4: lower is blank"));
+  EXPECT_THAT(error_of(rows + "c,,,5"), HasSubstr("row 4: lower is blank"));
+  for (const char* last : {"sum,1,3,4", "total_loss,1,3,5"}) EXPECT_EQ(read(rows + last).buffers(), 3U);
+  EXPECT_THAT(notes_, IsEmpty());
 }
 
 TEST_F(ProblemCsv, RefusesBadHeaders) {
@@ -105,6 +119,7 @@ TEST_F(ProblemCsv, NamesTheRowAndTheCauseOfABadRow) {
       {"b,0,1,,", "size is blank"},
       {",0,1,1,", "id is blank"},
       {"a,0,1,1,", "id 'a' repeats row 5"},
+      {"id,lower,upper,size,gaps", "the header is repeated"},
       {"b,5,3,1,", "upper 3 is below lower 5"},
       {"b,0,1,-4,", "size -4 is negative"},
       {"b,0,1,4611686018427387904,", "sizes, alignments and the highest pin add up"},

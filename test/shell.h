@@ -24,6 +24,7 @@ class Shell {
 
   // For a script that starts with exec. Returns early if the process ends.
   void wait_until_it_catches(int signal) const;
+  [[nodiscard]] pid_t process() const { return process_; }
   void send(int signal) const;
   [[nodiscard]] bool has_ended() const;
   ShellResult wait();

@@ -64,11 +64,11 @@ TEST_F(Tools, ReportSaysWhenThereIsNoPlan) {
 
 TEST_F(Tools, SimulateSetsThePlanBesideTheAllocators) {
   const JsonDocument free(run("snugfit simulate in.csv --json"), "free");
-  const std::vector<JsonValue> rows = free.root()["pools"].items()[0]["allocators"].items();
+  const JsonItems rows = free.root()["pools"].items()[0]["allocators"].items();
   EXPECT_EQ(rows[0]["peak"].integer(), 12);
   EXPECT_EQ(rows[1]["name"].text(), "first-fit");
   EXPECT_DOUBLE_EQ(rows[1]["plan_saves"].number(), 0.25);
-  EXPECT_EQ(rows.back()["bytes_moved"].integer(), 4);
+  EXPECT_EQ(rows[rows.size() - 1]["bytes_moved"].integer(), 4);
   EXPECT_TRUE(has(run("snugfit simulate in.csv -c 12 | grep first-fit"), "33.33%"));
   EXPECT_TRUE(has(run("snugfit simulate in.csv -c 11"), "static plan infeasible"));
   EXPECT_TRUE(has(run("snugfit simulate pools.json"), R"(pool "dram": load 4 B)"));

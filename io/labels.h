@@ -1,0 +1,44 @@
+// What JSON calls a problem's buffers or pools: their names, or their numbers if any name is missing or repeated.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "core/problem.h"
+#include "io/name_index.h"
+
+namespace snugfit {
+
+class Labels {
+ public:
+  // The problem must outlive the labels.
+  explicit Labels(const Problem& problem) : problem_(problem) {
+    for (const Pool& pool : problem.pools) pool_names_.push_back(pool.name);
+    buffers_are_named_ = problem.names.size() != 0 && are_usable(problem.names);
+    pools_are_named_ = are_usable(pool_names_);
+  }
+
+  // Each lasts until the next call of either.
+  [[nodiscard]] std::string_view buffer(std::size_t index) {
+    return buffers_are_named_ ? problem_.names[index] : number_ = std::to_string(index);
+  }
+  [[nodiscard]] std::string_view pool(PoolIndex index) {
+    return pools_are_named_ ? pool_names_[index] : number_ = std::to_string(index);
+  }
+
+ private:
+  static bool are_usable(const Names& names) {
+    for (std::size_t at = 0; at < names.size(); ++at) {
+      if (names[at].empty()) return false;
+    }
+    return !NameIndex(names).first_repeat();
+  }
+
+  const Problem& problem_;
+  Names pool_names_;
+  bool buffers_are_named_;
+  bool pools_are_named_;
+  std::string number_;
+};
+
+}  // namespace snugfit
