@@ -46,6 +46,7 @@ include(gpu/find_cuda.cmake)
 
 add_subdirectory(core)
 add_subdirectory(partition)
+add_subdirectory(learning)
 add_subdirectory(cpu)
 add_subdirectory(gpu)
 add_subdirectory(engine)

@@ -10,17 +10,20 @@
 namespace snugfit {
 namespace {
 
+constexpr std::int64_t kMostMeetings = 4'000'000;
+constexpr Index kFewLinks = 1500;
 constexpr int kGrowth = 4;
 // From this effort on, a graph is annealed twice at once.
 constexpr Ticks kWorthTwoRuns = 4 * kMillisecond;
 
 class GraphSolver {
  public:
-  GraphSolver(const PairGraph& graph, const Offsets& start) : graph_(graph) {
+  GraphSolver(const PairGraph& graph, const Instance& instance, const Offsets& start)
+      : graph_(graph), instance_(instance), standing_{graph.by_node(start)} {
     bool fits = true;
-    for (const PairNode& node : graph.nodes) {
-      standing_.offsets.push_back(node.block == kNone ? 0 : start[node.block]);
-      fits = fits && standing_.offsets.back() <= node.highest;
+    for (Index index = 0; index < graph.size(); ++index) {
+      const PairNode& node = graph.nodes[index];
+      fits = fits && standing_.offsets[index] <= node.highest;
       if (node.align_up(0) > node.highest) standing_.bound = kNoPlan;
     }
     standing_.cost = fits ? graph.cost_of(standing_.offsets) : kNoPlan;
@@ -30,21 +33,31 @@ class GraphSolver {
   [[nodiscard]] const PairStanding& standing() const { return standing_; }
   [[nodiscard]] bool open() const { return standing_.bound < standing_.cost; }
 
-  // `enough` is what the other graphs leave of the goal.
-  Ticks improve(Ticks effort, Cost enough, std::uint64_t seed, Scheduler& scheduler) {
+  // `goal` is what the other graphs leave of the whole goal.
+  Ticks improve(Ticks effort, const PairGoal& goal, std::uint64_t seed, Scheduler& scheduler) {
     const Interrupt& interrupt = scheduler.interrupt();
     if (!offsets_) offsets_.emplace(graph_);
     // Once annealing has stopped gaining, only a proof is left to find.
-    const Ticks exact = offsets_->applies() && idle_rounds_ > 1 ? effort / 4 * 3 : effort / 8;
+    const bool proving = idle_rounds_ > 1 && (offsets_->applies() || graph_.links <= kFewLinks);
+    const Ticks exact = proving ? effort / 8 * 7 : effort / 8;
     const Cost before = standing_.cost;
-    Ticks ticks = anneal_for(effort - exact, std::max(enough, standing_.bound), seed, scheduler);
+    Ticks ticks = anneal_for(effort - exact, std::max(goal.enough, standing_.bound), seed, scheduler);
     idle_rounds_ = standing_.cost < before ? 0 : idle_rounds_ + 1;
-    if (open() && offsets_->applies()) ticks += offsets_->run(standing_, exact, interrupt);
-    if (open()) ticks += search_orders(graph_, standing_, offsets_->applies() ? effort / 32 : effort / 4, interrupt);
-    return ticks;
+    return ticks + search_for(exact, goal, interrupt);
   }
 
  private:
+  Ticks search_for(Ticks effort, const PairGoal& goal, const Interrupt& interrupt) {
+    const auto wanted = [&] { return standing_.cost > std::max(goal.enough, standing_.bound); };
+    // Only the search over offsets raises the bound as it goes, so a high bound shows that it suits the graph.
+    const Ticks for_offsets = !offsets_->applies() ? 0 : effort / 8 * (standing_.bound > standing_.cost / 2 ? 6 : 2);
+    const Ticks ticks = wanted() && for_offsets > 0 ? offsets_->run(standing_, for_offsets, interrupt) : 0;
+    const bool affordable = graph_.links <= learning::GraphModel::kMostLinks && effort >= kMicrosecond * graph_.links;
+    if (!wanted() || !affordable) return ticks;
+    if (!orders_) orders_.emplace(graph_, instance_);
+    return ticks + orders_->run(standing_, goal, effort - for_offsets, interrupt);
+  }
+
   Ticks anneal_for(Ticks effort, Cost enough, std::uint64_t seed, Scheduler& scheduler) {
     // A run that is too short to mend its overlaps would gain nothing.
     const bool long_enough = effort > 10 * kMicrosecond * graph_.links;
@@ -64,7 +77,9 @@ class GraphSolver {
   }
 
   const PairGraph& graph_;
+  const Instance& instance_;
   PairStanding standing_;
+  std::optional<OrderSearch> orders_;
   std::optional<OffsetSearch> offsets_;
   int idle_rounds_ = 0;
   bool overlapping_pays_ = true;
@@ -72,9 +87,10 @@ class GraphSolver {
 
 class PairSolver {
  public:
-  PairSolver(const std::vector<PairGraph>& graphs, const Offsets& start, const PairGoal& goal, Budget& budget)
+  PairSolver(const std::vector<PairGraph>& graphs, const Instance& instance, const Offsets& start, const PairGoal& goal,
+             Budget& budget)
       : goal_(goal), budget_(budget) {
-    for (const PairGraph& graph : graphs) solvers_.emplace_back(graph, start);
+    for (const PairGraph& graph : graphs) solvers_.emplace_back(graph, instance, start);
   }
 
   void run() {
@@ -92,12 +108,13 @@ class PairSolver {
       const Ticks ample = a_link * links * 2 * kGrowth;
       const Ticks left = budget_.expected_left(ample);
       const Ticks share = left < ample ? left / 16 * 15 / links + 1 : a_link;
-      const Cost enough =
-          open.size() == 1 ? goal_.enough - (total(&PairStanding::bound) - open[0]->standing().bound) : 0;
+      const Cost bound = total(&PairStanding::bound);
       std::vector<Ticks> spent(open.size());
       budget_.scheduler().run_all(static_cast<int>(open.size()), share * links / std::ssize(open), [&](int slot) {
         const std::uint64_t seed = mix(mix(budget_.options().seed, round), slot);
-        spent[slot] = open[slot]->improve(share * (open[slot]->graph().links + 16), enough, seed, budget_.scheduler());
+        const Cost others = bound - open[slot]->standing().bound;
+        const PairGoal own{open.size() == 1 ? goal_.enough - others : 0, goal_.most - others};
+        spent[slot] = open[slot]->improve(share * (open[slot]->graph().links + 16), own, seed, budget_.scheduler());
       });
       for (const Ticks ticks : spent) budget_.spend(ticks + kMicrosecond);
       a_link = std::min(a_link * kGrowth, Budget::kUnlimited / (8 * kGrowth * links));
@@ -113,10 +130,7 @@ class PairSolver {
 
   void write_to(const Instance& instance, Offsets& offsets) const {
     for (const GraphSolver& solver : solvers_) {
-      for (Index node = 1; node < solver.graph().size(); ++node) {
-        instance.for_item(solver.graph().nodes[node].block,
-                          [&](Index b) { offsets[b] = solver.standing().offsets[node]; });
-      }
+      solver.graph().write_to(instance, solver.standing().offsets, offsets);
     }
   }
 
@@ -133,12 +147,14 @@ class PairSolver {
 
 }  // namespace
 
-std::optional<PairStanding> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start,
+std::optional<PairStanding> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start, Height capacity,
                                         const PairGoal& goal, Budget& budget) {
-  const std::optional<std::vector<PairGraph>> graphs = pair_graphs(problem, lowered, goal.capacity, start);
-  if (!graphs) return std::nullopt;
-  for (const PairGraph& graph : *graphs) budget.spend(50 * Ticks{graph.links});
-  PairSolver solver(*graphs, start, goal, budget);
+  std::optional<PairGraph> whole = conflict_graph(lowered.instance, capacity, kMostMeetings);
+  if (!whole) return std::nullopt;
+  add_penalties(*whole, problem, lowered);
+  budget.spend(100 * Ticks{whole->links});
+  const std::vector<PairGraph> graphs = open_components(std::move(*whole), start);
+  PairSolver solver(graphs, lowered.instance, start, goal, budget);
   solver.run();
   solver.write_to(lowered.instance, start);
   return PairStanding{std::move(start), solver.total(&PairStanding::cost), solver.total(&PairStanding::bound)};

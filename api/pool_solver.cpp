@@ -23,23 +23,8 @@ PoolSolver::PoolSolver(const Problem& problem, std::optional<Bytes> capacity)
     : problem_(problem),
       lowered_(lower(problem)),
       ceiling_(std::clamp<Bytes>(capacity.value_or(kNoCeiling), -1, kNoCeiling)),
-      lower_bound_(std::max(lowered_.load, lowered_.fixed_peak) * lowered_.unit) {
-  const auto pin_of = [&](std::size_t buffer) {
-    const Bytes pin = lowered_.anchors.pin_of(lowered_.groups.leader_of(buffer));
-    return pin == kNoOffset ? pin : pin + lowered_.groups.shift_of(buffer);
-  };
-  for (const Penalty& penalty : lowered_.penalties) {
-    const Bytes first = pin_of(penalty.first);
-    const Bytes second = pin_of(penalty.second);
-    if (first == kNoOffset || second == kNoOffset) {
-      avoidable_.push_back(penalty);
-    } else if (touch(problem, penalty, first, second)) {
-      unavoidable_ += penalty.cost;
-    }
-  }
-  std::ranges::stable_sort(avoidable_, std::greater(), &Penalty::cost);
-  cost_bound_ = unavoidable_;
-}
+      lower_bound_(std::max(lowered_.load, lowered_.fixed_peak) * lowered_.unit),
+      cost_bound_(lowered_.unavoidable_cost) {}
 
 Bytes PoolSolver::peak_of(const std::vector<Bytes>& plan) const {
   Bytes peak = lowered_.fixed_peak * lowered_.unit;
@@ -50,8 +35,8 @@ Bytes PoolSolver::peak_of(const std::vector<Bytes>& plan) const {
 }
 
 Cost PoolSolver::cost_of(const std::vector<Bytes>& plan) const {
-  Cost cost = unavoidable_;
-  for (const Penalty& penalty : avoidable_) {
+  Cost cost = lowered_.unavoidable_cost;
+  for (const Penalty& penalty : lowered_.penalties) {
     if (touch(problem_, penalty, plan[penalty.first], plan[penalty.second])) cost += penalty.cost;
   }
   return cost;
@@ -92,7 +77,7 @@ Bytes PoolSolver::run_engine(Lowered& lowered, Bytes goal, Budget& budget, const
 // With the dearest penalties as separations.
 Lowered PoolSolver::separated(std::size_t penalties) const {
   Problem stricter = problem_;
-  for (const Penalty& penalty : std::span(avoidable_).first(penalties)) {
+  for (const Penalty& penalty : std::span(lowered_.penalties).first(penalties)) {
     stricter.separations.push_back({penalty.first, penalty.second});
   }
   return lower(stricter);
@@ -100,7 +85,7 @@ Lowered PoolSolver::separated(std::size_t penalties) const {
 
 // One pass, in which a capacity that stays undecided counts as too low. Returns false if there are too many pairs.
 bool PoolSolver::bisect_once(const Lowered& exact, Bytes goal, Ticks effort, Budget& budget) {
-  const Cost most = cost_held_ ? cost_ - unavoidable_ : 0;
+  const Cost most = cost_held_ ? cost_ - lowered_.unavoidable_cost : 0;
   Bytes& bound = cost_held_ ? held_bound_ : lower_bound_;
   Height untried = std::max(held_bound(), goal < ceiling_ ? goal : 0) / exact.unit;
   while (!peak_settled(goal) && !budget.exhausted()) {
@@ -109,7 +94,7 @@ bool PoolSolver::bisect_once(const Lowered& exact, Bytes goal, Ticks effort, Bud
     const Height capacity = fits() ? std::midpoint(untried, highest) : highest;
     Budget share = fits() ? budget.share(2, effort) : budget.share(1);
     share.spend_on_lowering(problem_);
-    const auto found = solve_pairs(problem_, exact, lower_plan(exact, plan_), {capacity, most, most}, share);
+    const auto found = solve_pairs(problem_, exact, lower_plan(exact, plan_), capacity, {most, most}, share);
     if (!found) return false;
     if (found->bound > most) bound = (capacity + 1) * exact.unit;
     if (found->cost > most) {
@@ -146,8 +131,8 @@ void PoolSolver::lower_peak(Bytes goal, Budget& budget, const Report& report) {
   if (!cost_held_) {
     if (std::exchange(instance_spent_, true)) lowered_ = lower(problem_);
     run(lowered_, lower_bound_);
-  } else if (cost_ == unavoidable_) {
-    Lowered apart = separated(avoidable_.size());
+  } else if (cost_ == lowered_.unavoidable_cost) {
+    Lowered apart = separated(lowered_.penalties.size());
     run(apart, held_bound_);
   }
   if (!engine_suffices && !peak_settled(goal) && !budget.exhausted()) bisect_peak(goal, budget);
@@ -163,7 +148,7 @@ bool PoolSolver::avoid_penalties(std::size_t penalties, Budget budget) {
   job.capacity = capacity;
   const Standing standing = budget.solve(std::move(apart.instance), job).standing;
   if (standing.lower_bound > capacity && !apart.tightened) {
-    cost_bound_ = std::max(cost_bound_, unavoidable_ + avoidable_[penalties - 1].cost);
+    cost_bound_ = std::max(cost_bound_, lowered_.unavoidable_cost + lowered_.penalties[penalties - 1].cost);
   }
   if (standing.peak > capacity) return false;
   std::vector<Bytes> plan = lift(problem_, apart, standing.offsets);
@@ -175,24 +160,25 @@ bool PoolSolver::avoid_penalties(std::size_t penalties, Budget budget) {
 bool PoolSolver::trade_penalties(Budget budget) {
   const Lowered exact = lower(problem_, Fidelity::kFull);
   if (exact.tightened) return false;
-  const PairGoal goal{std::min(ceiling_, kMaxTotalBytes) / exact.unit, cost_bound_ - unavoidable_};
-  const std::optional<PairStanding> found = solve_pairs(problem_, exact, lower_plan(exact, plan_), goal, budget);
+  const Height capacity = std::min(ceiling_, kMaxTotalBytes) / exact.unit;
+  const std::optional<PairStanding> found = solve_pairs(problem_, exact, lower_plan(exact, plan_), capacity,
+                                                        {cost_bound_ - lowered_.unavoidable_cost}, budget);
   if (!found) return false;
   adopt(lift(problem_, exact, found->offsets));
-  cost_bound_ = std::max(cost_bound_, unavoidable_ + found->bound);
+  cost_bound_ = std::max(cost_bound_, lowered_.unavoidable_cost + found->bound);
   return true;
 }
 
 // Most problems can avoid every penalty, and the engine is the surest way to such a plan.
 void PoolSolver::lower_cost(Budget& budget) {
   const auto open = [&] { return cost_ > cost_bound_ && !budget.exhausted(); };
-  const auto may_avoid_all = [&] { return cost_bound_ == unavoidable_; };
+  const auto may_avoid_all = [&] { return cost_bound_ == lowered_.unavoidable_cost; };
   const Ticks glance = kMillisecond + 4 * kMicrosecond * std::ssize(plan_);
-  if (may_avoid_all()) avoid_penalties(avoidable_.size(), budget.share(8, glance));
+  if (may_avoid_all()) avoid_penalties(lowered_.penalties.size(), budget.share(8, glance));
   if (open() && may_avoid_all()) trade_penalties(budget.share(8, 16 * glance));
-  if (open() && may_avoid_all()) avoid_penalties(avoidable_.size(), budget.share(4));
+  if (open() && may_avoid_all()) avoid_penalties(lowered_.penalties.size(), budget.share(4));
   if (!open() || trade_penalties(budget.share(1))) return;
-  for (std::size_t penalties = avoidable_.size() / 2; penalties > 0 && open(); penalties /= 2) {
+  for (std::size_t penalties = lowered_.penalties.size() / 2; penalties > 0 && open(); penalties /= 2) {
     if (avoid_penalties(penalties, budget.share(2))) return;
   }
 }

@@ -56,8 +56,6 @@ class PoolSolver {
   const Problem& problem_;
   Lowered lowered_;
   bool instance_spent_ = false;
-  std::vector<Penalty> avoidable_;  // the dearest first; the others are between pinned buffers
-  Cost unavoidable_ = 0;
 
   Bytes ceiling_;
   bool cost_held_ = false;

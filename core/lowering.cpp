@@ -86,18 +86,26 @@ void link_siblings(Lowered& lowered, std::size_t buffers) {
   if (linked) lowered.instance.sibling = std::move(ring);
 }
 
-std::vector<Penalty> payable_penalties(const Problem& problem, const AliasGroups& groups, const Pieces& lifetimes) {
-  if (problem.penalties.empty()) return {};
+void sort_out_penalties(const Problem& problem, const Pieces& lifetimes, Lowered& lowered) {
+  if (problem.penalties.empty()) return;
+  const AliasGroups& groups = lowered.groups;
   const Meetings meetings(problem, lifetimes, false);
   std::set<std::pair<std::size_t, std::size_t>> excluded;
   for (const auto [a, b] : problem.exclusions) excluded.insert(std::minmax(a, b));
-  std::vector<Penalty> payable = problem.penalties;
-  std::erase_if(payable, [&](const Penalty& penalty) {
-    const auto [a, b, cost] = penalty;
-    return cost == 0 || problem.size[a] == 0 || problem.size[b] == 0 || groups.leader_of(a) == groups.leader_of(b) ||
-           (meetings.meet(a, b) && !excluded.contains(std::minmax(a, b)));
-  });
-  return payable;
+  const auto pinned = [&](std::size_t buffer) { return lowered.anchors.pin_of(groups.leader_of(buffer)) != kNoOffset; };
+  for (const auto [a, b, cost] : problem.penalties) {
+    if (cost == 0 || problem.size[a] == 0 || problem.size[b] == 0 || groups.leader_of(a) == groups.leader_of(b) ||
+        (meetings.meet(a, b) && !excluded.contains(std::minmax(a, b)))) {
+      continue;
+    }
+    if (!pinned(a) || !pinned(b)) {
+      lowered.penalties.push_back({a, b, cost});
+      continue;
+    }
+    const Bytes rise = lowest_end(problem, lowered, a) - lowest_end(problem, lowered, b);
+    if (rise < problem.size[a] && -rise < problem.size[b]) lowered.unavoidable_cost += cost;
+  }
+  std::ranges::stable_sort(lowered.penalties, std::greater(), &Penalty::cost);
 }
 
 // Returns the leader behind each obstacle.
@@ -137,8 +145,7 @@ Bytes fixed_peak_of(const Problem& problem, const Lowered& lowered) {
   Bytes peak = 0;
   for (const ByteRange& range : problem.pool(0).reserved) peak = std::max(peak, range.end);
   for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
-    const Bytes lowest = lowered.anchors.lowest_offset(lowered.groups.leader_of(buffer));
-    peak = std::max(peak, lowest + lowered.groups.shift_of(buffer) + problem.size[buffer]);
+    peak = std::max(peak, lowest_end(problem, lowered, buffer));
   }
   return peak;
 }
@@ -155,7 +162,7 @@ Lowered lower(const Problem& problem, Fidelity fidelity) {
 
   Pieces pieces = cut_into_pieces(problem, fidelity);
   const bool denies_exclusions = !pieces.denied.empty();
-  lowered.penalties = payable_penalties(problem, lowered.groups, pieces);
+  sort_out_penalties(problem, pieces, lowered);
   const Section timed_sections = pieces.sections;
   add_timeless_pieces(problem, pieces);
   pieces = merge_groups(problem, lowered.groups, std::move(pieces));
@@ -173,6 +180,11 @@ Lowered lower(const Problem& problem, Fidelity fidelity) {
     lowered.contradiction = describe_clash(problem, lowered.groups, pinned[clash->first], pinned[clash->second]);
   }
   return lowered;
+}
+
+Bytes lowest_end(const Problem& problem, const Lowered& lowered, std::size_t buffer) {
+  const Bytes lowest = lowered.anchors.lowest_offset(lowered.groups.leader_of(buffer));
+  return lowest + lowered.groups.shift_of(buffer) + problem.size[buffer];
 }
 
 std::vector<Bytes> lift(const Problem& problem, const Lowered& lowered, std::span<const Height> offsets) {

@@ -17,7 +17,8 @@ struct Lowered {
   std::vector<Index> buffer_of;  // for each block, the leader of its alias group
   AliasGroups groups;
   Anchors anchors;
-  std::vector<Penalty> penalties;  // those that a plan could pay
+  std::vector<Penalty> penalties;  // those that one plan could pay and another not, the dearest first
+  Cost unavoidable_cost = 0;       // of those between pinned buffers
   Bytes unit = 1;                  // the bytes in one Height
   Height fixed_peak = 0;           // what reserved ranges, pinned buffers and buffers that hold nothing need
   Height load = 0;                 // the most that is live at one time
@@ -27,6 +28,9 @@ struct Lowered {
 
 // Throws InvalidProblem if the instance would be past a limit.
 [[nodiscard]] Lowered lower(const Problem& problem, Fidelity fidelity = Fidelity::kForEngine);
+
+// Where the buffer ends with its group as low as it may lie, in bytes.
+[[nodiscard]] Bytes lowest_end(const Problem& problem, const Lowered& lowered, std::size_t buffer);
 
 // The offset of each buffer, in bytes.
 [[nodiscard]] std::vector<Bytes> lift(const Problem& problem, const Lowered& lowered, std::span<const Height> offsets);

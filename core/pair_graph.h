@@ -1,4 +1,4 @@
-// An instance with reuse penalties, as explicit constraints on the distances between its items.
+// An instance and its reuse penalties, as explicit constraints on the distances between its items.
 #pragma once
 
 #include <optional>
@@ -42,6 +42,7 @@ struct PairNode {
 struct PairGraph {
   std::vector<PairNode> nodes{1};
   Index links = 0;
+  Height capacity = 0;
 
   [[nodiscard]] Index size() const { return static_cast<Index>(nodes.size()); }
   // Calls `visit` once for each link, with the node whose list it is taken from.
@@ -55,6 +56,10 @@ struct PairGraph {
   }
   // Of the soft links among the nodes from `first` on.
   [[nodiscard]] Cost cost_of(std::span<const Height> offsets, Index first = 0) const;
+
+  // From offsets by block to offsets by node, and back.
+  [[nodiscard]] Offsets by_node(std::span<const Height> by_block) const;
+  void write_to(const Instance& instance, std::span<const Height> by_node, Offsets& by_block) const;
 };
 
 // The best plan for a graph so far, and what no plan costs less than.
@@ -64,9 +69,19 @@ struct PairStanding {
   Cost bound = 0;
 };
 
-// The independent graphs that have a penalty in them, or an item whose offset passes the capacity. Penalties between
-// two pinned buffers are in none. Nothing if there would be too many links.
-[[nodiscard]] std::optional<std::vector<PairGraph>> pair_graphs(const Problem& problem, const Lowered& lowered,
-                                                                Height capacity, std::span<const Height> offsets);
+struct PairGoal {
+  Cost enough = 0;          // a plan that costs no more ends the work
+  Cost most = kNoPlan - 1;  // so does a proof that every plan costs more
+};
+
+// A node for each item, and its hard links. Nothing if more than `most_meetings` pairs of blocks share a section.
+[[nodiscard]] std::optional<PairGraph> conflict_graph(const Instance& instance, Height capacity,
+                                                      std::int64_t most_meetings);
+
+// Adds a soft link for each of the lowering's penalties.
+void add_penalties(PairGraph& graph, const Problem& problem, const Lowered& lowered);
+
+// The independent graphs that have a penalty in them, or an item whose offset, by block, passes the capacity.
+[[nodiscard]] std::vector<PairGraph> open_components(PairGraph graph, std::span<const Height> offsets);
 
 }  // namespace snugfit

@@ -40,6 +40,11 @@ Contradiction no_common_pool(const Problem& problem, const std::vector<std::size
 
 }  // namespace
 
+std::optional<int> FlexibleGroup::rank_of(PoolIndex pool) const {
+  const auto choice = std::ranges::find(choices, pool, &PoolChoice::pool);
+  return choice == choices.end() ? std::nullopt : std::optional(static_cast<int>(choice - choices.begin()));
+}
+
 PoolChoices pool_choices(const Problem& problem) {
   PoolChoices all;
   if (problem.pool_count() == 1) return all;

@@ -1,6 +1,7 @@
 // The pools that each alias group may go to.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/problem.h"
@@ -16,6 +17,8 @@ struct PoolChoice {
 struct FlexibleGroup {
   std::vector<std::size_t> members;  // rising
   std::vector<PoolChoice> choices;   // the least spill first
+
+  [[nodiscard]] std::optional<int> rank_of(PoolIndex pool) const;
 };
 
 struct PoolChoices {

@@ -23,7 +23,7 @@ snugfit_library(
     skyline.cpp
     subtree_team.cpp
     valley_search.cpp
-  DEPENDS snugfit_core snugfit_partition
+  DEPENDS snugfit_core snugfit_learning snugfit_partition
 )
 if(SNUGFIT_THREADS)
   target_sources(snugfit_cpu PRIVATE threads_tbb.cpp)

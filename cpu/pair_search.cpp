@@ -6,108 +6,36 @@
 namespace snugfit {
 namespace {
 
-// Both searches recurse, on threads with small stacks.
-constexpr Index kMostNodes = 256;
-constexpr Index kMostLinksToOrder = 1500;
+constexpr Index kMostNodes = 256;  // it recurses, on threads with small stacks
 constexpr std::size_t kMostOffsets = 256;
-
-class OrderSearch {
- public:
-  OrderSearch(const PairGraph& graph, PairStanding& standing, Ticks effort, const Interrupt& interrupt)
-      : graph_(graph),
-        standing_(standing),
-        effort_(effort),
-        interrupt_(interrupt),
-        above_(graph.size()),
-        paid_(graph.links) {
-    for (const PairNode& node : graph.nodes) offsets_.push_back(node.align_up(0));
-  }
-
-  Ticks run() {
-    if (descend(0)) standing_.bound = standing_.cost;
-    return ticks_;
-  }
-
- private:
-  struct Edge {
-    Index node;
-    Height distance;
-  };
-
-  // Returns false if a node is pushed past its highest offset, or above itself.
-  bool push_up(Index below, Edge edge) {
-    above_[below].push_back(edge);
-    moved_.assign(1, {below, 0});
-    for (std::size_t next = 0; next < moved_.size() && ticks_ < effort_; ++next) {
-      const Edge moved = moved_[next];
-      for (const auto [node, distance] : above_[moved.node]) {
-        ticks_ += 5;
-        const Height lowest = offsets_[moved.node] + distance;
-        if (offsets_[node] >= lowest) continue;
-        trail_.push_back({node, std::exchange(offsets_[node], graph_.nodes[node].align_up(lowest))});
-        moved_.push_back({node, std::max(moved.distance + distance, -kSky / 2)});
-        if (offsets_[node] > graph_.nodes[node].highest || (node == below && moved_.back().distance > 0)) return false;
-      }
-    }
-    return true;
-  }
-
-  bool descend_with(Index below, Edge edge, Cost paid) {
-    const std::size_t mark = trail_.size();
-    const bool finished = !push_up(below, edge) || descend(paid);
-    above_[below].pop_back();
-    for (; trail_.size() > mark; trail_.pop_back()) offsets_[trail_.back().node] = trail_.back().distance;
-    return finished;
-  }
-
-  // Returns false if the effort ran out.
-  bool descend(Cost paid) {
-    if (paid >= standing_.cost || standing_.cost == standing_.bound) return true;
-    if (ticks_ >= effort_ || (++calls_ % 256 == 0 && interrupt_.due())) return false;
-    ticks_ += 30 + 4 * graph_.links;
-    Index node = kNone;
-    const Link* worst = nullptr;
-    const auto urgency = [](const Link& link) {
-      return std::pair(link.cost == kHard ? kNoPlan : link.cost, link.high - link.low);
-    };
-    graph_.for_links([&](Index from, const Link& link) {
-      if (!link.broken_at(offsets_[from] - offsets_[link.other]) || paid_[link.number]) return;
-      if (worst != nullptr && urgency(link) <= urgency(*worst)) return;
-      node = from;
-      worst = &link;
-    });
-    if (worst == nullptr) {
-      standing_.offsets = offsets_;
-      standing_.cost = graph_.cost_of(offsets_);
-      return true;
-    }
-    const Link& link = *worst;
-    if (!descend_with(node, {link.other, -link.low}, paid) || !descend_with(link.other, {node, link.high}, paid))
-      return false;
-    if (link.cost == kHard) return true;
-    paid_[link.number] = true;
-    const bool finished = descend(paid + link.cost);
-    paid_[link.number] = false;
-    return finished;
-  }
-
-  const PairGraph& graph_;
-  PairStanding& standing_;
-  Ticks effort_;
-  const Interrupt& interrupt_;
-  Offsets offsets_;
-  std::vector<std::vector<Edge>> above_;
-  std::vector<bool> paid_;
-  std::vector<Edge> moved_;  // with how far the decisions alone put each above the node that began it
-  std::vector<Edge> trail_;  // with the offsets that they had
-  Ticks ticks_ = 0;
-  unsigned calls_ = 0;
-};
 
 }  // namespace
 
-Ticks search_orders(const PairGraph& graph, PairStanding& standing, Ticks effort, const Interrupt& interrupt) {
-  return graph.links > kMostLinksToOrder ? 0 : OrderSearch(graph, standing, effort, interrupt).run();
+OrderSearch::OrderSearch(const PairGraph& graph, const Instance& instance)
+    : graph_(graph), model_(learner_, graph, instance), cost_(learner_.add_integer(0, kNoPlan)) {
+  std::vector<learning::Summand> excess = model_.penalties();
+  excess.push_back({1, learning::negated(cost_)});
+  learner_.require_sum(std::move(excess), 0);
+}
+
+Ticks OrderSearch::run(PairStanding& standing, const PairGoal& goal, Ticks effort, const Interrupt& interrupt) {
+  using Verdict = learning::Learner::Verdict;
+  Ticks ticks = 0;
+  for (Verdict verdict = Verdict::kSolved;
+       verdict == Verdict::kSolved && standing.cost > std::max(standing.bound, goal.enough);) {
+    if (const Cost most = std::min(standing.cost - 1, goal.most); most < most_) {
+      most_ = most;
+      learner_.require_any({learning::at_most(cost_, most)});
+      model_.suggest(standing.offsets);
+    }
+    verdict = learner_.run(effort - ticks, interrupt);
+    ticks += learner_.take_ticks();
+    if (verdict == Verdict::kRefuted) standing.bound = std::max(standing.bound, most_ + 1);
+    if (verdict != Verdict::kSolved) continue;
+    standing.offsets = model_.offsets();
+    standing.cost = graph_.cost_of(standing.offsets);
+  }
+  return ticks;
 }
 
 OffsetSearch::OffsetSearch(const PairGraph& graph) : graph_(graph), doll_(graph.size() - 1) {

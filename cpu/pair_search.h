@@ -5,12 +5,25 @@
 
 #include "core/effort.h"
 #include "core/pair_graph.h"
+#include "learning/graph_model.h"
 
 namespace snugfit {
 
-// Branches on a broken link: one node lies above the other, or below it, or the penalty is paid. Every node stays at
-// the lowest offset that the decisions allow. Takes any sizes, but only few nodes. Returns the effort.
-Ticks search_orders(const PairGraph& graph, PairStanding& standing, Ticks effort, const Interrupt& interrupt);
+// The learner decides of each link whether one node lies above the other, or below it, or the penalty is paid.
+class OrderSearch {
+ public:
+  OrderSearch(const PairGraph& graph, const Instance& instance);
+
+  // Carries on from the last call, whose `goal.most` was no lower. Returns the effort.
+  Ticks run(PairStanding& standing, const PairGoal& goal, Ticks effort, const Interrupt& interrupt);
+
+ private:
+  const PairGraph& graph_;
+  learning::Learner learner_;
+  learning::GraphModel model_;
+  learning::Side cost_;
+  Cost most_ = kNoPlan;
+};
 
 // Branches on a node's offset, where each has few that matter.
 //

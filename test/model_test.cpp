@@ -160,12 +160,12 @@ TEST(Reuse, EachExactSearchAgreesWithEnumeration) {
     if (!truth.known || lowered.contradiction) continue;
     Cost by_orders = 0;
     Cost by_offsets = 0;
-    const auto graphs =
-        pair_graphs(problem, lowered, capacity / lowered.unit, Offsets(lowered.instance.size(), capacity));
-    for (const PairGraph& graph : graphs.value_or(std::vector<PairGraph>())) {
+    PairGraph whole = conflict_graph(lowered.instance, capacity / lowered.unit, kSky).value();
+    add_penalties(whole, problem, lowered);
+    for (const PairGraph& graph : open_components(whole, Offsets(lowered.instance.size(), capacity))) {
       PairStanding first{Offsets(graph.size()), kNoPlan};
       PairStanding second = first;
-      search_orders(graph, first, kSky, {});
+      OrderSearch(graph, lowered.instance).run(first, {}, kSky, {});
       OffsetSearch(graph).run(second, kSky, {});
       by_orders = std::min(by_orders + first.bound, kNoPlan);
       by_offsets = std::min(by_offsets + second.bound, kNoPlan);
