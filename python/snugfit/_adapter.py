@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NoReturn
 
+from snugfit._core import InvalidProblemError
 from snugfit._problem import Options, Problem
 from snugfit._solve import solve
 
@@ -28,6 +29,19 @@ def needs_extra(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         message = f"snugfit.{extra} needs {error.name}: install snugfit with the extra [{extra}]"
         raise ModuleNotFoundError(message, name=error.name) from error
+
+
+@contextmanager
+def blaming_model(*kinds: type[Exception]) -> Iterator[None]:
+    """Other libraries, and the solver, have errors of their own for what is wrong with a model."""
+    caught = (InvalidProblemError, *kinds)
+    try:
+        yield
+    except ModelError:
+        raise
+    except caught as error:
+        cause = repr(error) if isinstance(error, KeyError) else str(error).partition("\n")[0]
+        raise ModelError(f"the model is malformed: {cause}") from error
 
 
 @dataclass(slots=True)
@@ -61,7 +75,8 @@ class Layout:
 
 
 def lay_out(problem: Problem, options: Options) -> Layout:
-    result = solve(problem, **options)
+    with blaming_model():
+        result = solve(problem, **options)
     if result.offsets is None or result.peak is None:
         raise ModelError(f"no plan was found: the verdict is {result.status}")
     return Layout(result.offsets.tolist(), result.peak, result)

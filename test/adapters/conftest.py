@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -31,3 +32,16 @@ def spoil_plans(monkeypatch):
         monkeypatch.setattr(adapter, "lay_out", end_to_end)
 
     return spoil
+
+
+@pytest.fixture
+def damage():
+    """Runs damage.py, which calls the test module's `samples_to_damage` and `plan_damaged`."""
+
+    def run(adapter, cases):
+        line = [sys.executable, Path(__file__).with_name("damage.py"), adapter, str(cases)]
+        done = subprocess.run(line, capture_output=True, text=True, check=False, timeout=300)
+        assert done.returncode == 0, done.stderr
+        assert "refused" in done.stdout and "confirmed" in done.stdout
+
+    return run

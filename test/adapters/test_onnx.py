@@ -1,6 +1,9 @@
 """Problems from ONNX models, against what ONNX Runtime computes."""
 
 import json
+import os
+import signal
+import tempfile
 
 import numpy as np
 import onnx
@@ -44,16 +47,18 @@ def test_an_early_output_lasts_to_the_end():
     assert together(tensors, "a", "c")
 
 
+LOOP = """g (float[8] x, int64 n, bool go) => (float[8] y) {
+  kept = Neg (x)
+  y = Loop (n, go, x) <body = b (int64 i, bool more, float[8] state) => (bool still, float[8] next) {
+    picked = If (more) <then_branch = t () => (float[8] r) { u = Add (state, kept)  r = Neg (u) },
+                        else_branch = e () => (float[8] r) { u = Abs (state)  r = Neg (u) }>
+    late = Abs (picked)
+    next = Neg (late)
+    still = Identity (more) }> }"""
+
+
 def test_captures_outlast_their_loop_and_branches_share():
-    model = parse("""g (float[8] x, int64 n, bool go) => (float[8] y) {
-      kept = Neg (x)
-      y = Loop (n, go, x) <body = b (int64 i, bool more, float[8] state) => (bool still, float[8] next) {
-        picked = If (more) <then_branch = t () => (float[8] r) { u = Add (state, kept)  r = Neg (u) },
-                            else_branch = e () => (float[8] r) { u = Abs (state)  r = Neg (u) }>
-        late = Abs (picked)
-        next = Neg (late)
-        still = Identity (more) }> }""")
-    tensors = problem(model)
+    tensors = problem(parse(LOOP))
     body, branch = "Loop1.body/", "Loop1.body/If0.{}_branch/u"
     assert together(tensors, "kept", body + "still")
     assert together(tensors, body + "state", body + "next")
@@ -62,20 +67,36 @@ def test_captures_outlast_their_loop_and_branches_share():
     assert not together(tensors, body + "picked", body + "next")
 
 
+ARITHMETIC = """g (float[n, 6] x) => (float[a, b] y) <int64[1] two = {2}, int64[1] rest = {-1}> {
+  length = Shape <end = 1> (x)
+  half = Div (length, two)
+  wanted = Concat <axis = 0> (half, rest)
+  folded = Reshape (x, wanted)
+  repeats = Shape (folded)
+  y = Tile (folded, repeats) }"""
+
+
 def test_shapes_that_take_arithmetic():
-    model = parse("""g (float[n, 6] x) => (float[a, b] y) <int64[1] two = {2}, int64[1] rest = {-1}> {
-      length = Shape <end = 1> (x)
-      half = Div (length, two)
-      wanted = Concat <axis = 0> (half, rest)
-      folded = Reshape (x, wanted)
-      repeats = Shape (folded)
-      y = Tile (folded, repeats) }""")
+    model = parse(ARITHMETIC)
     assert rows(problem(model, dims={"n": 4}))["y"][2] == (2 * 12) ** 2 * 4
 
 
+def test_a_long_chain_of_shapes_takes_one_round(monkeypatch):
+    layers = "".join(
+        f"s{at} = Shape (x{at})  t{at} = Div (s{at}, ones)  x{at + 1} = Reshape (x{at}, t{at})\n" for at in range(30)
+    )
+    model = parse(f"g (float[2, 3] x0) => (float[a, b] x30) <int64[2] ones = {{1, 1}}> {{ {layers} }}")
+    rounds = []
+    infer = onnx.shape_inference.infer_shapes
+    monkeypatch.setattr(onnx.shape_inference, "infer_shapes", lambda *a, **k: rounds.append(1) or infer(*a, **k))
+    assert (rows(problem(model))["x30"][2], len(rounds)) == (24, 2)
+
+
+TWICE = '<domain: "mine", opset_import: ["" : 21]> Twice (a) => (c) { b = Neg (a)  c = Neg (b) }'
+
+
 def test_functions_and_packed_elements():
-    twice = '<domain: "mine", opset_import: ["" : 21]> Twice (a) => (c) { b = Neg (a)  c = Neg (b) }'
-    model = parse("g (float[5] x) => (int4[5] z) { y = mine.Twice (x)  z = Cast <to = 22> (y) }", 21, twice)
+    model = parse("g (float[5] x) => (int4[5] z) { y = mine.Twice (x)  z = Cast <to = 22> (y) }", 21, TWICE)
     assert list(problem(model).size) == [20, 20, 20, 3]
 
 
@@ -99,6 +120,9 @@ def test_shape_that_depends_on_the_data():
         ("g (string[2] x) => (string[2] y) { y = Identity (x) }", {}, "no fixed size"),
         ("g (float[2] x) => (float[2] z) { y = mine.Op (x)  z = mine.Op (y) }", {}, r"'y' \(from Op"),
         ("g (float[2] x) => (float[2] z) <float[2] y> { z = Neg (y)  y = Neg (x) }", {}, "'y' is used before"),
+        ("g (float[2] x) => (float[2] y) { y = Neg (x)  y = Abs (x) }", {}, "more than one tensor is named 'y'"),
+        (LOOP.replace("float[8] y", "float[2] y"), {}, "'y' is declared with 8 bytes, but its loop carries 32"),
+        (CHAIN, {"dims": {"n": 2**60}}, "add up to 2\\^61 bytes"),
     ],
 )
 def test_errors_name_the_cause(graph, keywords, message):
@@ -147,3 +171,67 @@ def test_minilm_survives_in_its_arena():
             place_of(name)[:] = values[name].tobytes()
         assert [name for name in inputs if name in offsets and bytes(place_of(name)) != values[name].tobytes()] == []
     assert result.peak < sum(tensors.size) / 20
+
+
+MESSAGE = onnx.ModelProto
+LAYERS = """g (float[1, 2, 6, 6] x) => (float[1, 5] y, int64[1, 2] top) <int64[1] k = {2}, int64[2] parts = {1, 1},
+    float[2, 2, 1, 1] w = {1, 2, 3, 4}, int64[4] pads = {0, 0, 0, 1}, int64[2] wanted = {1, -1}> {
+  a = Conv <pads = [1, 1, 1, 1], strides = [2, 2]> (x, w)
+  b = MaxPool <kernel_shape = [2, 2], strides = [2, 2]> (a)
+  c, d = Split <axis = 1> (b, parts)
+  e = MatMul (c, d)
+  f = Transpose <perm = [0, 2, 1, 3]> (e)
+  h = Reshape (f, wanted)
+  y = Pad (h, pads)
+  values, top = TopK (y, k) }"""
+
+
+def samples_to_damage():
+    calls = "g (float[5] x) => (float[5] z) { y = mine.Twice (x)  z = mine.Twice (y) }"
+    graphs = [parse(each.replace("[n,", "[4,")) for each in (CHAIN, LOOP, ARITHMETIC, LAYERS)]
+    return [model.SerializeToString() for model in (*graphs, parse(calls, 21, TWICE))]
+
+
+def bytes_in_runtime(model, names):
+    """Of each tensor that ONNX Runtime computes. It runs in a child, since it may crash, and then there are none."""
+    reading, writing = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            signal.alarm(2)
+            options = onnxruntime.SessionOptions()
+            options.log_severity_level, options.intra_op_num_threads = 4, 1
+            declared = {each.name for each in model.graph.output}
+            model.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, set(names) - declared))
+            session = onnxruntime.InferenceSession(model.SerializeToString(), options, enable_fallback=0)
+            kinds = {each.name: each.type.tensor_type.elem_type for each in model.graph.input}
+            feeds = {
+                each.name: np.ones(each.shape, onnx.helper.tensor_dtype_to_np_dtype(kinds[each.name]))
+                for each in session.get_inputs()
+            }
+            os.write(writing, json.dumps([value.nbytes for value in session.run(names, feeds)]).encode())
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with os.fdopen(reading) as pipe:
+        sizes = json.loads(pipe.read() or "[]")
+    os.waitpid(child, 0)
+    return dict(zip(names, sizes, strict=False))
+
+
+def plan_damaged(data):
+    """True if ONNX Runtime runs the model, and then each of its tensors fits its place."""
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(data)
+        file.flush()
+        tensors = problem(file.name)
+    assert snugfit.solve(tensors, work_limit=1000).has_plan
+    assert len(set(tensors.names)) == len(tensors.names)
+    model = MESSAGE.FromString(data)
+    sizes = dict(zip(tensors.names, tensors.size, strict=True))
+    needed = bytes_in_runtime(model, [name for node in model.graph.node for name in node.output if name in sizes])
+    assert {name: size for name, size in needed.items() if size > sizes[name]} == {}
+    return bool(needed)
+
+
+def test_damaged_models(damage):
+    damage("onnx", 120)

@@ -13,6 +13,7 @@ from tflite_micro.tensorflow.lite.micro.python import schema_py_generated as sch
 
 import snugfit.tflite
 from snugfit.tflite import ModelError, plan
+from snugfit.tflite._flatbuffer import read_model
 from snugfit.tflite._lifetimes import Timeline
 
 Op, Options, Type = schema.BuiltinOperator, schema.BuiltinOptions, schema.TensorType
@@ -114,7 +115,7 @@ def plan_and_compare(model, capfd):
 
 
 def embedded(data):
-    model = runtime.convert_bytearray_to_object(data)
+    model = read_model(data)
     (entry,) = [entry for entry in model.metadata if entry.name == b"OfflineMemoryAllocation"]
     return model.buffers[entry.buffer].data.view("<i4").tolist()
 
@@ -229,13 +230,16 @@ def test_branches_and_loops(capfd):
     assert planned.offsets[-1] >= 0
 
 
-def test_a_kernel_that_enlarges_its_output(capfd):
+def test_a_kernel_that_enlarges_its_output():
+    """The runtime leaves the added rows unwritten, so the outputs cannot be compared."""
     model = Model()
     source = model.input([2, 16])
     rows = model.constant(np.array([1, 0, 1, 1, 0, 0], "int32"))
     gathered = model.op(Op.GATHER, [source, rows], [model.tensor([1, 16])], schema.GatherOptionsT())
     model.graph.outputs = [gathered, model.add(source, source)]
-    assert plan_and_compare(model, capfd).peak == (6 + 2 + 2) * 64
+    planned = plan(model.pack())
+    assert planned.peak == planned.lower_bound == (6 + 2 + 2) * 64
+    assert min(planned.offsets[source], planned.offsets[gathered]) >= 0
 
 
 def test_keeps_the_rest_of_the_file_and_replaces_its_own_plan():
@@ -296,3 +300,35 @@ def test_command(command, tmp_path):
     source.write_text("id,lower,upper,size\n")
     done = command("tflite", source, target)
     assert (done.returncode, "not a TensorFlow Lite model" in done.stderr, target.read_bytes()) == (2, True, before)
+
+
+MESSAGE = None
+
+
+def samples_to_damage():
+    """With few weights, so that most damage falls on the structure."""
+    stateful = Model()
+    source = stateful.input([1, 2])
+    stateful.graph.outputs = [stateful.add(source, stateful.svdf(source, 2))]
+    branching = Model()
+    operands = [branching.input([1], "bool"), branching.input([1, 2])]
+    branching.graph.outputs = [branching.op(Op.IF, operands, [branching.tensor([1, 2])], schema.IfOptionsT(1, 1))]
+    branching.subgraph()
+    branching.graph.outputs = [branching.chain(branching.input([1, 2]), [5, 2])]
+    plain = chain(5, 2, 6, 1).pack()
+    return [plain, plan(plain).model, stateful.pack(), branching.pack()]
+
+
+def plan_damaged(data):
+    """True if the runtime loads the result. That must be the same model, and hold the plan."""
+    planned = plan(data, work_limit=1000)
+    before, after = read_model(data), read_model(planned.model)
+    assert embedded(planned.model)[3:] == planned.offsets
+    assert Timeline(before).tensors == Timeline(after).tensors
+    for tensor in (tensor for graph in before.subgraphs for tensor in graph.tensors or []):
+        assert np.array_equal(before.buffers[tensor.buffer].data, after.buffers[tensor.buffer].data)
+    return planned.arena is not None
+
+
+def test_damaged_models(damage):
+    damage("tflite", 12)

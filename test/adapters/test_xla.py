@@ -63,6 +63,10 @@ def test_buffers_outside_the_trace_count_in_both_arenas(command, tmp_path):
         (dump({1: (0, 8)}, [(SHARE_WITH, 1, 5)]), "tied to buffer 5"),
         (dump({1: (0, 8), 2: (4, 8)}, [(ALLOC, 1), (ALLOC, 2)]), "contradict its heap trace"),
         (dump({1: (0, 8), 2: (4, 8)}, [(ALLOC, 1)]), "no lifetime"),
+        (dump({1: (4, 8), 2: (0, 8)}, [(ALLOC, 1)]), "buffer 2 lies in a heap"),
+        (dump({1: (0, 8)}, [(ALLOC, 1)], size=4), "outside allocation 7"),
+        (dump({1: (0, -8)}, [(ALLOC, 1)]), "size -8 is negative"),
+        (2 * dump({1: (0, 8)}, [(ALLOC, 1)]), "assigned twice"),
     ],
 )
 def test_errors_name_the_cause(data, message):
@@ -106,3 +110,32 @@ def test_a_dump_from_jax(command, tmp_path):
     (early,) = tmp_path.glob("*step*before_optimizations.hlo.pb")
     done = command("xla", early)
     assert (done.returncode, "after_optimizations" in done.stderr) == (2, True)
+
+
+MESSAGE = Hlo
+
+
+def samples_to_damage():
+    events = [(ALLOC, 1), (FREE, 1), (ALLOC, 2), (FREE, 2), (ALLOC, 3), (SHARE_WITH, 4, 1), (FREE, 3), (FREE, 4)]
+    first = dump({1: (0, 64), 2: (64, 192), 3: (64, 128), 4: (0, 64), 9: (256, 16)}, events)
+    second = Hlo.FromString(dump({5: (0, 100), 6: (128, 60)}, [(ALLOC, 5), (FREE, 5), (ALLOC, 6)]))
+    second.buffer_assignment.buffer_allocations[0].index = 8
+    return [first, first + second.SerializeToString()]
+
+
+def plan_damaged(data):
+    """True if there is a heap. No buffer that has moved may meet one outside its heap, or leave its allocation."""
+    plans = plan(data, work_limit=1000)
+    allocations = {each.index: each for each in Hlo.FromString(data).buffer_assignment.buffer_allocations}
+    for planned in plans:
+        heap, allocation = planned.heap, allocations[planned.heap.allocation]
+        assert snugfit.check(heap.problem, planned.offsets)
+        assert 0 <= heap.start <= heap.start + planned.peak <= allocation.size
+        for each in allocation.assigned:
+            if each.size > 0 and planned.peak > 0 and str(each.logical_buffer_id) not in heap.problem.names:
+                assert each.offset + each.size <= heap.start or each.offset >= heap.start + planned.peak
+    return bool(plans)
+
+
+def test_damaged_dumps(damage):
+    damage("xla", 200)

@@ -10,14 +10,14 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from snugfit._adapter import ModelError, needs_extra, problem_of
+from snugfit._adapter import ModelError, blaming_model, needs_extra, problem_of
 
 with needs_extra("onnx"):
     import onnx
     from google.protobuf.message import DecodeError
 
     from snugfit.onnx._lifetimes import tensors_of
-    from snugfit.onnx._shapes import with_shapes
+    from snugfit.onnx._shapes import copy_of, with_shapes
 
 if TYPE_CHECKING:
     from snugfit._problem import Problem
@@ -43,10 +43,11 @@ def problem(
             model = onnx.load(model, format="protobuf", load_external_data=False)
         except DecodeError as error:
             raise ModelError("this is not a whole ONNX model") from error
+    else:
+        model = copy_of(model)
     if not model.HasField("graph") or not model.opset_import:
         raise ModelError("this is not a whole ONNX model: it has no graph or no operator set")
-    try:
+    # onnx.checker would say more, but refuses models that runtimes accept.
+    with blaming_model(LookupError, TypeError, ValueError, RuntimeError, onnx.checker.ValidationError):
         tensors = tensors_of(with_shapes(model, dims or {}, shapes or {}).graph)
-    except (KeyError, TypeError) as error:  # onnx.checker would say more, but refuses models that runtimes accept
-        raise ModelError(f"the model has a malformed name, type or constant ({error!r})") from error
     return problem_of(tensors, alignment)

@@ -2,89 +2,59 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import prod
-from typing import Any
 
-import numpy as np
 import onnx
 import onnx.inliner
-from onnx import GraphProto, ModelProto, NodeProto, TypeProto, ValueInfoProto, helper, numpy_helper
-from onnx.reference import ReferenceEvaluator
+from onnx import GraphProto, ModelProto, TensorProto, helper
 
 from snugfit._adapter import ModelError
-
-_SMALL = 256  # elements: a larger tensor is data, not a shape
-_RANDOM = ("Random", "Bernoulli", "Multinomial", "Dropout")
-
-
-def subgraphs(node: NodeProto) -> list[tuple[str, GraphProto]]:
-    found = [(each.name, each.g) for each in node.attribute if each.HasField("g")]
-    return found + [(f"{each.name}{at}", graph) for each in node.attribute for at, graph in enumerate(each.graphs)]
+from snugfit.onnx._folding import Folder
+from snugfit.onnx._graphs import SMALL, all_graphs, declarations, fixed_shape, types_of
 
 
-def declarations(graph: GraphProto) -> list[ValueInfoProto]:
-    return [*graph.value_info, *graph.input, *graph.output]
-
-
-def fixed_shape(kind: TypeProto | None) -> list[int] | None:
-    if kind is None or not kind.tensor_type.HasField("shape"):
-        return None
-    shape = [dim.dim_value if dim.HasField("dim_value") else -1 for dim in kind.tensor_type.shape.dim]
-    return shape if min(shape, default=0) >= 0 else None
-
-
-def types_of(graph: GraphProto) -> dict[str, TypeProto]:
-    """A tensor may be declared twice, and then the better declaration counts."""
-    ranked = sorted(declarations(graph), key=lambda value: fixed_shape(value.type) is not None)
-    return {value.name: value.type for value in ranked}
+def copy_of(model: ModelProto) -> ModelProto:
+    copy = ModelProto()
+    copy.CopyFrom(model)
+    return copy
 
 
 def with_shapes(model: ModelProto, dims: Mapping[str, int], shapes: Mapping[str, Sequence[int]]) -> ModelProto:
-    """A copy without the weights, with the same nodes and as many fixed shapes as can be inferred."""
-    model = _without_weights(model)
+    """Consumes the model, and returns one with the same nodes and as many fixed shapes as can be inferred."""
+    _drop_weights(model)
+    if model.functions:
+        model = onnx.inliner.inline_local_functions(model)
     _bind_dims(model, dims)
     model = _infer(model)
     if shapes:
         _bind_shapes(model, shapes)
         model = _infer(model)
 
-    # Inference does little arithmetic on shapes, so a second copy has that replaced by its results, round by round.
-    folded = ModelProto()
-    folded.CopyFrom(model)
-    opsets = {opset.domain: opset.version for opset in model.opset_import}
-    while not all(map(_all_fixed, _graphs(folded.graph))) and _fold(folded.graph, ChainMap(), ChainMap(), opsets):
+    # Only a node with subgraphs, or of another domain, holds a chain of shapes up until the next round.
+    folded = copy_of(model)
+    folder = Folder(model)
+    while not all(map(_all_fixed, all_graphs(folded.graph))) and folder.fold(folded.graph, {}):
         folded = _infer(folded)
-    for graph, inferred in zip(_graphs(model.graph), _graphs(folded.graph), strict=True):
+    for graph, inferred in zip(all_graphs(model.graph), all_graphs(folded.graph), strict=True):
         del graph.value_info[:]
         graph.value_info.extend(declarations(inferred))
     return model
 
 
-def _graphs(graph: GraphProto) -> Iterator[GraphProto]:
-    yield graph
-    for node in graph.node:
-        for _, inner in subgraphs(node):
-            yield from _graphs(inner)
-
-
-def _without_weights(model: ModelProto) -> ModelProto:
-    light = ModelProto()
-    light.CopyFrom(model)
-    for graph in _graphs(light.graph):
+def _drop_weights(model: ModelProto) -> None:
+    for graph in all_graphs(model.graph):
         constants = [each.t for node in graph.node for each in node.attribute if each.HasField("t")]
         for tensor in [*graph.initializer, *constants]:
-            if prod(tensor.dims) > _SMALL:
-                tensor.CopyFrom(onnx.TensorProto(name=tensor.name, data_type=tensor.data_type, dims=tensor.dims))
-                tensor.data_location = onnx.TensorProto.EXTERNAL
-    return onnx.inliner.inline_local_functions(light) if light.functions else light
+            if prod(tensor.dims) > SMALL:
+                tensor.CopyFrom(TensorProto(name=tensor.name, data_type=tensor.data_type, dims=tensor.dims))
+                tensor.data_location = TensorProto.EXTERNAL
 
 
 def _bind_dims(model: ModelProto, dims: Mapping[str, int]) -> None:
     named = [
         dim
-        for graph in _graphs(model.graph)
+        for graph in all_graphs(model.graph)
         for value in declarations(graph)
         for dim in value.type.tensor_type.shape.dim
         if dim.dim_param or dim.dim_value < 0
@@ -108,7 +78,7 @@ def _require_length(name: str, length: int) -> None:
 
 def _bind_shapes(model: ModelProto, shapes: Mapping[str, Sequence[int]]) -> None:
     for name, shape in shapes.items():
-        values = [value for graph in _graphs(model.graph) for value in declarations(graph) if value.name == name]
+        values = [value for graph in all_graphs(model.graph) for value in declarations(graph) if value.name == name]
         if not values:
             raise ModelError(f"no tensor of a known type is named {name!r}")
         for length in shape:
@@ -132,51 +102,3 @@ def _infer(model: ModelProto) -> ModelProto:
 def _all_fixed(graph: GraphProto) -> bool:
     types = types_of(graph)
     return all(fixed_shape(types.get(name)) is not None for node in graph.node for name in node.output if name)
-
-
-def _fold(
-    graph: GraphProto, values: ChainMap[str, Any], types: ChainMap[str, TypeProto], opsets: dict[str, int]
-) -> bool:
-    """Turns nodes with one small, known result into constants. False if there were none."""
-    types = types.new_child(types_of(graph))
-    values = values.new_child({each.name: _array_of(each) for each in graph.initializer})
-    changed = False
-    for node in graph.node:
-        inner = [_fold(subgraph, values, types, opsets) for _, subgraph in subgraphs(node)]
-        changed |= any(inner)
-        if inner or len(node.output) != 1 or (value := _evaluate(node, values, types, opsets)) is None:
-            continue
-        values[node.output[0]] = value
-        if node.op_type != "Constant":
-            node.CopyFrom(helper.make_node("Constant", [], list(node.output), value=numpy_helper.from_array(value)))
-            changed = True
-    return changed
-
-
-def _array_of(tensor: onnx.TensorProto) -> Any:  # noqa: ANN401
-    try:
-        return None if tensor.data_location == onnx.TensorProto.EXTERNAL else numpy_helper.to_array(tensor)
-    except ValueError as error:
-        raise ModelError(f"the constant {tensor.name!r} is malformed: {error}") from error
-
-
-def _evaluate(
-    node: NodeProto, values: Mapping[str, Any], types: Mapping[str, TypeProto], opsets: dict[str, int]
-) -> Any:  # noqa: ANN401
-    shape = fixed_shape(types.get(node.output[0]))
-    if shape is None or prod(shape) > _SMALL or node.domain or node.op_type.startswith(_RANDOM):
-        return None
-    if node.op_type == "Constant" and node.attribute[0].HasField("t"):
-        return _array_of(node.attribute[0].t)
-    feeds = {name: values.get(name) for name in node.input if name}
-    try:
-        if node.op_type in ("Shape", "Size") and (lengths := fixed_shape(types.get(node.input[0]))) is not None:
-            feeds[node.input[0]] = np.broadcast_to(np.uint8(0), lengths)
-        if any(value is None for value in feeds.values()):
-            return None
-        inputs = [helper.make_empty_tensor_value_info(name) for name in feeds]
-        alone = helper.make_graph([node], "fold", inputs, [helper.make_empty_tensor_value_info(node.output[0])])
-        (value,) = ReferenceEvaluator(alone, opsets=opsets).run(None, feeds)
-        return np.asarray(value, helper.tensor_dtype_to_np_dtype(types[node.output[0]].tensor_type.elem_type))
-    except (RuntimeError, ValueError, TypeError, IndexError):
-        return None  # if a shape depends on this, the user is asked for it

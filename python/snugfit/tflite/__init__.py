@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import json
-import subprocess
-import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from snugfit._adapter import ModelError, Tensor, lay_out, needs_extra, problem_of
+from snugfit.tflite._runtime import NotLoadedError, Runtime, started_runtime
 
 with needs_extra("tflite"):
     from snugfit.tflite._flatbuffer import LEFT_TO_RUNTIME, METADATA_NAME, embed, read_model
@@ -44,6 +42,11 @@ class PlannedModel:
 
 def plan(data: bytes, **options: Unpack[Options]) -> PlannedModel:
     """Takes the contents of a `.tflite` file. Raises `ModelError`."""
+    with started_runtime() as runtime:
+        return _plan(data, runtime, options)
+
+
+def _plan(data: bytes, runtime: Runtime, options: Options) -> PlannedModel:
     model = read_model(data)
     timeline = Timeline(model)
     tensors = timeline.tensors
@@ -51,8 +54,8 @@ def plan(data: bytes, **options: Unpack[Options]) -> PlannedModel:
     unplanned = _Candidate(embed(data, [LEFT_TO_RUNTIME] * len(tensors)), [LEFT_TO_RUNTIME] * len(tensors))
     room = min(4 * sum(tensor.size for tensor in tensors) + 16 * len(data) + (64 << 20), _MAX_ARENA)
     try:
-        theirs = _ask_runtime("survey", unplanned.model, room)
-    except _NotLoadedError as error:
+        theirs = runtime.ask("survey", unplanned.model, room)
+    except NotLoadedError as error:
         if any(entry.name == METADATA_NAME for entry in model.metadata or []):
             message = f"the model has a plan, on which its operators may rely, and {error}"
             raise ModelError(message) from error
@@ -64,20 +67,20 @@ def plan(data: bytes, **options: Unpack[Options]) -> PlannedModel:
             tensor.size = size
         ours = _plan_tensors(data, tensors, [], options)
     lower_bound = ours.lower_bound
-    used = _ask_runtime("usage", ours.model, room)
+    used = runtime.ask("usage", ours.model, room)
 
     # The runtime puts scratch buffers in the lowest holes that a plan leaves, and on top if it leaves none.
     if used["head"] > ours.peak:
-        with suppress(_NotLoadedError):
+        with suppress(NotLoadedError):
             holes = [
                 Tensor(f"scratch {graph}:{at}", size, *timeline.runs[graph, at])
-                for graph, at, size in _ask_runtime("scratch", unplanned.model, room)
+                for graph, at, size in runtime.ask("scratch", unplanned.model, room)
                 if (graph, at) in timeline.runs
             ]
             roomier = _plan_tensors(data, tensors, holes, options)
             if not resized:  # or an output's growth would count twice, as scratch too
                 lower_bound = max(lower_bound, roomier.load)
-            if (now := _ask_runtime("usage", roomier.model, room))["total"] < used["total"]:
+            if (now := runtime.ask("usage", roomier.model, room))["total"] < used["total"]:
                 ours, used = roomier, now
 
     if used["total"] > theirs["total"]:
@@ -99,16 +102,3 @@ def _plan_tensors(data: bytes, tensors: list[Tensor], holes: list[Tensor], optio
         raise ModelError(f"the arena would take {layout.peak:,} bytes, and the format's offsets end at 2 GiB")
     offsets = [offset if each.size else LEFT_TO_RUNTIME for each, offset in zip(tensors, layout.offsets, strict=False)]
     return _Candidate(embed(data, offsets), offsets, layout.peak, layout.result.lower_bound, layout.result.load)
-
-
-class _NotLoadedError(ModelError):
-    pass
-
-
-def _ask_runtime(question: str, model: bytes, arena: int) -> Any:  # noqa: ANN401
-    command = [sys.executable, "-m", "snugfit.tflite._probe", question, str(arena)]
-    done = subprocess.run(command, input=model, capture_output=True, check=False)
-    if done.returncode != 0:
-        lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit status {done.returncode}"]
-        raise _NotLoadedError(f"TFLite Micro does not load it: {lines[-1 if 'Traceback' in lines[0] else 0].strip()}")
-    return json.loads(done.stdout)

@@ -1,13 +1,11 @@
-"""Loads models in the real runtime. A program of its own, since the runtime reports on standard error and may abort.
-
-Usage: python -m snugfit.tflite._probe QUESTION ARENA_BYTES < MODEL. The answer is JSON on standard output.
-"""
+"""The program behind `_runtime`. It reads pickled questions, and answers each with a line of JSON."""
 
 from __future__ import annotations
 
 import copy
 import json
 import os
+import pickle
 import re
 import sys
 import tempfile
@@ -87,8 +85,10 @@ def _alone(model: Any, subgraph: Any, operator: Any) -> Any:  # noqa: ANN401
 
 
 if __name__ == "__main__":
-    question = {"usage": usage, "survey": survey, "scratch": scratch}[sys.argv[1]]
-    try:
-        print(json.dumps(question(sys.stdin.buffer.read(), int(sys.argv[2]))))
-    except RuntimeError as error:
-        sys.exit(str(error))
+    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
+        name, data, arena = pickle.load(sys.stdin.buffer)
+        try:
+            reply = {"answer": {"usage": usage, "survey": survey, "scratch": scratch}[name](data, arena)}
+        except RuntimeError as error:
+            reply = {"refusal": str(error)}
+        print(json.dumps(reply), flush=True)
