@@ -59,7 +59,7 @@ class Bench {
       }
       take(sources[at]);
     }
-    if (!rebuilds) save("manifest.csv", manifest_.csv());
+    if (has_entries_) save("manifest.csv", manifest_.csv());
     if (request_.manifest_only) {
       print(stdout, manifest_.csv());
     } else {
@@ -87,6 +87,7 @@ class Bench {
     }
     for (const Entry& entry : entries) {
       manifest_.add(entry);
+      has_entries_ = true;
       if (request_.project) save_projection(entry);
       if (!request_.manifest_only) std::ranges::move(run_experiment(experiment_, entry), std::back_inserter(runs_));
     }
@@ -131,6 +132,7 @@ class Bench {
   Experiment experiment_;
   Manifest manifest_;
   std::vector<Run> runs_;
+  bool has_entries_ = false;
   bool unreadable_ = false;
 };
 
