@@ -10,8 +10,8 @@
 
 #include "api/solve.h"
 #include "core/checker.h"
-#include "io/plan_writer.h"
-#include "io/problem_reader.h"
+#include "io/csv_format.h"
+#include "io/output_file.h"
 
 namespace snugfit {
 namespace {

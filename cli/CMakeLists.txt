@@ -13,6 +13,7 @@ snugfit_executable(
     check_command.cpp
     convert_command.cpp
     generate_command.cpp
+    input_lines.cpp
     main.cpp
     progress_line.cpp
     report_command.cpp

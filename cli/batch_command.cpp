@@ -11,6 +11,7 @@
 #include "cli/batch_inputs.h"
 #include "cli/batch_job.h"
 #include "cli/console.h"
+#include "cli/input_lines.h"
 #include "cli/progress_line.h"
 #include "cli/signals.h"
 #include "cli/subcommands.h"

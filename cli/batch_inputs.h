@@ -1,7 +1,6 @@
-// Where `snugfit batch` gets its problems: files and folders, or the lines of standard input.
+// The files that `snugfit batch` solves, and the names of their plans.
 #pragma once
 
-#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -19,21 +18,5 @@ struct BatchFile {
 // if there is an output folder in which a plan would replace a problem or another plan.
 [[nodiscard]] std::vector<BatchFile> batch_files(std::span<const std::string> paths,
                                                  const std::optional<std::string>& output);
-
-// Never waits for long, so that results go out while a slow writer is silent.
-class InputLines {
- public:
-  // Nothing if no whole line came in time. A line past `most_bytes` is cut to one byte more. Throws FileError.
-  std::optional<std::string> next(std::chrono::milliseconds patience, std::size_t most_bytes);
-  [[nodiscard]] bool ended() const { return closed_ && unread_.empty() && line_.empty(); }
-
- private:
-  bool refill(std::chrono::milliseconds patience);
-
-  std::string block_ = std::string(std::size_t{64} << 10, '\0');
-  std::string_view unread_;
-  std::string line_;
-  bool closed_ = false;
-};
 
 }  // namespace snugfit::cli

@@ -12,13 +12,10 @@ namespace fs = std::filesystem;
 
 // What `fill` writes, as BatchOutcome holds it.
 std::string members_of(const auto& fill) {
-  StringSink sink;
-  JsonWriter json(sink, JsonWriter::Style::kPacked);
-  json.object([&] { fill(json); });
-  json.finish();
-  sink.text[0] = ',';
-  sink.text.resize(sink.text.rfind('}'));
-  return std::move(sink.text);
+  std::string text = packed_json_object(fill);
+  text[0] = ',';
+  text.resize(text.rfind('}'));
+  return text;
 }
 
 std::string quote(const std::string& text) { return json_string(valid_utf8(text)); }

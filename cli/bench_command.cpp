@@ -13,9 +13,9 @@
 #include "cli/subcommands.h"
 #include "compare/runner.h"
 #include "compare/summary.h"
+#include "io/csv_format.h"
 #include "io/file_error.h"
 #include "io/numbers.h"
-#include "io/plan_writer.h"
 
 namespace snugfit::cli {
 namespace {
@@ -49,7 +49,7 @@ class Bench {
     for (const std::string& path : request_.saved) std::ranges::move(read_runs(path), std::back_inserter(runs_));
     const bool rebuilds = request_.paths.empty() && !request_.saved.empty();
     const std::vector<Source> sources =
-        request_.paths.empty() && !rebuilds ? generated_corpus() : corpus_at(request_.paths);
+        request_.paths.empty() && !rebuilds ? generated_corpus() : corpus_at(request_.paths, request_.output);
     if (request_.output) prepare_output_folder(*request_.output);
     const std::atomic<bool>& cancelled = cancel_on_interrupt();
     experiment_.options.cancel = &cancelled;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <new>
+#include <system_error>
 
 #include "io/file_error.h"
 
@@ -34,7 +35,10 @@ void print_notes(const Notes& notes) {
 }
 
 const char* cause_of(const std::exception& error) {
-  return dynamic_cast<const std::bad_alloc*>(&error) ? "out of memory" : error.what();
+  if (dynamic_cast<const std::bad_alloc*>(&error)) return "out of memory";
+  const auto* const system = dynamic_cast<const std::system_error*>(&error);
+  const bool no_thread = system && system->code() == std::errc::resource_unavailable_try_again;
+  return no_thread ? "out of memory or threads" : error.what();
 }
 
 std::string escape_controls(std::string_view text) {

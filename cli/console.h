@@ -20,7 +20,7 @@ void set_program_name(const char* name);
 void print_message(std::string_view kind, std::string_view text) noexcept;
 void print_notes(const Notes& notes);
 
-// what(), unless that is only the name of a class.
+// what(), unless that would hide a lack of memory.
 [[nodiscard]] const char* cause_of(const std::exception& error);
 
 // Ids may hold line ends and terminal escapes.

@@ -19,14 +19,6 @@ const char* name_of(Stop stop) {
   return "finished";
 }
 
-std::string object_text(const auto& write_fields) {
-  StringSink sink;
-  JsonWriter json(sink, JsonWriter::Style::kPacked);
-  json.object([&] { write_fields(json); });
-  json.finish();
-  return std::move(sink.text);
-}
-
 template <class Value>
 std::optional<Value> only_if(bool present, Value value) {
   return present ? std::optional(std::move(value)) : std::nullopt;
@@ -124,12 +116,12 @@ void SolveSummary::write_fields(JsonWriter& json) const {
 }
 
 std::string SolveSummary::json() const {
-  return object_text([this](JsonWriter& json) { write_fields(json); });
+  return packed_json_object([this](JsonWriter& json) { write_fields(json); });
 }
 
 std::string CheckSummary::json() const {
   const bool valid = !result.fault;
-  return object_text([&](JsonWriter& json) {
+  return packed_json_object([&](JsonWriter& json) {
     json.field("status", valid ? "valid" : "invalid");
     json.field("fault", only_if(!valid, valid_utf8(result.fault.value_or(""))));
     json.field("peak", only_if(valid, result.peak));

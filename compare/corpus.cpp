@@ -10,7 +10,7 @@
 #include "core/subproblem.h"
 #include "generate/generate.h"
 #include "io/file_error.h"
-#include "io/text.h"
+#include "io/problem_folder.h"
 #include "metrics/layout.h"
 #include "simulate/projection.h"
 
@@ -81,7 +81,7 @@ std::int64_t most_live(const Problem& problem) {
 
 }  // namespace
 
-std::vector<Source> corpus_at(std::span<const std::string> paths) {
+std::vector<Source> corpus_at(std::span<const std::string> paths, const std::optional<std::string>& output) {
   std::vector<Source> sources;
   std::set<std::string> names;
   const auto add = [&](const fs::path& file, const fs::path& short_name) {
@@ -95,14 +95,7 @@ std::vector<Source> corpus_at(std::span<const std::string> paths) {
       add(path, path.filename());
       continue;
     }
-    std::set<fs::path> files;
-    for (const fs::directory_entry& found : fs::recursive_directory_iterator(path)) {
-      const std::string ending = lower_case(found.path().extension().string());
-      const bool hidden = found.path().filename().string().starts_with('.');
-      if (found.is_regular_file() && !hidden && (ending == ".csv" || ending == ".json")) files.insert(found.path());
-    }
-    if (files.empty()) throw FileError(path, "the folder has no .csv or .json file");
-    for (const fs::path& file : files) add(file, file.lexically_relative(path));
+    for (const fs::path& file : problems_under(path, output)) add(file, file.lexically_relative(path));
   }
   return sources;
 }

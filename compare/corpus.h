@@ -17,8 +17,9 @@ struct Source {
   std::function<ProblemFile(Notes&)> read;
 };
 
-// The files, and the .csv and .json files anywhere under the folders. Throws FileError for a path that has none.
-[[nodiscard]] std::vector<Source> corpus_at(std::span<const std::string> paths);
+// The files, and the problems under the folders but not in `output`. Throws FileError for a path that has none.
+[[nodiscard]] std::vector<Source> corpus_at(std::span<const std::string> paths,
+                                            const std::optional<std::string>& output);
 // A small problem and a larger one of each generated shape.
 [[nodiscard]] std::vector<Source> generated_corpus();
 

@@ -1,10 +1,13 @@
 snugfit_library(
   io
   SOURCES
-    buffer_table.cpp
     conversion.cpp
     csv_header.cpp
+    csv_plan_reader.cpp
+    csv_problem_reader.cpp
     csv_reader.cpp
+    csv_table.cpp
+    csv_writer.cpp
     dsa_binding.cpp
     dsa_fields.cpp
     dsa_fingerprint.cpp
@@ -23,10 +26,8 @@ snugfit_library(
     native_writer.cpp
     numbers.cpp
     output_file.cpp
-    plan_reader.cpp
-    plan_writer.cpp
     problem_file.cpp
-    problem_reader.cpp
+    problem_folder.cpp
     text.cpp
   DEPENDS snugfit_core fmt::fmt nlohmann_json::nlohmann_json
 )

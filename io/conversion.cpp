@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "io/columns.h"
+#include "io/csv_format.h"
 #include "io/dsa_fingerprint.h"
 #include "io/dsa_format.h"
 #include "io/dsa_source.h"
 #include "io/native_format.h"
-#include "io/plan_writer.h"
+#include "io/problem_columns.h"
 
 namespace snugfit {
 namespace {

@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "io/columns.h"
 #include "io/dsa_fields.h"
 #include "io/dsa_fingerprint.h"
 #include "io/dsa_format.h"
 #include "io/json_fields.h"
+#include "io/problem_columns.h"
 #include "io/text.h"
 
 namespace snugfit {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/file_contents.h"
 #include "io/json.h"
-#include "io/problem_file.h"
 #include "io/sink.h"
 
 namespace snugfit {

@@ -4,11 +4,11 @@
 #include <set>
 
 #include "core/disjoint_sets.h"
-#include "io/columns.h"
 #include "io/dsa_format.h"
 #include "io/dsa_source.h"
 #include "io/json_fields.h"
 #include "io/name_index.h"
+#include "io/problem_columns.h"
 #include "io/text.h"
 
 namespace snugfit {

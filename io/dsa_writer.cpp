@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "io/columns.h"
 #include "io/dsa_format.h"
 #include "io/json_fields.h"
+#include "io/json_labels.h"
 #include "io/json_writer.h"
-#include "io/labels.h"
+#include "io/problem_columns.h"
 #include "io/text.h"
 
 namespace snugfit {
@@ -125,7 +125,7 @@ class DsaWriter {
 
   const ProblemFile& file_;
   const Problem& problem_ = file_.problem;
-  Labels labels_;
+  JsonLabels labels_;
   JsonWriter json_;
 };
 

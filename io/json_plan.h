@@ -3,8 +3,10 @@
 
 #include <vector>
 
+#include "io/file_contents.h"
 #include "io/json.h"
-#include "io/problem_file.h"
+#include "io/notes.h"
+#include "io/sink.h"
 
 namespace snugfit {
 

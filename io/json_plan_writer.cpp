@@ -1,9 +1,9 @@
 #include "io/dsa_fingerprint.h"
 #include "io/dsa_source.h"
 #include "io/json_fields.h"
+#include "io/json_labels.h"
 #include "io/json_plan.h"
 #include "io/json_writer.h"
-#include "io/labels.h"
 
 namespace snugfit {
 namespace {
@@ -37,7 +37,7 @@ void write_solution(const ProblemFile& file, const PlanToWrite& plan, JsonWriter
 void write_native_plan(const ProblemFile& file, const PlanToWrite& plan, JsonWriter& json) {
   json.field("snugfit_plan", kJsonVersion);
   if (plan.passed_capacity) json.field("over_capacity", true);
-  Labels labels(file.problem);
+  JsonLabels labels(file.problem);
   write_placements(file, plan, json, [&](std::size_t buffer, PoolIndex pool) {
     json.field("id", labels.buffer(buffer));
     if (!file.problem.pools.empty()) json.field("pool", labels.pool(pool));

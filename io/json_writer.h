@@ -115,4 +115,13 @@ class JsonWriter {
   int depth_ = 0;
 };
 
+// One object on one line, with no spaces. `fill` is given the writer.
+[[nodiscard]] std::string packed_json_object(const auto& fill) {
+  StringSink sink;
+  JsonWriter json(sink, JsonWriter::Style::kPacked);
+  json.object([&] { fill(json); });
+  json.finish();
+  return std::move(sink.text);
+}
+
 }  // namespace snugfit

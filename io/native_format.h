@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "io/file_contents.h"
 #include "io/json.h"
-#include "io/problem_file.h"
 #include "io/sink.h"
 
 namespace snugfit {

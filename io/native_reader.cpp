@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "io/columns.h"
 #include "io/json_fields.h"
 #include "io/name_index.h"
 #include "io/native_format.h"
 #include "io/numbers.h"
+#include "io/problem_columns.h"
 
 namespace snugfit {
 namespace {

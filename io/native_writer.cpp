@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <vector>
 
-#include "io/columns.h"
 #include "io/json_fields.h"
+#include "io/json_labels.h"
 #include "io/json_writer.h"
-#include "io/labels.h"
 #include "io/native_format.h"
 #include "io/numbers.h"
+#include "io/problem_columns.h"
 
 namespace snugfit {
 namespace {
@@ -127,7 +127,7 @@ class NativeWriter {
   }
 
   const Problem& problem_;
-  Labels labels_;
+  JsonLabels labels_;
   std::vector<bool> exclusive_;
   JsonWriter json_;
 };

@@ -1,11 +1,10 @@
 #include "io/problem_file.h"
 
+#include "io/csv_format.h"
 #include "io/dsa_format.h"
 #include "io/file_error.h"
 #include "io/json_plan.h"
 #include "io/native_format.h"
-#include "io/plan_writer.h"
-#include "io/problem_reader.h"
 #include "io/text.h"
 
 namespace snugfit {

@@ -5,8 +5,8 @@
 
 #include "cli/console.h"
 #include "cli/program.h"
-#include "io/plan_writer.h"
-#include "io/problem_reader.h"
+#include "io/csv_format.h"
+#include "io/output_file.h"
 #include "minimalloc/flags.h"
 #include "minimalloc/tikz.h"
 

@@ -42,6 +42,10 @@ target_link_libraries(snugfit_tests PRIVATE snugfit_c)
 add_executable(snugfit_consumer EXCLUDE_FROM_ALL consumer/plans.cpp)
 target_link_libraries(snugfit_consumer PRIVATE snugfit::snugfit)
 
+# Likewise for scripts/fuzz.
+add_library(snugfit_fuzz OBJECT EXCLUDE_FROM_ALL fuzz/mutator.cpp fuzz/parsers.cpp)
+target_link_libraries(snugfit_fuzz PRIVATE snugfit_io)
+
 include(GoogleTest)
 gtest_discover_tests(snugfit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 

@@ -6,9 +6,9 @@
 
 #include "api/solve.h"
 #include "core/checker.h"
+#include "io/csv_format.h"
 #include "io/csv_reader.h"
 #include "io/numbers.h"
-#include "io/problem_reader.h"
 
 namespace snugfit {
 namespace {

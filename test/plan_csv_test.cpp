@@ -1,10 +1,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "io/csv_format.h"
 #include "io/file_error.h"
-#include "io/plan_reader.h"
-#include "io/plan_writer.h"
-#include "io/problem_reader.h"
+#include "io/output_file.h"
 #include "test/scratch_folder.h"
 
 namespace snugfit {

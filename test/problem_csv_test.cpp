@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "io/csv_format.h"
 #include "io/csv_reader.h"
 #include "io/file_error.h"
-#include "io/problem_reader.h"
 #include "test/scratch_folder.h"
 
 namespace snugfit {

@@ -8,13 +8,13 @@
 #include <nlohmann/json.hpp>
 #include <tuple>
 
-#include "io/columns.h"
 #include "io/conversion.h"
+#include "io/csv_format.h"
 #include "io/file_error.h"
 #include "io/name_index.h"
 #include "io/native_format.h"
 #include "io/numbers.h"
-#include "io/problem_reader.h"
+#include "io/problem_columns.h"
 
 namespace snugfit::fuzz {
 namespace {

@@ -15,9 +15,9 @@
 namespace snugfit {
 
 // Every member throws FileError, naming the current row.
-class BufferTable {
+class CsvTable {
  public:
-  BufferTable(InputFile file, std::initializer_list<Column> required, Notes& notes)
+  CsvTable(InputFile file, std::initializer_list<Column> required, Notes& notes)
       : reader_(std::move(file)), header_(find_header(reader_, required, notes)) {}
 
   // Moves to the next row that is not blank. False at the end of the file.

@@ -1,5 +1,3 @@
-#include "io/problem_reader.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,10 +8,11 @@
 #include <utility>
 #include <vector>
 
-#include "io/buffer_table.h"
-#include "io/columns.h"
+#include "io/csv_format.h"
+#include "io/csv_table.h"
 #include "io/file_error.h"
 #include "io/name_index.h"
+#include "io/problem_columns.h"
 #include "io/text.h"
 
 namespace snugfit {
@@ -49,7 +48,7 @@ bool take_mark(std::string_view& text, char mark) {
   return true;
 }
 
-Gap parse_gap(const BufferTable& table, std::size_t buffer, std::string_view word) {
+Gap parse_gap(const CsvTable& table, std::size_t buffer, std::string_view word) {
   Gap gap{.buffer = buffer};
   std::string_view rest = word;
   bool valid = take_integer(rest, gap.lower) && take_mark(rest, '-') && take_integer(rest, gap.upper);
@@ -63,7 +62,7 @@ Gap parse_gap(const BufferTable& table, std::size_t buffer, std::string_view wor
   return gap;
 }
 
-void append_gaps(const BufferTable& table, std::size_t buffer, std::vector<Gap>& gaps) {
+void append_gaps(const CsvTable& table, std::size_t buffer, std::vector<Gap>& gaps) {
   const std::size_t first = gaps.size();
   for (std::string_view rest = trim(table.text(Column::kGaps)); !rest.empty();) {
     const std::string_view word = rest.substr(0, rest.find_first_of(" \t"));
@@ -74,7 +73,7 @@ void append_gaps(const BufferTable& table, std::size_t buffer, std::vector<Gap>&
   sort_gaps(std::span(gaps).subspan(first));
 }
 
-void append_buffer(const BufferTable& table, Problem& problem) {
+void append_buffer(const CsvTable& table, Problem& problem) {
   const std::size_t buffer = problem.buffers();
   if (buffer == kMaxBuffers) table.fail(fmt::format("more than {} buffers", kMaxBuffers));
   problem.names.push_back(table.id());
@@ -97,7 +96,7 @@ bool names_a_total(std::string_view id) {
 }
 
 // It has no times, so it cannot be a buffer. `sum` is that of the sizes above it.
-bool is_bare_total(const BufferTable& table, std::uint64_t sum) {
+bool is_bare_total(const CsvTable& table, std::uint64_t sum) {
   if (!table.text(Column::kLower).empty() || !table.text(Column::kUpper).empty()) return false;
   const std::string_view id = table.text(Column::kId);
   return (id.empty() || names_a_total(id)) && std::cmp_equal(table.integer_or(Column::kSize, -1), sum);
@@ -109,7 +108,7 @@ bool may_end_with_total(const Problem& problem) {
          problem.size.back() == std::reduce(problem.size.begin(), problem.size.end() - 1);
 }
 
-RowNumbers append_buffers(BufferTable& table, Problem& problem, Notes& notes) {
+RowNumbers append_buffers(CsvTable& table, Problem& problem, Notes& notes) {
   constexpr std::size_t kSampleRows = 16'384;
   RowNumbers rows;
   std::uint64_t sum = 0;
@@ -133,7 +132,7 @@ RowNumbers append_buffers(BufferTable& table, Problem& problem, Notes& notes) {
 }  // namespace
 
 Problem read_problem_csv(InputFile file, Notes& notes) {
-  BufferTable table(std::move(file), {Column::kId, Column::kLower, Column::kUpper, Column::kSize}, notes);
+  CsvTable table(std::move(file), {Column::kId, Column::kLower, Column::kUpper, Column::kSize}, notes);
   Problem problem;
   const RowNumbers rows = append_buffers(table, problem, notes);
   try {

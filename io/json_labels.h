@@ -9,10 +9,10 @@
 
 namespace snugfit {
 
-class Labels {
+class JsonLabels {
  public:
   // The problem must outlive the labels.
-  explicit Labels(const Problem& problem) : problem_(problem) {
+  explicit JsonLabels(const Problem& problem) : problem_(problem) {
     for (const Pool& pool : problem.pools) pool_names_.push_back(pool.name);
     buffers_are_named_ = problem.names.size() != 0 && are_usable(problem.names);
     pools_are_named_ = are_usable(pool_names_);

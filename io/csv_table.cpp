@@ -1,4 +1,4 @@
-#include "io/buffer_table.h"
+#include "io/csv_table.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 
 namespace snugfit {
 
-bool BufferTable::next_row() {
+bool CsvTable::next_row() {
   do {
     reader_.advance();
     if (!reader_.split_row(header_.delimiter)) return false;
@@ -19,7 +19,7 @@ bool BufferTable::next_row() {
 }
 
 // A lost or stray delimiter shifts cells into the wrong columns, where they may still read as numbers.
-void BufferTable::require_header_width() const {
+void CsvTable::require_header_width() const {
   const auto cells = reader_.cells();
   const std::size_t wanted = header_.titles.size();
   std::size_t width = cells.size();
@@ -28,13 +28,13 @@ void BufferTable::require_header_width() const {
   fail(fmt::format("the row has {}, but the header has {}", counted(width, "cell"), wanted));
 }
 
-std::string_view BufferTable::filled(Column column) const {
+std::string_view CsvTable::filled(Column column) const {
   const std::string_view cell = text(column);
   if (cell.empty()) fail(title(column) + " is blank");
   return cell;
 }
 
-std::int64_t BufferTable::parse(Column column, std::string_view cell) const {
+std::int64_t CsvTable::parse(Column column, std::string_view cell) const {
   try {
     return parse_integer(cell);
   } catch (const BadValue& error) {
@@ -43,7 +43,7 @@ std::int64_t BufferTable::parse(Column column, std::string_view cell) const {
   }
 }
 
-Time BufferTable::half_open(Time upper) const {
+Time CsvTable::half_open(Time upper) const {
   if (!header_.upper_is_inclusive) return upper;
   if (upper == std::numeric_limits<Time>::max()) fail(fmt::format("the time after {} does not fit in 64 bits", upper));
   return upper + 1;

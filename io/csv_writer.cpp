@@ -1,10 +1,9 @@
-#include "io/plan_writer.h"
-
 #include <algorithm>
 #include <cstddef>
 #include <stdexcept>
 #include <string_view>
 
+#include "io/csv_format.h"
 #include "io/text.h"
 #include "io/text_writer.h"
 

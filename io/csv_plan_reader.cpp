@@ -1,5 +1,3 @@
-#include "io/plan_reader.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,7 +5,8 @@
 #include <utility>
 
 #include "io/buffer_matcher.h"
-#include "io/buffer_table.h"
+#include "io/csv_format.h"
+#include "io/csv_table.h"
 #include "io/file_error.h"
 #include "io/hint_collector.h"
 #include "io/text.h"
@@ -16,7 +15,7 @@ namespace snugfit {
 namespace {
 
 // Takes the row's offset, or says why the row does not belong to the problem.
-std::optional<std::string> match_row(const BufferTable& table, const Problem& problem, BufferMatcher& matcher,
+std::optional<std::string> match_row(const CsvTable& table, const Problem& problem, BufferMatcher& matcher,
                                      std::vector<Bytes>& offsets) {
   const auto stated = [&table](Column column) -> std::optional<std::int64_t> {
     if (!table.has(column)) return std::nullopt;
@@ -42,7 +41,7 @@ std::optional<std::string> match_row(const BufferTable& table, const Problem& pr
 }  // namespace
 
 MatchedPlan read_plan_csv(InputFile file, const Problem& problem, Notes& notes) {
-  BufferTable table(std::move(file), {Column::kId, Column::kOffset}, notes);
+  CsvTable table(std::move(file), {Column::kId, Column::kOffset}, notes);
   BufferMatcher matcher(problem);
   MatchedPlan plan;
   plan.offsets.assign(problem.buffers(), kNoOffset);
@@ -62,7 +61,7 @@ MatchedPlan read_plan_csv(InputFile file, const Problem& problem, Notes& notes) 
 }
 
 std::vector<Bytes> read_hints_csv(InputFile file, const Problem& problem, Notes& notes) {
-  BufferTable table(std::move(file), {Column::kId, Column::kOffset}, notes);
+  CsvTable table(std::move(file), {Column::kId, Column::kOffset}, notes);
   BufferMatcher matcher(problem);
   HintCollector hints(problem);
   while (table.next_row()) {
