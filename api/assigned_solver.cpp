@@ -64,28 +64,33 @@ void AssignedSolver::take_turns(Budget& budget, Settled settled, Step step) {
   }
 }
 
+// Adds the other pools' figures to the one's.
+Report AssignedSolver::report_for(const PoolSolver& pool) const {
+  if (!report_) return nullptr;
+  return [this, &pool](Progress now) {
+    for (const PoolSolver& other : solvers_) {
+      if (&other == &pool) continue;
+      now.peak += other.peak() == kSky ? other.lower_bound() : other.peak();
+      now.lower_bound += other.lower_bound();
+      now.value += other.cost();
+    }
+    report_(now);
+  };
+}
+
 void AssignedSolver::lower_peaks(Term term, bool fit_only, Budget& budget) {
   const Bytes fixed_goal = fit_only ? kSky : 0;
   const auto goal = [&] { return term == Term::kMaxPeak ? standing_of(term, true).bound : fixed_goal; };
   const auto settled = [&](const PoolSolver& pool) { return pool.peak_settled(goal()); };
-  take_turns(budget, settled, [&](PoolSolver& pool, Budget& share) {
-    const auto report = [&](Bytes peak, Bytes bound) {
-      for (const PoolSolver& other : solvers_) {
-        if (&other == &pool) continue;
-        peak += other.peak() == kSky ? other.lower_bound() : other.peak();
-        bound += other.lower_bound();
-      }
-      report_(peak, bound);
-    };
-    pool.lower_peak(goal(), share, report_ ? PoolSolver::Report(report) : nullptr);
-  });
+  take_turns(budget, settled,
+             [&](PoolSolver& pool, Budget& share) { pool.lower_peak(goal(), share, report_for(pool)); });
 }
 
 void AssignedSolver::lower_term(Term term, Budget& budget) {
   if (is_peak(term)) lower_peaks(term, false, budget);
   if (term != Term::kReuseCost) return;
   const auto settled = [](const PoolSolver& pool) { return pool.cost() == pool.cost_bound(); };
-  take_turns(budget, settled, [](PoolSolver& pool, Budget& share) { pool.lower_cost(share); });
+  take_turns(budget, settled, [&](PoolSolver& pool, Budget& share) { pool.lower_cost(share, report_for(pool)); });
 }
 
 void AssignedSolver::hold(Term term) {
@@ -140,7 +145,7 @@ Result AssignedSolver::bounds() const {
   return result;
 }
 
-Result AssignedSolver::solve(const Objective& objective, Budget& budget, const PoolSolver::Report& report) {
+Result AssignedSolver::solve(const Objective& objective, Budget& budget, const Report& report) {
   if (std::ranges::any_of(solvers_, [](const PoolSolver& pool) { return bool{pool.contradiction()}; })) return bounds();
   report_ = report;
   const std::vector<Term>& terms = objective.terms;

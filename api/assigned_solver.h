@@ -24,11 +24,12 @@ class AssignedSolver {
   // What is known without any search.
   [[nodiscard]] Result bounds() const;
   // Once only. The plan is not yet checked, and the spill is left at 0.
-  [[nodiscard]] Result solve(const Objective& objective, Budget& budget, const PoolSolver::Report& report = {});
+  [[nodiscard]] Result solve(const Objective& objective, Budget& budget, const Report& report = {});
 
  private:
   template <class Settled, class Step>
   void take_turns(Budget& budget, Settled settled, Step step);
+  [[nodiscard]] Report report_for(const PoolSolver& pool) const;
   void lower_peaks(Term term, bool fit_only, Budget& budget);
   void lower_term(Term term, Budget& budget);
   void hold(Term term);
@@ -41,7 +42,7 @@ class AssignedSolver {
   std::vector<std::vector<std::size_t>> members_;  // by pool
   std::vector<Problem> parts_;                     // by pool
   std::vector<PoolSolver> solvers_;
-  PoolSolver::Report report_;
+  Report report_;
 };
 
 }  // namespace snugfit

@@ -19,6 +19,8 @@ Ticks work_limit_of(const Options& options, std::size_t buffers) {
 std::optional<Clock::time_point> deadline_of(const Options& options, Clock::time_point start) {
   constexpr std::chrono::duration<double> kForever = std::chrono::years(100);
   if (!options.time_limit || *options.time_limit > kForever) return std::nullopt;
+  const bool has_time = options.time_limit->count() > 0;  // not so if it is NaN
+  if (!has_time) return start;
   return start + std::chrono::duration_cast<Clock::duration>(*options.time_limit) - (Clock::now() - start);
 }
 
@@ -49,17 +51,17 @@ void Budget::spend(Ticks ticks) {
   if (parent_) parent_->spend(ticks);
 }
 
-void Budget::spend_on_lowering(const Problem& problem) {
+Ticks Budget::cost_of_lowering(const Problem& problem) {
   const std::size_t entries = problem.buffers() + problem.gaps.size() + problem.aliases.size() +
                               problem.separations.size() + problem.exclusions.size() + problem.penalties.size();
-  spend(3 * kMicrosecond * problem.pool_count() + 400 * static_cast<Ticks>(entries));
+  return 3 * kMicrosecond * problem.pool_count() + 400 * static_cast<Ticks>(entries);
 }
 
 Ticks Budget::expected_left(Ticks enough) {
   enough = std::min(enough, left());
-  if (!deadline_ || spent_ == 0) return enough;
+  if (!deadline_) return enough;
   const Clock::time_point now = Clock::now();
-  const double pace = static_cast<double>(spent_) / static_cast<double>((now - begun_).count() + 1);
+  const double pace = spent_ == 0 ? 1 : static_cast<double>(spent_) / static_cast<double>((now - begun_).count() + 1);
   const double affordable = std::max(pace * static_cast<double>((*deadline_ - now).count()), 0.0);
   if (affordable >= static_cast<double>(enough)) return enough;
   note_interrupt();
@@ -78,8 +80,8 @@ void Budget::note_interrupt() {
   if (parent_) parent_->note_interrupt();
 }
 
-bool Budget::exhausted() {
-  if (!scheduler_.interrupt().due()) return left() == 0;
+bool Budget::interrupted() {
+  if (!scheduler_.interrupt().due()) return false;
   note_interrupt();
   return true;
 }

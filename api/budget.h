@@ -9,6 +9,9 @@
 
 namespace snugfit {
 
+// Empty if nobody is listening. solve() fills in the time.
+using Report = std::function<void(Progress)>;
+
 class Budget {
  public:
   using Clock = Interrupt::Clock;
@@ -22,9 +25,12 @@ class Budget {
   [[nodiscard]] Budget share(int parts, Ticks most = kUnlimited);
 
   void spend(Ticks ticks);
-  void spend_on_lowering(const Problem& problem);
+  [[nodiscard]] static Ticks cost_of_lowering(const Problem& problem);
+  void spend_on_lowering(const Problem& problem) { spend(cost_of_lowering(problem)); }
   // Also notes an interrupt, so ask after any work that one could have cut short.
-  [[nodiscard]] bool exhausted();
+  [[nodiscard]] bool exhausted() { return interrupted() || left() == 0; }
+  // By the clock or a cancel. Even what a plan needs is then cut as short as it can be.
+  [[nodiscard]] bool interrupted();
   [[nodiscard]] Ticks left() const { return std::max<Ticks>(limit_ - spent_, 0); }
   // What can still be spent, up to `enough`, at the pace so far. If the clock decides it, that counts as an interrupt.
   [[nodiscard]] Ticks expected_left(Ticks enough);

@@ -14,6 +14,10 @@ namespace {
 
 using Buffers = std::vector<std::size_t>;
 
+constexpr int kLoweringsToSpill = 10;
+constexpr int kLoweringsToLift = 2;
+constexpr Ticks kNegligible = 10 * kMillisecond;
+
 Options limits_for(const Problem& problem, Options options, const Result& result) {
   const auto buffers = static_cast<std::int64_t>(problem.buffers());
   options.work_limit = options.work_limit.value_or(1'000'000 + 10 * buffers + 4 * result.work);
@@ -57,10 +61,10 @@ class Explainer {
       const auto within = [&](ByteRange range) { return range.end <= pool.capacity.value_or(range.end); };
       return pool.capacity.value_or(0) >= 0 && std::ranges::all_of(pool.reserved, within);
     });
-    if (has_remedy) find_spill(budget_.share(3, glance));
+    if (has_remedy && can_afford(kLoweringsToSpill)) find_spill(budget_.share(3, glance));
     if (wanted == OverCapacityPlan::kYes) {
       explanation_.over_capacity = lift_capacities(budget_.share(needs_conflict ? 2 : 1));
-    } else {
+    } else if (can_afford(kLoweringsToLift)) {
       lift_capacities(budget_.share(3, glance));
     }
     if (needs_conflict && has_remedy) find_conflict();
@@ -68,8 +72,19 @@ class Explainer {
   }
 
  private:
+  // However low its limit, a solve lowers the problem a few times and makes a first plan.
+  bool can_afford(int lowerings) {
+    const Ticks least = lowerings * Budget::cost_of_lowering(problem_);
+    return least <= kNegligible || (!budget_.interrupted() && budget_.expected_left(least) == least);
+  }
+
   static Result solve_within(const Problem& problem, Budget& budget) {
-    Result result = solve(problem, budget.as_options());
+    Result result;
+    try {
+      result = solve(problem, budget.as_options());
+    } catch (const InvalidProblem&) {
+      result.status = Status::kUnknown;  // Another pool to spill to can take a problem past a limit.
+    }
     budget.spend(result.work * kMicrosecond);
     budget.spend_on_lowering(problem);
     return result;

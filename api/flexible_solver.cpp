@@ -19,7 +19,7 @@ constexpr std::size_t kMostEnumerated = 64;
 
 class FlexibleSolver {
  public:
-  FlexibleSolver(const Assignments& assignments, Budget& budget, const PoolSolver::Report& report)
+  FlexibleSolver(const Assignments& assignments, Budget& budget, const Report& report)
       : assignments_(assignments),
         problem_(assignments.problem),
         groups_(assignments.groups()),
@@ -60,7 +60,13 @@ class FlexibleSolver {
     if (!result.has_plan() || (best_ && scores_of(result, &TermResult::value) > best_scores())) return;
     best_ = result;
     best_ranks_ = ranks;
-    if (report_) report_(result.peak, root_.lower_bound);
+    report_best();
+  }
+
+  void report_best() const {
+    if (!report_ || !best_) return;
+    const TermResult& leading = best_->objective[std::min(leading_, terms_.size() - 1)];
+    report_({best_->peak, root_.lower_bound, 0, leading.term, leading.value});
   }
 
   // Solves with every group decided. `start` may be empty.
@@ -68,7 +74,8 @@ class FlexibleSolver {
     budget.spend_on_lowering(problem_);
     AssignedSolver solver(problem_, assignments_.pools_of(ranks), assignments_.limit);
     if (!start.empty()) solver.offer(start);
-    Result result = solver.solve(assignments_.objective, budget);
+    Result result =
+        solver.solve(assignments_.objective, budget, report_ ? [this](Progress) { report_best(); } : Report());
     for (TermResult& standing : result.objective) {
       if (standing.term == Term::kSpill) standing.value = standing.bound = assignments_.spill_of(ranks);
     }
@@ -86,15 +93,21 @@ class FlexibleSolver {
       const std::optional<Bytes> capacity = problem_.capacity_of(pool, limit);
       Tenants tenants = assignments_.tenants_of(pool, ranks, [](std::size_t) { return true; });
       if (!capacity || !tenants.any_can_move) continue;
-      const Problem part = pool_problem(problem_, tenants.buffers, pool);
-      Budget share = budget.share(2);
-      const std::vector<Bytes> plan = PoolFiller(part, std::move(tenants.prices), *capacity).fill(share, seed);
+      if (best_ && budget_.interrupted()) return;
+      // With no time left, all that can move on does.
+      std::vector<Bytes> plan(tenants.buffers.size(), kNoOffset);
+      if (!budget_.interrupted()) {
+        const Problem part = pool_problem(problem_, tenants.buffers, pool);
+        plan = PoolFiller(part, std::move(tenants.prices), *capacity).fill(budget.share(2), seed);
+      }
       for (std::size_t at = 0; at < plan.size(); ++at) offsets[tenants.buffers[at]] = plan[at];
       for (std::size_t g = 0; g < groups_.size(); ++g) {
-        if (groups_[g].choices[ranks[g]].pool != pool || offsets[groups_[g].members[0]] != kNoOffset) continue;
+        const std::span<const PoolChoice> rest = std::span(groups_[g].choices).subspan(ranks[g]);
+        if (rest.size() == 1 || rest[0].pool != pool || offsets[groups_[g].members[0]] != kNoOffset) continue;
         changed[groups_[g].choices[++ranks[g]].pool] = true;
       }
     }
+    if (best_ && budget_.interrupted()) return;
     if (best_ && leads(Term::kSpill) && assignments_.spill_of(ranks) > assignments_.spill_of(best_ranks_)) return;
     evaluate(ranks, offsets, budget.share(1, best_ ? first_effort() : Budget::kUnlimited));
   }
@@ -210,6 +223,7 @@ class FlexibleSolver {
       const bool joint = joint_->applies();
       if (joint) try_joint_search(rounds.share(few ? 1 : 4, few ? 4 * effort : effort / 4));
       if (few && !pools_are_settled()) try_enumeration(rounds.share(1, joint ? effort / 4 : effort));
+      report_best();
       effort = std::min(3 * effort, Budget::kUnlimited / 16);
     }
   }
@@ -244,7 +258,7 @@ class FlexibleSolver {
   const std::vector<FlexibleGroup>& groups_;
   const std::vector<Term>& terms_;
   Budget& budget_;
-  const PoolSolver::Report& report_;
+  const Report& report_;
   std::size_t leading_;  // the first term in which plans can differ
 
   Result root_;    // the bounds with every flexible group left out
@@ -259,7 +273,7 @@ class FlexibleSolver {
 }  // namespace
 
 Result solve_flexible(const Problem& problem, const PoolChoices& choices, const Objective& objective, Budget& budget,
-                      const PoolSolver::Report& report) {
+                      const Report& report) {
   return FlexibleSolver({problem, choices, objective, budget.options().capacity}, budget, report).solve();
 }
 

@@ -11,6 +11,6 @@ namespace snugfit {
 
 // The plan is not yet checked.
 [[nodiscard]] Result solve_flexible(const Problem& problem, const PoolChoices& choices, const Objective& objective,
-                                    Budget& budget, const PoolSolver::Report& report);
+                                    Budget& budget, const Report& report);
 
 }  // namespace snugfit

@@ -10,11 +10,17 @@
 namespace snugfit {
 namespace {
 
+constexpr std::int64_t kFewMeetings = 50'000;
 constexpr std::int64_t kMostMeetings = 4'000'000;
+// To list it, and to anneal it long enough to gain anything.
+constexpr Ticks kLeastEffortALink = 700;
 constexpr Index kFewLinks = 1500;
+constexpr Ticks kWorthWatching = 50 * kMillisecond;
 constexpr int kGrowth = 4;
 // From this effort on, a graph is annealed twice at once.
 constexpr Ticks kWorthTwoRuns = 4 * kMillisecond;
+
+using OnStage = decltype(AnnealingRun::on_stage);
 
 class GraphSolver {
  public:
@@ -34,14 +40,14 @@ class GraphSolver {
   [[nodiscard]] bool open() const { return standing_.bound < standing_.cost; }
 
   // `goal` is what the other graphs leave of the whole goal.
-  Ticks improve(Ticks effort, const PairGoal& goal, std::uint64_t seed, Scheduler& scheduler) {
+  Ticks improve(Ticks effort, const PairGoal& goal, std::uint64_t seed, Scheduler& scheduler, const OnStage& on_stage) {
     const Interrupt& interrupt = scheduler.interrupt();
     if (!offsets_) offsets_.emplace(graph_);
     // Once annealing has stopped gaining, only a proof is left to find.
     const bool proving = idle_rounds_ > 1 && (offsets_->applies() || graph_.links <= kFewLinks);
     const Ticks exact = proving ? effort / 8 * 7 : effort / 8;
     const Cost before = standing_.cost;
-    Ticks ticks = anneal_for(effort - exact, std::max(goal.enough, standing_.bound), seed, scheduler);
+    Ticks ticks = anneal_for(effort - exact, std::max(goal.enough, standing_.bound), seed, scheduler, on_stage);
     idle_rounds_ = standing_.cost < before ? 0 : idle_rounds_ + 1;
     return ticks + search_for(exact, goal, interrupt);
   }
@@ -58,7 +64,7 @@ class GraphSolver {
     return ticks + orders_->run(standing_, goal, effort - for_offsets, interrupt);
   }
 
-  Ticks anneal_for(Ticks effort, Cost enough, std::uint64_t seed, Scheduler& scheduler) {
+  Ticks anneal_for(Ticks effort, Cost enough, std::uint64_t seed, Scheduler& scheduler, const OnStage& on_stage) {
     // A run that is too short to mend its overlaps would gain nothing.
     const bool long_enough = effort > 10 * kMicrosecond * graph_.links;
     const int runs = effort < kWorthTwoRuns ? 1 : 2;
@@ -67,6 +73,7 @@ class GraphSolver {
     scheduler.run_all(runs, effort / runs, [&](int slot) {
       AnnealingRun run{effort / runs, mix(seed, slot), enough};
       run.may_overlap = standing_.cost == kNoPlan || (long_enough && (slot == 0 || overlapping_pays_));
+      if (slot == 0) run.on_stage = on_stage;
       if (!long_enough) run.heat = 4;
       spent[slot] = anneal(graph_, standings[slot], run, scheduler.interrupt());
     });
@@ -87,9 +94,9 @@ class GraphSolver {
 
 class PairSolver {
  public:
-  PairSolver(const std::vector<PairGraph>& graphs, const Instance& instance, const Offsets& start, const PairGoal& goal,
+  PairSolver(const std::vector<PairGraph>& graphs, const Instance& instance, const Offsets& start, const PairJob& job,
              Budget& budget)
-      : goal_(goal), budget_(budget) {
+      : job_(job), goal_(job.goal), budget_(budget) {
     for (const PairGraph& graph : graphs) solvers_.emplace_back(graph, instance, start);
   }
 
@@ -109,15 +116,20 @@ class PairSolver {
       const Ticks left = budget_.expected_left(ample);
       const Ticks share = left < ample ? left / 16 * 15 / links + 1 : a_link;
       const Cost bound = total(&PairStanding::bound);
+      const Cost besides_first = total(&PairStanding::cost) - open[0]->standing().cost;
+      const OnStage on_stage = [&](Cost cost) { job_.on_round(besides_first + cost); };
+      const bool is_watched = job_.on_round && share * links >= kWorthWatching;
       std::vector<Ticks> spent(open.size());
       budget_.scheduler().run_all(static_cast<int>(open.size()), share * links / std::ssize(open), [&](int slot) {
         const std::uint64_t seed = mix(mix(budget_.options().seed, round), slot);
         const Cost others = bound - open[slot]->standing().bound;
         const PairGoal own{open.size() == 1 ? goal_.enough - others : 0, goal_.most - others};
-        spent[slot] = open[slot]->improve(share * (open[slot]->graph().links + 16), own, seed, budget_.scheduler());
+        spent[slot] = open[slot]->improve(share * (open[slot]->graph().links + 16), own, seed, budget_.scheduler(),
+                                          slot == 0 && is_watched ? on_stage : nullptr);
       });
       for (const Ticks ticks : spent) budget_.spend(ticks + kMicrosecond);
       a_link = std::min(a_link * kGrowth, Budget::kUnlimited / (8 * kGrowth * links));
+      if (job_.on_round) job_.on_round(total(&PairStanding::cost));
       if (budget_.exhausted()) return;
     }
   }
@@ -140,6 +152,7 @@ class PairSolver {
     return bound > goal_.most || total(&PairStanding::cost) <= std::max(goal_.enough, bound);
   }
 
+  const PairJob& job_;
   const PairGoal& goal_;
   Budget& budget_;
   std::deque<GraphSolver> solvers_;
@@ -147,14 +160,19 @@ class PairSolver {
 
 }  // namespace
 
-std::optional<PairStanding> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start, Height capacity,
-                                        const PairGoal& goal, Budget& budget) {
-  std::optional<PairGraph> whole = conflict_graph(lowered.instance, capacity, kMostMeetings);
+std::optional<PairStanding> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start,
+                                        const PairJob& job, Budget& budget) {
+  std::optional<PairGraph> whole = conflict_graph(lowered.instance, job.capacity, kFewMeetings);
+  if (!whole) {
+    const std::int64_t affordable = budget.expected_left(kMostMeetings * kLeastEffortALink) / kLeastEffortALink;
+    whole = conflict_graph(lowered.instance, job.capacity, affordable);
+  }
   if (!whole) return std::nullopt;
   add_penalties(*whole, problem, lowered);
   budget.spend(100 * Ticks{whole->links});
+  if (budget.interrupted()) return std::nullopt;
   const std::vector<PairGraph> graphs = open_components(std::move(*whole), start);
-  PairSolver solver(graphs, lowered.instance, start, goal, budget);
+  PairSolver solver(graphs, lowered.instance, start, job, budget);
   solver.run();
   solver.write_to(lowered.instance, start);
   return PairStanding{std::move(start), solver.total(&PairStanding::cost), solver.total(&PairStanding::bound)};

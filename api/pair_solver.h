@@ -1,6 +1,7 @@
 // Lowers the reuse cost of one pool at one capacity, by annealing and exact search in rounds of growing effort.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -10,9 +11,15 @@
 
 namespace snugfit {
 
-// `start` must be valid but for the capacity. Costs leave out the penalties between pinned buffers. Nothing if there
-// are too many pairs to list.
+// Costs leave out the penalties between pinned buffers.
+struct PairJob {
+  Height capacity = 0;
+  PairGoal goal;
+  std::function<void(Cost best)> on_round{};  // also called during a long round, from one thread at a time
+};
+
+// `start` must be valid but for the capacity. Nothing if there are too many pairs to list within the budget.
 [[nodiscard]] std::optional<PairStanding> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start,
-                                                      Height capacity, const PairGoal& goal, Budget& budget);
+                                                      const PairJob& job, Budget& budget);
 
 }  // namespace snugfit

@@ -14,6 +14,7 @@ namespace {
 
 constexpr Height kOut = -1;
 constexpr int kAttempts = 3;
+constexpr Index kPutsBetweenPolls = 256;
 
 }  // namespace
 
@@ -33,9 +34,15 @@ std::vector<Cost> PoolFiller::block_prices(const Lowered& lowered) const {
 }
 
 Cost PoolFiller::least_price() const {
-  if (!lowered_.tightened) return least_eviction_price(lowered_.instance, prices_, height_, lowered_.unit);
-  const Lowered exact = lower(problem_, Fidelity::kFull);
-  return exact.tightened ? 0 : least_eviction_price(exact.instance, block_prices(exact), height_, exact.unit);
+  const auto of = [&](const Lowered& lowered) {
+    const Height height = capacity_ / lowered.unit;
+    return lowered.tightened ? 0 : least_eviction_price(lowered.instance, block_prices(lowered), height, lowered.unit);
+  };
+  if (!lowered_.tightened && problem_.separations.empty()) return of(lowered_);
+  // The bound takes a separated buffer to be live until the end of time, and so to relieve all of that if it goes.
+  Problem looser = problem_;
+  looser.separations.clear();
+  return of(lower(looser, Fidelity::kFull));
 }
 
 Offsets PoolFiller::pack(const std::vector<bool>& evicted, Budget& budget) const {
@@ -71,9 +78,14 @@ PoolFiller::Filling PoolFiller::settle(const Offsets& packed, Budget& budget) co
   Filling filling{Offsets(instance.size(), kOut)};
   Occupancy occupancy(instance);
   const Ticks patience = 100 * kMillisecond + 20 * kMicrosecond * instance.size();
+  Index puts = 0;
+  bool interrupted = false;
   const auto put = [&](Index item, Height from, bool anywhere) {
     const bool must = anywhere && prices_[item] == kMustStay;
-    if (filling.offsets[item] != kOut || from == kOut || (!must && occupancy.ticks() > patience)) return;
+    if (filling.offsets[item] != kOut || from == kOut) return;
+    // What was packed is quick to take, but looking for holes is not.
+    if (anywhere && ++puts % kPutsBetweenPolls == 0) interrupted = budget.interrupted();
+    if (!must && (occupancy.ticks() > patience || (anywhere && interrupted))) return;
     const Height offset = occupancy.lowest_free(item, from);
     bool within = true;
     instance.for_item(item, [&](Index b) { within = within && offset + instance.blocks[b].size <= height_; });
@@ -104,7 +116,7 @@ bool PoolFiller::make_room(const Offsets& packed, std::vector<Height>& room) con
   return peak > height_;
 }
 
-std::vector<Bytes> PoolFiller::fill(Budget& budget, std::uint64_t seed) {
+std::vector<Bytes> PoolFiller::fill(Budget budget, std::uint64_t seed) {
   const Instance& instance = lowered_.instance;
   const Cost least = least_price();
   std::vector<Height> room(instance.sections, height_);

@@ -18,7 +18,7 @@ class PoolFiller {
   [[nodiscard]] Cost least_price() const;
 
   // The offsets, with kNoOffset for what is evicted. They pass the capacity only if what must stay does.
-  [[nodiscard]] std::vector<Bytes> fill(Budget& budget, std::uint64_t seed);
+  [[nodiscard]] std::vector<Bytes> fill(Budget budget, std::uint64_t seed);
 
  private:
   struct Filling {

@@ -11,6 +11,7 @@ namespace snugfit {
 namespace {
 
 constexpr Bytes kNoCeiling = kSky - 1;
+constexpr std::size_t kManyBuffers = 500;
 constexpr Ticks kLongest = Budget::kUnlimited / 4;
 
 bool touch(const Problem& problem, const Penalty& penalty, Bytes first, Bytes second) {
@@ -56,15 +57,31 @@ bool PoolSolver::peak_settled(Bytes goal) const {
   return fits() ? peak_ <= std::max(goal, held_bound()) : peak_ != kSky && refuted();
 }
 
-Bytes PoolSolver::run_engine(Lowered& lowered, Bytes goal, Budget& budget, const Report& report) {
-  const Bytes unit = lowered.unit;
+Job PoolSolver::job_for(Bytes goal, Bytes unit) const {
   Job job;
   job.minimize = goal < ceiling_;
   job.least_peak = std::max(held_bound(), job.minimize ? goal : 0) / unit;
   if (ceiling_ != kNoCeiling) job.capacity = ceiling_ < 0 ? -1 : ceiling_ / unit;
+  return job;
+}
+
+// A separated buffer reaches into sections past the end of time, which spoils every way of building a large plan but
+// first fit. A plan made without separations breaks few of them, and first fit then has only those to mend.
+void PoolSolver::hint_without_separations(Bytes goal, Budget budget) {
+  Problem looser = problem_;
+  looser.separations.clear();
+  Lowered loose = lower(looser);
+  budget.spend_on_lowering(looser);
+  const Outcome outcome = budget.solve(std::move(loose.instance), job_for(goal, loose.unit));
+  lowered_.instance.hint = lower_plan(lowered_, lift(looser, loose, outcome.standing.offsets));
+}
+
+Bytes PoolSolver::run_engine(Lowered& lowered, Bytes goal, Budget& budget, const Report& report) {
+  const Bytes unit = lowered.unit;
+  Job job = job_for(goal, unit);
   if (report) {
     job.on_round = [&](Height peak, Height bound) {
-      report(std::min(peak * unit, peak_), lowered.tightened || cost_held_ || goal > 0 ? lower_bound_ : bound * unit);
+      report({std::min(peak * unit, peak_), lowered.tightened || cost_held_ || goal > 0 ? lower_bound_ : bound * unit});
     };
   }
   if (peak_ != kSky) lowered.instance.hint = lower_plan(lowered, plan_);
@@ -84,7 +101,7 @@ Lowered PoolSolver::separated(std::size_t penalties) const {
 }
 
 // One pass, in which a capacity that stays undecided counts as too low. Returns false if there are too many pairs.
-bool PoolSolver::bisect_once(const Lowered& exact, Bytes goal, Ticks effort, Budget& budget) {
+bool PoolSolver::bisect_once(const Lowered& exact, Bytes goal, Ticks effort, Budget& budget, const Report& report) {
   const Cost most = cost_held_ ? cost_ - lowered_.unavoidable_cost : 0;
   Bytes& bound = cost_held_ ? held_bound_ : lower_bound_;
   Height untried = std::max(held_bound(), goal < ceiling_ ? goal : 0) / exact.unit;
@@ -94,7 +111,9 @@ bool PoolSolver::bisect_once(const Lowered& exact, Bytes goal, Ticks effort, Bud
     const Height capacity = fits() ? std::midpoint(untried, highest) : highest;
     Budget share = fits() ? budget.share(2, effort) : budget.share(1);
     share.spend_on_lowering(problem_);
-    const auto found = solve_pairs(problem_, exact, lower_plan(exact, plan_), capacity, {most, most}, share);
+    PairJob job{capacity, {most, most}};
+    if (report) job.on_round = [&](Cost) { report({peak_, lower_bound_}); };
+    const auto found = solve_pairs(problem_, exact, lower_plan(exact, plan_), job, share);
     if (!found) return false;
     if (found->bound > most) bound = (capacity + 1) * exact.unit;
     if (found->cost > most) {
@@ -107,19 +126,19 @@ bool PoolSolver::bisect_once(const Lowered& exact, Bytes goal, Ticks effort, Bud
 }
 
 // For what the engine cannot take: a cost to keep to, or a lowering that was tightened for it.
-void PoolSolver::bisect_peak(Bytes goal, Budget& budget) {
+void PoolSolver::bisect_peak(Bytes goal, Budget& budget, const Report& report) {
   Lowered exact = lower(problem_, Fidelity::kFull);
   if (exact.tightened) return;
   if (!cost_held_) exact.penalties.clear();
   for (const Height load : section_loads(exact.instance)) lower_bound_ = std::max(lower_bound_, load * exact.unit);
   Ticks effort = kMillisecond;
-  while (!peak_settled(goal) && !budget.exhausted() && bisect_once(exact, goal, effort, budget)) {
+  while (!peak_settled(goal) && !budget.exhausted() && bisect_once(exact, goal, effort, budget, report)) {
     effort = std::min(4 * effort, kLongest);
   }
 }
 
 void PoolSolver::lower_peak(Bytes goal, Budget& budget, const Report& report) {
-  if (peak_settled(goal)) return;
+  if (peak_settled(goal) || (peak_ != kSky && budget.exhausted())) return;
   bool engine_suffices = false;
   const auto run = [&](Lowered& lowered, Bytes& bound) {
     engine_suffices = !lowered.tightened;
@@ -130,22 +149,29 @@ void PoolSolver::lower_peak(Bytes goal, Budget& budget, const Report& report) {
   };
   if (!cost_held_) {
     if (std::exchange(instance_spent_, true)) lowered_ = lower(problem_);
+    const bool is_cold = peak_ == kSky && lowered_.instance.hint.empty();
+    if (is_cold && !problem_.separations.empty() && problem_.buffers() >= kManyBuffers && !budget.interrupted()) {
+      hint_without_separations(goal, budget.share(2));
+    }
     run(lowered_, lower_bound_);
   } else if (cost_ == lowered_.unavoidable_cost) {
     Lowered apart = separated(lowered_.penalties.size());
     run(apart, held_bound_);
   }
-  if (!engine_suffices && !peak_settled(goal) && !budget.exhausted()) bisect_peak(goal, budget);
+  if (!engine_suffices && !peak_settled(goal) && !budget.exhausted()) bisect_peak(goal, budget, report);
 }
 
 // Asks the engine for a plan that pays none of the dearest penalties. Returns whether it found one.
-bool PoolSolver::avoid_penalties(std::size_t penalties, Budget budget) {
+bool PoolSolver::avoid_penalties(std::size_t penalties, Budget budget, const Report& report) {
   Lowered apart = separated(penalties);
   budget.spend_on_lowering(problem_);
+  if (problem_.buffers() >= kManyBuffers) apart.instance.hint = lower_plan(apart, plan_);
   const Height capacity = ceiling_ / apart.unit;
   Job job;
   job.minimize = false;
   job.capacity = capacity;
+  if (report) job.on_round = [&](Height, Height) { report(with_cost(cost_)); };
+  if (budget.interrupted()) return false;
   const Standing standing = budget.solve(std::move(apart.instance), job).standing;
   if (standing.lower_bound > capacity && !apart.tightened) {
     cost_bound_ = std::max(cost_bound_, lowered_.unavoidable_cost + lowered_.penalties[penalties - 1].cost);
@@ -157,12 +183,13 @@ bool PoolSolver::avoid_penalties(std::size_t penalties, Budget budget) {
 }
 
 // Returns false if there are too many pairs.
-bool PoolSolver::trade_penalties(Budget budget) {
+bool PoolSolver::trade_penalties(Budget budget, const Report& report) {
   const Lowered exact = lower(problem_, Fidelity::kFull);
+  budget.spend_on_lowering(problem_);
   if (exact.tightened) return false;
-  const Height capacity = std::min(ceiling_, kMaxTotalBytes) / exact.unit;
-  const std::optional<PairStanding> found = solve_pairs(problem_, exact, lower_plan(exact, plan_), capacity,
-                                                        {cost_bound_ - lowered_.unavoidable_cost}, budget);
+  PairJob job{std::min(ceiling_, kMaxTotalBytes) / exact.unit, {cost_bound_ - lowered_.unavoidable_cost}};
+  if (report) job.on_round = [&](Cost cost) { report(with_cost(std::min(cost_, lowered_.unavoidable_cost + cost))); };
+  const std::optional<PairStanding> found = solve_pairs(problem_, exact, lower_plan(exact, plan_), job, budget);
   if (!found) return false;
   adopt(lift(problem_, exact, found->offsets));
   cost_bound_ = std::max(cost_bound_, lowered_.unavoidable_cost + found->bound);
@@ -170,16 +197,17 @@ bool PoolSolver::trade_penalties(Budget budget) {
 }
 
 // Most problems can avoid every penalty, and the engine is the surest way to such a plan.
-void PoolSolver::lower_cost(Budget& budget) {
+void PoolSolver::lower_cost(Budget& budget, const Report& report) {
   const auto open = [&] { return cost_ > cost_bound_ && !budget.exhausted(); };
-  const auto may_avoid_all = [&] { return cost_bound_ == lowered_.unavoidable_cost; };
+  const auto may_avoid_all = [&] { return open() && cost_bound_ == lowered_.unavoidable_cost; };
+  const std::size_t all = lowered_.penalties.size();
   const Ticks glance = kMillisecond + 4 * kMicrosecond * std::ssize(plan_);
-  if (may_avoid_all()) avoid_penalties(lowered_.penalties.size(), budget.share(8, glance));
-  if (open() && may_avoid_all()) trade_penalties(budget.share(8, 16 * glance));
-  if (open() && may_avoid_all()) avoid_penalties(lowered_.penalties.size(), budget.share(4));
-  if (!open() || trade_penalties(budget.share(1))) return;
-  for (std::size_t penalties = lowered_.penalties.size() / 2; penalties > 0 && open(); penalties /= 2) {
-    if (avoid_penalties(penalties, budget.share(2))) return;
+  if (may_avoid_all()) avoid_penalties(all, budget.share(8, glance), report);
+  if (may_avoid_all()) trade_penalties(budget.share(8, 16 * glance), report);
+  if (may_avoid_all()) avoid_penalties(all, budget.share(4), report);
+  if (!open() || trade_penalties(budget.share(1), report)) return;
+  for (std::size_t penalties = all / 2; penalties > 0 && open(); penalties /= 2) {
+    if (avoid_penalties(penalties, budget.share(2), report)) return;
   }
 }
 

@@ -1,7 +1,6 @@
 // One pool's best plan so far, and the steps that lower its peak or its reuse cost without undoing earlier ones.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -12,8 +11,6 @@ namespace snugfit {
 
 class PoolSolver {
  public:
-  using Report = std::function<void(Bytes peak, Bytes lower_bound)>;
-
   // The problem has one pool, and must outlive the solver.
   PoolSolver(const Problem& problem, std::optional<Bytes> capacity);
 
@@ -21,7 +18,7 @@ class PoolSolver {
   void lower_peak(Bytes goal, Budget& budget, const Report& report);
   [[nodiscard]] bool peak_settled(Bytes goal) const;
   // Needs a plan that fits.
-  void lower_cost(Budget& budget);
+  void lower_cost(Budget& budget, const Report& report);
 
   // From now on, only plans that are no higher or no dearer count.
   void hold_peak(Bytes ceiling) { ceiling_ = std::min(ceiling_, ceiling); }
@@ -42,16 +39,19 @@ class PoolSolver {
   [[nodiscard]] std::vector<Bytes>& plan() { return plan_; }
 
  private:
+  [[nodiscard]] Job job_for(Bytes goal, Bytes unit) const;
   // Returns the bound that it proved for that lowering, which loses its instance.
   Bytes run_engine(Lowered& lowered, Bytes goal, Budget& budget, const Report& report);
+  void hint_without_separations(Bytes goal, Budget budget);
   void adopt(std::vector<Bytes> plan);
+  [[nodiscard]] Progress with_cost(Cost cost) const { return {peak_, lower_bound_, 0, Term::kReuseCost, cost}; }
   [[nodiscard]] Bytes peak_of(const std::vector<Bytes>& plan) const;
   [[nodiscard]] Cost cost_of(const std::vector<Bytes>& plan) const;
   [[nodiscard]] Lowered separated(std::size_t penalties) const;
-  bool bisect_once(const Lowered& exact, Bytes goal, Ticks effort, Budget& budget);
-  void bisect_peak(Bytes goal, Budget& budget);
-  bool avoid_penalties(std::size_t penalties, Budget budget);
-  bool trade_penalties(Budget budget);
+  bool bisect_once(const Lowered& exact, Bytes goal, Ticks effort, Budget& budget, const Report& report);
+  void bisect_peak(Bytes goal, Budget& budget, const Report& report);
+  bool avoid_penalties(std::size_t penalties, Budget budget, const Report& report);
+  bool trade_penalties(Budget budget, const Report& report);
 
   const Problem& problem_;
   Lowered lowered_;

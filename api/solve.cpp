@@ -42,9 +42,13 @@ Result solve_valid(const Problem& problem, const Options& options, Clock::time_p
     return result;
   }
   const Objective objective = objective_of(problem, options.capacity, options.minimize);
-  PoolSolver::Report report;
+  Report report;
   if (options.on_progress) {
-    report = [&](Bytes peak, Bytes bound) { options.on_progress({peak, bound, seconds_since(start)}); };
+    report = [&](Progress now) {
+      now.seconds = seconds_since(start);
+      if (now.term == Term::kTotalPeak) now.value = now.peak;
+      options.on_progress(now);
+    };
   }
   std::optional<AssignedSolver> assigned;
   if (!problem.has_flexible_buffers()) assigned.emplace(problem, std::move(choices.first), options.capacity);

@@ -34,6 +34,8 @@ struct Progress {
   Bytes peak = 0;  // of the best plan so far, which may exceed the capacity
   Bytes lower_bound = 0;
   double seconds = 0;
+  Term term = Term::kTotalPeak;  // what is being lowered
+  Cost value = 0;                // of that term, in the best plan so far
 };
 
 struct Options {
@@ -73,7 +75,7 @@ struct Result {
   std::vector<Bytes> offsets;    // one a buffer if has_plan()
   std::vector<PoolIndex> pools;  // likewise, but empty if the problem has only one pool
 
-  // Over all the pools.
+  // Summed over the pools.
   Bytes peak = 0;         // meaningful if has_plan()
   Bytes lower_bound = 0;  // proved: no plan has a lower peak
   Bytes load = 0;         // the most bytes live at one time

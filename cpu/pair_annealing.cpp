@@ -83,6 +83,7 @@ class Annealer {
   void follow_schedule() {
     const Ticks cooling = run_.may_overlap ? run_.length / 8 * 7 : run_.length;
     const Price stages_left = kStages - std::min<Price>(ticks_ / (cooling / kStages + 1), kStages);
+    if (std::exchange(stages_left_, stages_left) != stages_left && run_.on_stage) run_.on_stage(standing_.cost);
     const Price hot = kHot * run_.heat / 16;
     temperature_ = stages_left == 0 ? kCold / 2 : kCold + (hot - kCold) * stages_left / kStages;
     mending_ = stages_left == 0 && broken_ > 0;
@@ -270,6 +271,7 @@ class Annealer {
   Price first_weight_ = 0;
   Price base_depth_ = 0;  // what the slightest overlap counts as
   int scale_ = 0;
+  Price stages_left_ = kStages;
   Price temperature_ = 0;
   Pressure pressure_ = kGentle;
   bool mending_ = false;

@@ -5,6 +5,8 @@
 // broken. That lets nodes pass through one another, which a nearly full pool otherwise forbids.
 #pragma once
 
+#include <functional>
+
 #include "core/effort.h"
 #include "core/pair_graph.h"
 
@@ -16,6 +18,7 @@ struct AnnealingRun {
   Cost enough = 0;          // ends the run
   bool may_overlap = true;  // without it, the standing must have a plan
   int heat = 16;            // at the start, in sixteenths of the usual
+  std::function<void(Cost best)> on_stage{};
 };
 
 // Starts from the standing's offsets, which need not be a plan, and improves the standing. Returns the effort.
