@@ -14,8 +14,8 @@ snugfit_executable(
     engine_test.cpp
     faults_test.cpp
     json_test.cpp
+    learner_test.cpp
     minimalloc_test.cpp
-    model_oracle.cpp
     model_test.cpp
     numbers_test.cpp
     output_file_test.cpp
@@ -45,9 +45,19 @@ target_link_libraries(snugfit_consumer PRIVATE snugfit::snugfit)
 # Likewise for scripts/fuzz.
 add_library(snugfit_fuzz OBJECT EXCLUDE_FROM_ALL fuzz/mutator.cpp fuzz/parsers.cpp)
 target_link_libraries(snugfit_fuzz PRIVATE snugfit_io)
+snugfit_library(model_oracle SOURCES model_oracle.cpp DEPENDS snugfit_core)
+target_link_libraries(snugfit_tests PRIVATE snugfit_model_oracle)
+
+# Programs of their own, so that scripts/test-stress has little to build under each sanitizer. In the second,
+# plain_threads.cpp is linked first and so takes the place of the oneTBB back end.
+set(stressed snugfit_api snugfit_generate snugfit_model_oracle TBB::tbb GTest::gtest_main)
+snugfit_executable(snugfit_stress_tests SOURCES random_calls_test.cpp threads_test.cpp DEPENDS ${stressed} snugfit_c)
+snugfit_executable(snugfit_race_tests SOURCES plain_threads.cpp threads_test.cpp DEPENDS ${stressed})
+set_target_properties(snugfit_race_tests PROPERTIES EXCLUDE_FROM_ALL ON)
 
 include(GoogleTest)
 gtest_discover_tests(snugfit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+gtest_discover_tests(snugfit_stress_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 
 # A program of its own, because the main one holds the same classes compiled for CUDA.
 if(SNUGFIT_CUDA)

@@ -136,6 +136,64 @@ TEST_F(CorruptedPlan, TheWrongNumberOfOffsetsIsAFault) {
   EXPECT_EQ(check(problem_, Offsets{0, 0}).fault, "there are 2 offsets for 5 buffers");
 }
 
+// No two buffers are live together but `arm` and `other arm`, so each fault has only one cause.
+class CorruptedModelPlan : public testing::Test {
+ protected:
+  enum Buffer { kBase, kView, kLoner, kFirst, kSecond, kArm, kOtherArm, kFlexible };
+
+  CorruptedModelPlan() {
+    for (const char* name : {"base", "view", "loner", "first", "second", "arm", "other arm", "flexible"}) {
+      problem_.names.push_back(name);
+    }
+    problem_.lower = {0, 1, 2, 3, 4, 5, 5, 6};
+    problem_.upper = {1, 2, 3, 4, 5, 6, 6, 7};
+    problem_.size = {8, 2, 2, 4, 4, 4, 4, 4};
+    problem_.pools = {{.name = "fast", .capacity = 24, .reserved = {{16, 18}}},
+                      {.name = "slow", .base = 4, .alignment = 16}};
+    problem_.allowed_pools.assign(8, {0});
+    problem_.allowed_pools[kView] = problem_.allowed_pools[kFlexible] = {0, 1};
+    problem_.aliases = {{kView, kBase, 4}};
+    problem_.exclusive = {kLoner};
+    problem_.separations = {{kFirst, kSecond}};
+    problem_.exclusions = {{kArm, kOtherArm}};
+  }
+
+  std::string fault_after_moving(Buffer buffer, Bytes offset, PoolIndex pool = 0) {
+    Offsets offsets{0, 4, 12, 0, 4, 0, 0, 0};
+    std::vector<PoolIndex> pools(offsets.size());
+    offsets[buffer] = offset;
+    pools[buffer] = pool;
+    return check(problem_, offsets, std::nullopt, pools).fault.value_or("valid");
+  }
+
+  Problem problem_;
+};
+
+TEST_F(CorruptedModelPlan, EachKindIsNamed) {
+  EXPECT_EQ(fault_after_moving(kFlexible, 12, 1), "valid");
+  EXPECT_EQ(fault_after_moving(kFlexible, 16, 1),
+            "buffer 'flexible' at offset 16 in pool 'slow' is not aligned to 16 at address 20");
+  EXPECT_EQ(fault_after_moving(kFlexible, 17),
+            "buffer 'flexible' at offset 17 in pool 'fast' lies in a reserved range");
+  EXPECT_EQ(fault_after_moving(kFlexible, 21),
+            "buffer 'flexible' at offset 21 in pool 'fast' ends at 25, past the capacity 24");
+  EXPECT_EQ(fault_after_moving(kFlexible, 9),
+            "buffers 'loner' and 'flexible' share bytes, but one of them is exclusive");
+  EXPECT_EQ(fault_after_moving(kSecond, 3), "buffers 'first' and 'second' share bytes, but are separated");
+  EXPECT_EQ(fault_after_moving(kView, 5),
+            "buffer 'view' at offset 5 in pool 'fast' is not 4 bytes into 'base', whose alias it is");
+  for (const PoolIndex pool : {-1, 1, 2}) {
+    EXPECT_EQ(fault_after_moving(kArm, 12, pool), "buffer 'arm' is in a pool that it does not allow");
+  }
+  problem_.pools[1].alignment = 1;
+  EXPECT_EQ(fault_after_moving(kView, 4, 1),
+            "buffer 'view' at offset 4 in pool 'slow' is not 4 bytes into 'base', whose alias it is");
+  problem_.exclusions = {{kArm, kFirst}};
+  EXPECT_EQ(fault_after_moving(kArm, 3), "buffers 'arm' and 'other arm' overlap at time 5, in bytes 3 to 4");
+  EXPECT_EQ(check(problem_, Offsets(8), std::nullopt, std::vector<PoolIndex>(7)).fault,
+            "there are 7 pools for 8 buffers");
+}
+
 TEST(Checker, AcceptsTheEmptyProblem) {
   const CheckResult result = check(Problem{}, {}, 0);
   EXPECT_EQ(result.fault, std::nullopt);
