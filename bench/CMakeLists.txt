@@ -7,3 +7,4 @@ snugfit_executable(
   DEPENDS snugfit_api snugfit_io benchmark::benchmark_main
 )
 snugfit_executable(snugfit_call_timer SOURCES call_timer.cpp DEPENDS snugfit_replay)
+snugfit_executable(snugfit_feature_timer SOURCES feature_timer.cpp DEPENDS snugfit_c snugfit_compare snugfit_replay)

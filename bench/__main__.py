@@ -1,93 +1,105 @@
-"""Benchmarks snugfit beside OmniMalloc, and prints Markdown tables."""
+"""Benchmarks Snugfit, and prints Markdown tables."""
 
 import argparse
-import importlib.util
+import importlib
 import json
 import os
 import platform
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
-from bench import constrained, devices, graphs, scale, structured, threads, tight, tools, waste
-from bench.generated import generate_files
+from bench import generated
 from bench.instances import VARIANTS, csv_files
 from bench.peer import Peer
 from bench.product import Product
 from bench.report import Scorecard
 from bench.setting import Setting
+from bench.shapes import SHAPES
+from bench.structured import problem_files
 
 FOLDER = Path(__file__).parent
 
 
+class Suite(NamedTuple):
+    """Its module is imported only to run it, since some need the Python package, and NumPy would swell every child."""
+
+    summary: str
+    files_of: Callable[[list[Path]], list[Path]] | None = csv_files
+    """None if it makes all of its own problems."""
+    with_peer: bool = False
+
+
+SUITES = {
+    "tight": Suite("the time to a proved optimum, beside SuperMalloc", with_peer=True),
+    "graphs": Suite("the peak beside omni's, and the time to reach omni's", with_peer=True),
+    "waste": Suite("waste, wall time and memory"),
+    "threads": Suite("one thread against two"),
+    "scale": Suite("the solver's growth from each file to the next, and how well it keeps time limits"),
+    "constrained": Suite("each problem again, with alignments and pins from its best plan"),
+    "structured": Suite("verdicts, times and reuse costs on JSON problems", problem_files),
+    "devices": Suite("a GPU against the cores"),
+    "growth": Suite("every command at one size and at ten times that, on awkward shapes", None),
+    "interfaces": Suite("each feature from the command, C++, C and Python, beside OmniMalloc", with_peer=True),
+    "adapters": Suite("each adapter against merely reading the model", None),
+    "latency": Suite("the cost of one call, on tiny problems and on a huge one", None),
+    "batches": Suite("problems a second from Python, beside omni", None),
+    "warm": Suite("solving again after a small change, with hints and without"),
+    "page": Suite("the time that a report's page takes to open and to draw a frame"),
+}
+
+
 def make_parser() -> argparse.ArgumentParser:
-    common = argparse.ArgumentParser(add_help=False)
-    common.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="CSV files or folders (default: generated)")
-    common.add_argument("--snugfit", type=Path, default=FOLDER.parent / "build/bin/snugfit", help="the command to time")
-    common.add_argument("--repetitions", type=int, default=5, help="runs behind each median (default: %(default)s)")
-    common.add_argument("--targets", type=Path, default=FOLDER / "targets.json", help="the figures to judge by")
-
-    with_peer = argparse.ArgumentParser(add_help=False)
-    with_peer.add_argument("--no-peer", dest="peer", action="store_false", help="skip OmniMalloc")
-    with_peer.add_argument("--peer-timeout", type=float, default=120, metavar="SECONDS", help="for each file")
-
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
-    suites = parser.add_subparsers(dest="suite", required=True)
+    parser.set_defaults(paths=[], peer=False, peer_timeout=0)
+    subparsers = parser.add_subparsers(dest="suite", required=True)
+    own = {name: subparsers.add_parser(name, help=suite.summary) for name, suite in SUITES.items()}
+    for name, flags in own.items():
+        if SUITES[name].files_of:
+            flags.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders")
+        flags.add_argument("--snugfit", type=Path, default=FOLDER.parent / "build/bin/snugfit", help="what to time")
+        flags.add_argument("--repetitions", type=int, default=5, help="runs behind each median (default: %(default)s)")
+        flags.add_argument("--targets", type=Path, default=FOLDER / "targets.json", help="the figures to judge by")
+        if SUITES[name].with_peer:
+            flags.add_argument("--no-peer", dest="peer", action="store_false", help="skip OmniMalloc")
+            flags.add_argument("--peer-timeout", type=float, default=120, metavar="SECONDS", help="for each file")
 
-    suite = suites.add_parser("tight", parents=[common, with_peer], help=tight.__doc__)
-    suite.add_argument("--variant", action="append", choices=VARIANTS, help="repeatable (default: all)")
-    suite.set_defaults(run=lambda setting, arguments: tight.run(setting, arguments.variant or list(VARIANTS)))
-
-    suite = suites.add_parser("graphs", parents=[common, with_peer], help=graphs.__doc__)
-    suite.set_defaults(run=lambda setting, _: graphs.run(setting))
-
-    suite = suites.add_parser("threads", parents=[common], help=threads.__doc__)
-    suite.add_argument("--work-limit", type=int, default=3_000_000, help="default: %(default)s")
-    suite.set_defaults(run=lambda setting, arguments: threads.run(setting, arguments.work_limit))
-
-    suite = suites.add_parser("waste", parents=[common], help=waste.__doc__)
-    suite.add_argument("--time-limit", help="as for snugfit solve (default: the target's, or none)")
-    suite.set_defaults(run=lambda setting, arguments: waste.run(setting, arguments.time_limit))
-
-    suite = suites.add_parser("structured", parents=[common], help=structured.__doc__)
-    suite.add_argument("--best-known", type=Path, metavar="FILE", help="a CSV file of file and reuse_cost")
-    suite.set_defaults(run=lambda setting, arguments: structured.run(setting, arguments.best_known))
-
-    suite = suites.add_parser("constrained", parents=[common], help=constrained.__doc__)
-    suite.set_defaults(run=lambda setting, _: constrained.run(setting))
-
-    suite = suites.add_parser("scale", parents=[common], help=scale.__doc__)
-    suite.set_defaults(run=lambda setting, _: scale.run(setting))
-
-    suite = suites.add_parser("devices", parents=[common], help=devices.__doc__)
-    suite.set_defaults(run=lambda setting, _: devices.run(setting))
-
-    suite = suites.add_parser("tools", parents=[common], help=tools.__doc__)
-    suite.set_defaults(run=lambda setting, _: tools.run(setting))
+    # A suite's own flags follow the setting in the call of its `run`.
+    own["tight"].add_argument("--variant", action="append", choices=VARIANTS, help="repeatable (default: all)")
+    own["tight"].set_defaults(more=lambda given: [given.variant or list(VARIANTS)])
+    own["threads"].add_argument("--work-limit", type=int, default=3_000_000, help="default: %(default)s")
+    own["threads"].set_defaults(more=lambda given: [given.work_limit])
+    own["waste"].add_argument("--time-limit", help="as for snugfit solve (default: the target's, or none)")
+    own["waste"].set_defaults(more=lambda given: [given.time_limit])
+    own["structured"].add_argument("--best-known", type=Path, metavar="FILE", help="a CSV file of file and reuse_cost")
+    own["structured"].set_defaults(more=lambda given: [given.best_known])
+    own["growth"].add_argument("--buffers", type=int, default=10_000, help="the smaller size (default: %(default)s)")
+    own["growth"].add_argument("--shape", action="append", choices=SHAPES, help="repeatable (default: all)")
+    own["growth"].set_defaults(more=lambda given: [given.buffers, given.shape or list(SHAPES)])
     return parser
 
 
 def main(scratch: Path) -> None:
     parser = make_parser()
-    arguments = parser.parse_args(namespace=argparse.Namespace(peer=False, peer_timeout=0))
-    if arguments.peer and importlib.util.find_spec("omnimalloc") is None:
-        parser.error(f"OmniMalloc is missing: pip install -r {FOLDER / 'requirements.txt'}, or pass --no-peer")
-    if arguments.suite == "structured":
-        files = structured.problem_files(arguments.paths or [FOLDER.parent / "examples"])
-    else:
-        files = csv_files(arguments.paths or generate_files(arguments.snugfit, arguments.suite, scratch))
+    given = parser.parse_args()
+    files = []
+    if files_of := SUITES[given.suite].files_of:
+        files = files_of(given.paths or generated.problems_for(given.suite, given.snugfit, scratch))
+        if not files:
+            parser.error("no problem files in the given folders")
     setting = Setting(
         files=files,
-        product=Product(arguments.snugfit, arguments.repetitions),
-        peer=Peer(arguments.peer, arguments.repetitions, arguments.peer_timeout),
-        targets=json.loads(arguments.targets.read_text(encoding="utf-8")).get(arguments.suite, {}),
+        product=Product(given.snugfit, given.repetitions),
+        peer=Peer(given.peer, given.repetitions, given.peer_timeout),
+        targets=json.loads(given.targets.read_text(encoding="utf-8")).get(given.suite, {}),
         scorecard=Scorecard(),
+        scratch=scratch,
     )
-    if not setting.files:
-        parser.error("no problem files in the given folders")
     print(f"{platform.system()} {platform.machine()}, {len(os.sched_getaffinity(0))} cores.")
-    arguments.run(setting, arguments)
+    importlib.import_module(f"bench.{given.suite}").run(setting, *(given.more(given) if "more" in given else []))
     setting.scorecard.show()
 
 
@@ -95,5 +107,7 @@ if __name__ == "__main__":
     try:
         with tempfile.TemporaryDirectory() as folder:
             main(Path(folder))
+    except ModuleNotFoundError as error:
+        sys.exit(f"bench: {error}; run pip install . -r bench/requirements.txt")
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         sys.exit(f"bench: {error}")

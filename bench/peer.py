@@ -1,5 +1,6 @@
 """Runs OmniMalloc in a child process, where it can be stopped and its memory is its own."""
 
+import importlib.util
 import json
 import subprocess
 import sys
@@ -19,8 +20,12 @@ class Peer:
     repetitions: int
     timeout_seconds: float
 
+    def __post_init__(self) -> None:
+        if self.enabled and importlib.util.find_spec("omnimalloc") is None:
+            raise ValueError("OmniMalloc is missing: pip install -r bench/requirements.txt, or pass --no-peer")
+
     def allocate(self, problem: Path, allocator: str) -> PeerRun | None:
-        """None if the peer is skipped, fails or takes too long."""
+        """`allocator` is one of the tasks of `peer_child`. None if the peer is skipped, fails or takes too long."""
         if not self.enabled:
             return None
         command = [sys.executable, "-m", "bench.peer_child", str(problem.resolve()), allocator, str(self.repetitions)]

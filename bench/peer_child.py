@@ -1,44 +1,54 @@
-"""Times OmniMalloc's allocate call alone. Arguments: PROBLEM omni|supermalloc REPETITIONS."""
+"""Times one of OmniMalloc's calls alone. Arguments: PROBLEM omni|supermalloc|read|check REPETITIONS."""
 
 import json
-import statistics
 import sys
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import omnimalloc
 from omnimalloc.allocators.supermalloc import SupermallocAllocator
+from omnimalloc.io import load_allocation
 
-from bench.instances import read_buffers
-from bench.product import REPEAT_BELOW_SECONDS
-
-Allocations = tuple[omnimalloc.Allocation, ...]
+from bench.instances import Buffer, read_buffers
+from bench.process import median_seconds
 
 
-def allocate_call(allocator: str, allocations: Allocations) -> Callable[[], Sequence[omnimalloc.Allocation]]:
-    if allocator == "supermalloc":
+def pool_of(buffers: Iterable[Buffer], offsets: Sequence[int] | None = None) -> omnimalloc.Pool:
+    allocations = tuple(
+        omnimalloc.Allocation(id=at, size=size, start=lower, end=upper, offset=None if offsets is None else offsets[at])
+        for at, (lower, upper, size) in enumerate(buffers)
+    )
+    return omnimalloc.Pool(id="pool", allocations=allocations)
+
+
+def peak_of(placed: Iterable[omnimalloc.Allocation]) -> int:
+    return max(((each.offset or 0) + each.size for each in placed), default=0)
+
+
+def call_for(task: str, problem: Path) -> Callable[[], Sequence[omnimalloc.Allocation]]:
+    """The call returns the buffers that it has placed."""
+    if task == "read":
+        return lambda: load_allocation(problem).allocations[:0]
+    buffers = read_buffers(problem)
+    if task == "check":
+        import snugfit  # noqa: PLC0415 (only this task needs the package)
+
+        offsets = snugfit.solve(snugfit.load(problem), work_limit=0).offsets
+        placed = pool_of(buffers, None if offsets is None else offsets.tolist())
+        return lambda: omnimalloc.validate_allocation(placed) or ()  # type: ignore[func-returns-value]
+    pool = pool_of(buffers)
+    if task == "supermalloc":
         # It needs six threads to cover its orderings, however few the cores.
         exact = SupermallocAllocator(timeout=10, num_threads=6)
-        return lambda: exact.allocate(allocations)
-    pool = omnimalloc.Pool(id="pool", allocations=allocations)
-    return lambda: omnimalloc.allocate(pool, allocator=allocator).allocations
+        return lambda: exact.allocate(pool.allocations)
+    return lambda: omnimalloc.allocate(pool, allocator=task).allocations
 
 
-def main(problem: str, allocator: str, repetitions: str) -> None:
-    allocations = tuple(
-        omnimalloc.Allocation(id=number, size=size, start=lower, end=upper)
-        for number, (lower, upper, size) in enumerate(read_buffers(Path(problem)))
-    )
-    allocate = allocate_call(allocator, allocations)
-    timings: list[float] = []
-    peaks: list[int] = []
-    while not timings or (len(timings) < int(repetitions) and timings[0] < REPEAT_BELOW_SECONDS):
-        start = time.perf_counter()
-        placed = allocate()
-        timings.append(time.perf_counter() - start)
-        peaks.append(max((allocation.offset or 0) + allocation.size for allocation in placed))
-    print(json.dumps({"peak": min(peaks), "seconds": statistics.median(timings)}))
+def main(problem: str, task: str, repetitions: str) -> None:
+    call = call_for(task, Path(problem))
+    plans = []
+    seconds = median_seconds(lambda: plans.append(call()), int(repetitions))
+    print(json.dumps({"peak": min(map(peak_of, plans)), "seconds": seconds}))
 
 
 if __name__ == "__main__":

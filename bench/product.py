@@ -3,14 +3,13 @@
 import json
 import os
 import statistics
-import subprocess
-import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bench.process import REPEAT_BELOW_SECONDS, measure, median_seconds
+
 VERDICT_EXIT_STATUSES = (0, 1, 3)
-# Longer runs vary little, and repeating them would take most of the benchmark's time.
-REPEAT_BELOW_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,13 @@ class Product:
     binary: Path
     repetitions: int
 
+    def program(self, name: str) -> Path:
+        """Another program of the same build."""
+        return self.binary.with_name(name)
+
+    def median_seconds(self, call: Callable[[], object]) -> float:
+        return median_seconds(call, self.repetitions)
+
     def solve(self, problem: Path, *flags: object) -> Run:
         runs = [self.solve_once(problem, *flags)]
         while len(runs) < self.repetitions and runs[0].seconds < REPEAT_BELOW_SECONDS:
@@ -45,17 +51,10 @@ class Product:
         )
 
     def solve_once(self, problem: Path, *flags: object, output: Path = Path(os.devnull)) -> Run:
-        command = [str(word) for word in (self.binary, "solve", problem, "--json", "--output", output, *flags)]
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-            printed = process.stdout.read() if process.stdout else b""
-            # Only wait4 gives the memory of this child alone.
-            _, wait_status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(wait_status)
-        wall_seconds = time.perf_counter() - start
-        if process.returncode not in VERDICT_EXIT_STATUSES:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        summary = json.loads(printed)
+        cost = measure(
+            self.binary, "solve", problem, "--json", "--output", output, *flags, accept=VERDICT_EXIT_STATUSES
+        )
+        summary = json.loads(cost.printed)
         return Run(
             status=summary["status"],
             peak=summary["peak"],
@@ -64,6 +63,6 @@ class Product:
             buffers=summary["buffers"],
             work=summary["work"],
             seconds=summary["solve_seconds"],
-            wall_seconds=wall_seconds,
-            peak_rss_mib=usage.ru_maxrss / 1024,
+            wall_seconds=cost.wall_seconds,
+            peak_rss_mib=cost.peak_rss_mib,
         )

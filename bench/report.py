@@ -12,6 +12,8 @@ def count(value: int | None) -> str:
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return ABSENT
+    if seconds < 1 / 10_000:
+        return f"{seconds * 1e6:.1f} µs"
     return f"{seconds * 1000:.2f} ms" if seconds < 1 else f"{seconds:.2f} s"
 
 

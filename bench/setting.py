@@ -16,3 +16,4 @@ class Setting:
     peer: Peer
     targets: dict[str, Any]
     scorecard: Scorecard
+    scratch: Path

@@ -3,12 +3,12 @@
 import csv
 import json
 import statistics
-import subprocess
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.process import measure
 from bench.product import VERDICT_EXIT_STATUSES
 from bench.report import count, duration, row, table
 from bench.setting import Setting
@@ -38,13 +38,11 @@ def read_best_known(path: Path | None) -> dict[str, int]:
 def solve_and_check(binary: Path, problem: Path, flags: list[str], best_known: dict[str, int]) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         plan = Path(folder) / "plan.json"
-        command = [str(binary), "solve", str(problem), "--json", "--output", str(plan), *flags]
-        solved = subprocess.run(command, check=False, stdout=subprocess.PIPE)
-        if solved.returncode not in VERDICT_EXIT_STATUSES:
-            raise subprocess.CalledProcessError(solved.returncode, command)
-        if solved.returncode == 0:
-            subprocess.run([binary, "check", problem, plan], check=True, stdout=subprocess.DEVNULL)
-    summary = json.loads(solved.stdout)
+        command = (binary, "solve", problem, "--json", "--output", plan, *flags)
+        solved = measure(*command, accept=VERDICT_EXIT_STATUSES)
+        if solved.exit_status == 0:
+            measure(binary, "check", problem, plan)
+    summary = json.loads(solved.printed)
     known = next((cost for name, cost in best_known.items() if problem.as_posix().endswith(name)), None)
     return Outcome(summary["status"], summary["solve_seconds"], (summary["objective"] or {}).get("reuse_cost"), known)
 

@@ -60,11 +60,16 @@ std::string_view text_in(nb::handle value, const char* field) {
   return {text, static_cast<std::size_t>(length)};
 }
 
-// A copy, because reading an item may run Python code that changes a list.
-nb::tuple items_of(nb::handle values, const char* field) {
-  if (values.is_none()) return {};
+// Reading an item may run Python code that changes a list, so each is fetched afresh and held.
+template <class Visit>
+void each_item(nb::handle values, const char* field, Visit visit) {
+  if (values.is_none()) return;
   if (PySequence_Check(values.ptr()) == 0 || nb::isinstance<nb::str>(values)) refuse_type(values, field, "a sequence");
-  return nb::tuple(values);
+  const nb::object items = nb::steal(PySequence_Fast(values.ptr(), field));
+  if (!items.is_valid()) throw nb::python_error();
+  for (Py_ssize_t at = 0; at < PySequence_Fast_GET_SIZE(items.ptr()); ++at) {
+    visit(nb::borrow(PySequence_Fast_GET_ITEM(items.ptr(), at)));
+  }
 }
 
 template <class Item>
@@ -104,12 +109,12 @@ std::optional<Integers> array_of(nb::handle values) {
 template <class Add>
 void each_row(nb::handle owner, const char* field, std::size_t least, std::initializer_list<std::int64_t> defaults,
               Add add) {
-  for (const nb::handle item : items_of(owner.attr(field), field)) {
+  each_item(owner.attr(field), field, [&](nb::handle item) {
     Integers row = column_of(item, field);
     if (row.size() < least || row.size() > least + defaults.size()) refuse_value(item, field, "of the right length");
     row.insert(row.end(), defaults.begin() + (row.size() - least), defaults.end());
     add(row);
-  }
+  });
 }
 
 // A negative position becomes one that validate() finds out of range.
@@ -179,9 +184,8 @@ void set_option(Options& options, std::string_view name, nb::handle value) {
     options.device = enum_of<Device>(value, "device", std::array{"auto", "cpu", "gpu"}, "auto, cpu or gpu");
   }
   if (is("disable")) {
-    for (const nb::handle rule : items_of(value, "disable")) {
-      require_rule(options.rules, text_in(rule, "disable"), "a search rule") = false;
-    }
+    each_item(value, "disable",
+              [&](nb::handle rule) { require_rule(options.rules, text_in(rule, "disable"), "a search rule") = false; });
   }
   if (is("on_progress")) {
     options.on_progress = [value](const Progress& now) {
@@ -196,11 +200,11 @@ void set_option(Options& options, std::string_view name, nb::handle value) {
 Integers column_of(nb::handle values, const char* field, std::optional<std::int64_t> for_none) {
   if (values.is_none()) return {};
   if (std::optional<Integers> array = array_of(values)) return std::move(*array);
-  const nb::tuple items = items_of(values, field);
   Integers integers;
-  integers.reserve(items.size());
-  for (const nb::handle item : items)
+  if (PyList_Check(values.ptr()) != 0) integers.reserve(nb::len(values));
+  each_item(values, field, [&](nb::handle item) {
     integers.push_back(for_none && item.is_none() ? *for_none : integer_of(item, field));
+  });
   return integers;
 }
 
@@ -224,19 +228,18 @@ Problem problem_of(nb::handle object) {
                             ? column_of(alignment, "alignment", 1)
                             : Integers(problem.buffers(), integer_of(alignment, "alignment"));
   }
-  for (const nb::handle name : items_of(object.attr("names"), "names")) {
-    problem.names.push_back(text_in(nb::str(name), "names"));
-  }
-  for (const nb::handle pool : items_of(object.attr("pools"), "pools")) {
+  each_item(object.attr("names"), "names", [&](nb::handle name) {
+    problem.names.push_back(PyUnicode_CheckExact(name.ptr()) ? text_in(name, "names")
+                                                             : text_in(nb::str(name), "names"));
+  });
+  each_item(object.attr("pools"), "pools", [&](nb::handle pool) {
     if (!nb::hasattr(pool, "reserved")) refuse_type(pool, "pools", "a Pool");
     problem.pools.push_back(pool_of(pool));
-  }
-  for (const nb::handle allowed : items_of(object.attr("allowed_pools"), "allowed_pools")) {
-    problem.allowed_pools.push_back(pool_indexes_of(allowed, "allowed_pools"));
-  }
-  for (const nb::handle term : items_of(object.attr("objective"), "objective")) {
-    problem.objective.push_back(require_term(text_in(term, "objective")));
-  }
+  });
+  each_item(object.attr("allowed_pools"), "allowed_pools",
+            [&](nb::handle allowed) { problem.allowed_pools.push_back(pool_indexes_of(allowed, "allowed_pools")); });
+  each_item(object.attr("objective"), "objective",
+            [&](nb::handle term) { problem.objective.push_back(require_term(text_in(term, "objective"))); });
   read_relations(object, problem);
   return problem;
 }

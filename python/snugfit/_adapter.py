@@ -34,7 +34,7 @@ def needs_extra(extra: str) -> Iterator[None]:
 @contextmanager
 def blaming_model(*kinds: type[Exception]) -> Iterator[None]:
     """Other libraries, and the solver, have errors of their own for what is wrong with a model."""
-    caught = (InvalidProblemError, *kinds)
+    caught: tuple[type[Exception], ...] = (InvalidProblemError, *kinds)
     try:
         yield
     except ModelError:

@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 import snugfit
-from bench.library.context import Context
-from bench.library.problems import scattered
 from bench.report import count, duration, ratio, row, table
+from bench.setting import Setting
 
 CHANGES = 3
 WORK_LIMIT = 1_000_000
@@ -28,11 +27,11 @@ def changed(problem: snugfit.Problem, capacity: int, seed: int) -> snugfit.Probl
     return replace(problem, size=size)
 
 
-def run(context: Context) -> None:
+def run(setting: Setting) -> None:
     table("Warm starts, to fit the last peak", "Problem", "Change", "Cold", "Warm", "Speed-up", "Offsets kept")
-    problems = {file.stem: snugfit.load(file) for file in context.files}
     speedups, kept = [], []
-    for name, problem in (problems or {f"scattered {size}": scattered(size, 0) for size in (200, 500, 2000)}).items():
+    for file in setting.files:
+        problem = snugfit.load(file)
         last = snugfit.solve(problem, work_limit=WORK_LIMIT)
         for seed in range(CHANGES):
             again = changed(problem, last.peak or 0, seed)
@@ -43,16 +42,20 @@ def run(context: Context) -> None:
             share = float(np.mean(warm.offsets == last.offsets))
             times = (duration(each.seconds) + ("" if each.has_plan else f", {each.status}") for each in (cold, warm))
             row(
-                name, "both ways" if seed % 2 else "smaller", *times, ratio(cold.seconds / warm.seconds), f"{share:.0%}"
+                file.stem,
+                "both ways" if seed % 2 else "smaller",
+                *times,
+                ratio(cold.seconds / warm.seconds),
+                f"{share:.0%}",
             )
             if cold.seconds > HARD_SECONDS and (cold.has_plan or warm.has_plan):
                 speedups.append(cold.seconds / warm.seconds)
                 kept.append(share)
-    least = context.targets["warm_speedup"]
+    least = setting.targets["speedup"]
     scope = f"Warm starts, each of {count(len(kept))} that take over {duration(HARD_SECONDS)} cold"
     fast, steady = sum(speedup >= least for speedup in speedups), sum(share > 1 / 2 for share in kept)
     median = ratio(statistics.median(speedups) if speedups else None)
-    context.scorecard.judge(
+    setting.scorecard.judge(
         f"{scope}: {least}x sooner", f"{fast}; median {median}", met=fast == len(kept) if kept else None
     )
-    context.scorecard.judge(f"{scope}: most offsets kept", count(steady), met=steady == len(kept) if kept else None)
+    setting.scorecard.judge(f"{scope}: most offsets kept", count(steady), met=steady == len(kept) if kept else None)

@@ -7,9 +7,10 @@ from collections import deque
 import omnimalloc
 
 import snugfit
-from bench.library.context import Context
-from bench.library.problems import KINDS, rows_of
+from bench.kinds import KINDS, rows_of
+from bench.peer_child import peak_of, pool_of
 from bench.report import count, percent, ratio, row, table
+from bench.setting import Setting
 
 PROBLEMS = 300
 ROUNDS = 10
@@ -19,20 +20,11 @@ WORK_LIMITS = (0, 30, 100, 300, 1000, 3000, 10_000, 30_000)
 
 def run_omni(problems: list[snugfit.Problem]) -> tuple[list[int], float]:
     """The peaks, and the seconds in its allocate calls alone."""
-    pools = [
-        omnimalloc.Pool(
-            id="pool",
-            allocations=tuple(
-                omnimalloc.Allocation(id=number, size=size, start=lower, end=upper)
-                for number, (lower, upper, size) in enumerate(rows_of(problem))
-            ),
-        )
-        for problem in problems
-    ]
+    pools = [pool_of(rows_of(problem)) for problem in problems]
     start = time.perf_counter()
     placed = [omnimalloc.allocate(pool, allocator="omni") for pool in pools]
     seconds = time.perf_counter() - start
-    return [max((item.offset or 0) + item.size for item in pool.allocations) for pool in placed], seconds
+    return [peak_of(pool.allocations) for pool in placed], seconds
 
 
 def rate_of(problems: list[snugfit.Problem], work_limit: int, threads: int) -> float:
@@ -41,7 +33,7 @@ def rate_of(problems: list[snugfit.Problem], work_limit: int, threads: int) -> f
     return len(problems) / (time.perf_counter() - start)
 
 
-def run(context: Context) -> None:
+def run(setting: Setting) -> None:
     columns = ("omni's waste", "Its problems a second", "Work limit", "Our waste", "One thread", "Two threads")
     table("Batches of 50 to 500 buffers", "Kind", *columns)
     for kind, make in KINDS.items():
@@ -59,7 +51,7 @@ def run(context: Context) -> None:
         one, two = map(statistics.median, zip(*turns, strict=True))
         rates = (count(round(one)), count(round(two)))
         row(kind, percent(theirs), count(round(peer)), count(work_limit), percent(ours), *rates)
-        for name, gain, against in (("batch_speedup", two / peer, "omni"), ("batch_scaling", two / one, "one")):
-            least = context.targets[name]
+        for name, gain, against in (("speedup", two / peer, "omni"), ("scaling", two / one, "one")):
+            least = setting.targets[name]
             target = f"Batches, {kind}: two threads {least}x {against}"
-            context.scorecard.judge(target, ratio(gain), met=ours <= theirs and gain >= least)
+            setting.scorecard.judge(target, ratio(gain), met=ours <= theirs and gain >= least)
