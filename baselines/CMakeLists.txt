@@ -3,9 +3,9 @@ snugfit_library(
   SOURCES
     baselines.cpp
     greedy.cpp
+    job.cpp
     minimalloc.cpp
     order_search.cpp
-    search_support.cpp
     telamalloc.cpp
   DEPENDS snugfit_cpu snugfit_simulate
 )

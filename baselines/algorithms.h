@@ -1,30 +1,11 @@
 // The baselines themselves. Those on a problem are too simple to need lowering.
 #pragma once
 
-#include <functional>
-#include <optional>
 #include <vector>
 
-#include "baselines/baselines.h"
-#include "core/lowering.h"
-#include "cpu/construction.h"
+#include "baselines/job.h"
 
 namespace snugfit::baseline {
-
-// A lowered problem with at least one block.
-struct Job {
-  const Problem& problem;
-  const Lowered& lowered;
-  const Instance& instance;
-  const BaselineOptions& options;
-  std::optional<Height> capacity;
-
-  // A peak at which a search can stop.
-  [[nodiscard]] Height enough() const { return std::max({lowered.load, lowered.fixed_peak, capacity.value_or(0)}); }
-  [[nodiscard]] bool spent(Ticks ticks) const { return ticks >= options.work || options.interrupt.due(); }
-  // Of the buffer behind a block, in the problem's own time.
-  [[nodiscard]] double lifetime_of(Index block) const;
-};
 
 [[nodiscard]] std::vector<Bytes> end_to_end(const Problem& problem);
 [[nodiscard]] std::vector<Bytes> best_fit_in_time_order(const Problem& problem);
@@ -36,20 +17,5 @@ struct Job {
 [[nodiscard]] Offsets hill_climb(const Job& job);
 [[nodiscard]] Offsets telamalloc(const Job& job);
 [[nodiscard]] Offsets minimalloc(const Job& job);
-
-// The first block of each item: the largest item first, then the longest-lived, then in the problem's order.
-[[nodiscard]] Order items_by_size(const Job& job);
-// The engine's first fit, on an order that names one block of each item.
-[[nodiscard]] Construction first_fit_items(const Job& job, const Order& items);
-
-// For each block, those that share a section with it.
-using Conflicts = std::vector<std::vector<Index>>;
-// Throws Unsupported if there are too many.
-[[nodiscard]] Conflicts conflicts_of(const Instance& instance);
-
-// Looks for a plan within a capacity, and adds its effort to `ticks` until that reaches `until`.
-using Fitter = std::function<Offsets(Height capacity, Ticks& ticks, Ticks until)>;
-// Asks once if the job has a capacity. Otherwise it bisects, and takes a search that gives up for a "no".
-[[nodiscard]] Offsets fit_or_bisect(const Job& job, const Fitter& fit);
 
 }  // namespace snugfit::baseline

@@ -1,8 +1,5 @@
 // The baselines that place each buffer once.
-#include <tuple>
-
 #include "baselines/algorithms.h"
-#include "cpu/first_fit.h"
 #include "cpu/occupancy.h"
 #include "simulate/heap.h"
 #include "simulate/projection.h"
@@ -16,11 +13,6 @@ Bytes alignment_in_pool(const Problem& problem, std::size_t buffer) {
 }
 
 }  // namespace
-
-double Job::lifetime_of(Index block) const {
-  const Index buffer = lowered.buffer_of[block];
-  return duration_of(problem.lower[buffer], problem.upper[buffer]);
-}
 
 std::vector<Bytes> end_to_end(const Problem& problem) {
   std::vector<Bytes> offsets(problem.buffers());
@@ -52,34 +44,6 @@ std::vector<Bytes> best_fit_in_time_order(const Problem& problem) {
     offsets[buffer] = grant->offset;
   }
   return offsets;
-}
-
-Order items_by_size(const Job& job) {
-  const Instance& instance = job.instance;
-  std::vector<std::tuple<Height, double, Index, Index>> keys;
-  std::vector<bool> seen(instance.size());
-  for (Index block = 0; block < instance.size(); ++block) {
-    if (seen[block]) continue;
-    Height extent = 0;
-    instance.for_item(block, [&](Index member) {
-      seen[member] = true;
-      extent = std::max(extent, instance.blocks[member].size);
-    });
-    keys.emplace_back(-extent, -job.lifetime_of(block), job.lowered.buffer_of[block], block);
-  }
-  std::ranges::sort(keys);
-  Order items;
-  for (const auto& key : keys) items.push_back(std::get<3>(key));
-  return items;
-}
-
-Construction first_fit_items(const Job& job, const Order& items) {
-  Order blocks;
-  blocks.reserve(job.instance.size());
-  for (const std::uint32_t item : items) {
-    job.instance.for_item(static_cast<Index>(item), [&](Index block) { blocks.push_back(block); });
-  }
-  return first_fit(job.instance, blocks, {}, job.options.interrupt);
 }
 
 Offsets first_fit_decreasing(const Job& job) { return first_fit_items(job, items_by_size(job)).offsets; }

@@ -1,11 +1,14 @@
 snugfit_library(
   compare
   SOURCES
+    comparison.cpp
     corpus.cpp
+    fingerprint.cpp
+    manifest.cpp
     plot.cpp
     runner.cpp
     runs.cpp
     simulation.cpp
-    summary.cpp
+    tables.cpp
   DEPENDS snugfit_api snugfit_generate snugfit_io snugfit_report
 )

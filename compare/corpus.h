@@ -1,8 +1,7 @@
-// The problems that a comparison runs on, and their manifest.
+// The problems that a comparison runs on.
 #pragma once
 
 #include <functional>
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,22 +28,10 @@ struct Entry {
   std::string name;
   ProblemFile file;
   Bytes load = 0;  // summed over the pools, with each buffer in the one that it prefers
-  // Unchanged by names, the order of buffers, and any stretching of time.
   std::string fingerprint;
 };
 
 // One problem for each pool in use, with nothing but lifetimes and sizes.
 [[nodiscard]] std::vector<Entry> plain_projections(const Entry& entry);
-
-class Manifest {
- public:
-  void add(const Entry& entry);
-  [[nodiscard]] const std::string& csv() const { return csv_; }
-
- private:
-  std::string csv_ =
-      "problem,buffers,pools,load,total_bytes,largest_buffer,most_live,features,fingerprint,duplicate_of\n";
-  std::map<std::string, std::string> first_with_;  // by fingerprint
-};
 
 }  // namespace snugfit

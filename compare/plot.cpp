@@ -2,9 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compare/runner.h"
-#include "compare/summary.h"
-#include "compare/tables.h"
+#include "compare/cells.h"
+#include "compare/comparison.h"
 #include "io/text.h"
 #include "report/markup.h"
 

@@ -10,8 +10,6 @@
 
 namespace snugfit {
 
-inline constexpr std::string_view kOwnAlgorithm = "snugfit";
-
 // Another tool's plans, in files named as the problems are.
 struct PlanFolder {
   std::string tool;

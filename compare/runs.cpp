@@ -1,11 +1,11 @@
 #include "compare/runs.h"
 
-#include "compare/tables.h"
 #include "io/file_error.h"
 #include "io/input_file.h"
 #include "io/json.h"
 #include "io/text.h"
 #include "metrics/layout.h"
+#include "report/markup.h"
 
 namespace snugfit {
 namespace {
@@ -51,9 +51,8 @@ std::string json_line(const Run& run) {
       "\n",
       json_text(run.problem), json_text(run.fingerprint), run.buffers, run.load, or_null(run.capacity),
       json_text(run.algorithm), or_null(run.time_limit), or_null(run.work_limit), run.seed, run.repetition,
-      kOutcomeNames[static_cast<std::size_t>(run.outcome)], run.reason.empty() ? "null" : json_text(run.reason),
-      or_null(run.peak), or_null(run.peak ? waste_of(*run.peak, run.load) : std::nullopt), or_null(run.reuse_cost),
-      or_null(run.seconds));
+      name_of(run.outcome), run.reason.empty() ? "null" : json_text(run.reason), or_null(run.peak),
+      or_null(run.peak ? waste_of(*run.peak, run.load) : std::nullopt), or_null(run.reuse_cost), or_null(run.seconds));
 }
 
 std::vector<Run> read_runs(const std::string& path) {

@@ -11,10 +11,16 @@
 
 namespace snugfit {
 
+inline constexpr std::string_view kOwnAlgorithm = "snugfit";
+
 // The first two have a checked plan that fits.
 enum class Outcome { kOptimal, kFeasible, kOverflows, kInfeasible, kUnknown, kInvalid, kSkipped };
 inline constexpr std::array<std::string_view, 7> kOutcomeNames{"optimal", "feasible", "overflows", "infeasible",
                                                                "unknown", "invalid",  "skipped"};
+
+[[nodiscard]] constexpr std::string_view name_of(Outcome outcome) {
+  return kOutcomeNames[static_cast<std::size_t>(outcome)];
+}
 
 struct Run {
   std::string problem;

@@ -1,9 +1,8 @@
 #include "compare/simulation.h"
 
-#include "compare/runner.h"
-#include "compare/tables.h"
+#include "compare/runs.h"
 #include "cpu/scheduler.h"
-#include "io/json.h"
+#include "io/json_text.h"
 #include "report/markup.h"
 #include "simulate/projection.h"
 

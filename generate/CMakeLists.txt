@@ -1,7 +1,9 @@
 snugfit_library(
   generate
   SOURCES
+    constraints.cpp
     generate.cpp
+    packings.cpp
     transformer.cpp
   DEPENDS snugfit_baselines
 )

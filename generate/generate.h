@@ -33,6 +33,14 @@ struct Generated {
   Problem problem;
   std::optional<Bytes> optimum;  // the lowest peak, if the recipe settles it
   std::vector<Bytes> witness;    // a valid plan, in the last pool, if there are constraints or an optimum
+
+  // With its offset in the witness.
+  void add_buffer(Time lower, Time upper, Bytes size, Bytes offset) {
+    problem.lower.push_back(lower);
+    problem.upper.push_back(upper);
+    problem.size.push_back(size);
+    witness.push_back(offset);
+  }
 };
 
 // Constraints are drawn so that the witness meets them, so a plan always exists. Throws std::invalid_argument.

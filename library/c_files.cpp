@@ -1,8 +1,8 @@
 // The C interface: files.
 #include <utility>
 
+#include "library/bindings.h"
 #include "library/c_solver.h"
-#include "library/completion.h"
 #include "library/replay.h"
 
 using snugfit::required;

@@ -1,8 +1,8 @@
 // The C interface: stating a problem.
 #include <utility>
 
+#include "library/bindings.h"
 #include "library/c_solver.h"
-#include "library/completion.h"
 
 using snugfit::change;
 using snugfit::required;

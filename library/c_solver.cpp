@@ -8,7 +8,7 @@
 
 #include "core/checker.h"
 #include "io/file_error.h"
-#include "library/completion.h"
+#include "library/bindings.h"
 
 namespace snugfit {
 namespace {

@@ -1,11 +1,13 @@
-# The page's three sources become one string in the library.
-set(page_sources page.html page.css page.js)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_sources})
-file(READ page.html page)
-file(READ page.css style)
-file(READ page.js script)
+# The files in page/ become one string in the library.
+set(scripts page/text.js page/view.js page/chart.js page/pool.js page/main.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.html page/page.css ${scripts})
+file(READ page/page.html page)
+file(READ page/page.css style)
 string(REPLACE "/*STYLE*/" "${style}" page "${page}")
-string(REPLACE "/*SCRIPT*/" "${script}" page "${page}")
+foreach(name IN LISTS scripts)
+  file(READ ${name} script)
+  string(REPLACE "/*SCRIPT*/" "${script}/*SCRIPT*/" page "${page}")
+endforeach()
 file(CONFIGURE OUTPUT page.inc CONTENT [[R"page(@page@)page"]] @ONLY)
 
 snugfit_library(

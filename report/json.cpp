@@ -1,10 +1,9 @@
 // The report's figures as JSON, for programs.
-#include "io/json.h"
-
 #include <fmt/core.h>
 
 #include <numeric>
 
+#include "io/json_text.h"
 #include "report/fields.h"
 #include "report/markup.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/json.h"
+#include "io/json_text.h"
 
 namespace snugfit {
 

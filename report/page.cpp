@@ -1,4 +1,4 @@
-// The report as a page: page.html, with everything that its script draws as JSON. That is written straight into the
+// The report as a page: page/page.html, with all that its scripts draw as JSON. That is written straight into the
 // page, since a tree of millions of numbers would take several times as long as measuring the plan.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,7 +6,7 @@
 #include <functional>
 #include <utility>
 
-#include "io/json.h"
+#include "io/json_text.h"
 #include "report/fields.h"
 #include "report/markup.h"
 

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "io/numbers.h"
-#include "library/completion.h"
+#include "library/bindings.h"
 
 namespace snugfit::python {
 namespace {

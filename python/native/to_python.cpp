@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include "library/completion.h"
+#include "library/bindings.h"
 #include "python/native/from_python.h"
 
 namespace snugfit::python {

@@ -1,7 +1,44 @@
-// What the baselines that search have in common.
-#include "baselines/algorithms.h"
+#include "baselines/job.h"
+
+#include <tuple>
+
+#include "cpu/first_fit.h"
+#include "metrics/layout.h"
 
 namespace snugfit::baseline {
+
+double Job::lifetime_of(Index block) const {
+  const Index buffer = lowered.buffer_of[block];
+  return duration_of(problem.lower[buffer], problem.upper[buffer]);
+}
+
+Order items_by_size(const Job& job) {
+  const Instance& instance = job.instance;
+  std::vector<std::tuple<Height, double, Index, Index>> keys;
+  std::vector<bool> seen(instance.size());
+  for (Index block = 0; block < instance.size(); ++block) {
+    if (seen[block]) continue;
+    Height extent = 0;
+    instance.for_item(block, [&](Index member) {
+      seen[member] = true;
+      extent = std::max(extent, instance.blocks[member].size);
+    });
+    keys.emplace_back(-extent, -job.lifetime_of(block), job.lowered.buffer_of[block], block);
+  }
+  std::ranges::sort(keys);
+  Order items;
+  for (const auto& key : keys) items.push_back(std::get<3>(key));
+  return items;
+}
+
+Construction first_fit_items(const Job& job, const Order& items) {
+  Order blocks;
+  blocks.reserve(job.instance.size());
+  for (const std::uint32_t item : items) {
+    job.instance.for_item(static_cast<Index>(item), [&](Index block) { blocks.push_back(block); });
+  }
+  return first_fit(job.instance, blocks, {}, job.options.interrupt);
+}
 
 Conflicts conflicts_of(const Instance& instance) {
   constexpr std::int64_t kMostConflicts = 30'000'000;

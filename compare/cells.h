@@ -6,8 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/json.h"
-#include "report/markup.h"
+#include "io/json_text.h"
 
 namespace snugfit {
 
