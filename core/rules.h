@@ -11,6 +11,7 @@ struct Rules {
   bool dominance = true;
   bool symmetry = true;
   bool decomposition = true;
+  bool memory = true;
   bool static_ordering = true;
   bool dynamic_ordering = true;
   bool restarts = true;
@@ -30,6 +31,7 @@ inline constexpr std::array kRuleSwitches{
     RuleSwitch{"dominance", &Rules::dominance, "Never leave a hole that a waiting buffer would fit in"},
     RuleSwitch{"symmetry", &Rules::symmetry, "Buffers with one lifetime stack in one order"},
     RuleSwitch{"decomposition", &Rules::decomposition, "Solve apart the stretches of time that no buffer joins"},
+    RuleSwitch{"memory", &Rules::memory, "Never search again a part that has been refuted"},
     RuleSwitch{"static-ordering", &Rules::static_ordering, "Try long-lived and large buffers first"},
     RuleSwitch{"dynamic-ordering", &Rules::dynamic_ordering, "Branch where options are few and failures many"},
     RuleSwitch{"restarts", &Rules::restarts, "Start again often, keeping what the failures taught"},

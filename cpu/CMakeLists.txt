@@ -17,6 +17,7 @@ snugfit_library(
     portfolio.cpp
     precedence_search.cpp
     rank_tree.cpp
+    refuted_parts.cpp
     reordering.cpp
     scheduler.cpp
     search_space.cpp

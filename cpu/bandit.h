@@ -44,7 +44,8 @@ class Bandit {
     // A gain earns the whole boost only if it would close the distance in a few times the effort so far.
     std::int64_t best_yield = Arm{.recent_ticks = kHorizon * total_, .recent_gain = 1024 << 6}.yield() + 1;
     for (const Arm& each : arms_) best_yield = std::max(best_yield, each.debt == kRetired ? 0 : each.yield());
-    const std::int64_t boost = std::max(kBoost * played.yield() / best_yield, kBoost * played.credit / kAllCredit);
+    const std::int64_t boost =
+        std::max(kBoost * played.yield() / best_yield, kBoostForCredit * played.credit / kAllCredit);
     played.debt += ticks / (played.share * (1 + boost)) + 1;
   }
 
@@ -52,6 +53,7 @@ class Bandit {
   static constexpr Ticks kRetired = std::numeric_limits<Ticks>::max();
   static constexpr int kMemory = 4;  // in turns
   static constexpr int kBoost = 15;
+  static constexpr int kBoostForCredit = 7;
   static constexpr int kHorizon = 4;
   static constexpr int kAllCredit = 1024;
 

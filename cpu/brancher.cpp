@@ -18,9 +18,9 @@ constexpr Score kTied = 12'000;  // an item released in the valley also has bloc
 constexpr Score kNoValley = 30'000;
 
 constexpr int kSlackShare = 10;
-constexpr int kWallBonus = 369;
-constexpr int kLevelBonus = 60;
-constexpr int kCeilingBonus = 300;
+constexpr int kWallBonus = 340;
+constexpr int kLevelBonus = 220;
+constexpr int kCeilingBonus = 350;
 
 constexpr auto kSmallLogs = [] {
   std::array<Score, 1024> logs{};
@@ -31,19 +31,6 @@ constexpr auto kSmallLogs = [] {
 
 int small_log(Height value) { return kSmallLogs[std::min<Height>(value, kSmallLogs.size() - 1)]; }
 
-template <class Value>
-void save(const std::vector<Value>& values, SectionRange range, Trail<Value>& trail) {
-  const Section width = range.last - range.first;
-  trail.keep_until(std::copy_n(values.begin() + range.first, width, trail.room_for(width)));
-}
-
-template <class Value>
-void restore(std::vector<Value>& values, SectionRange range, Trail<Value>& trail) {
-  const std::size_t begin = trail.size() - (range.last - range.first);
-  std::copy_n(&trail[begin], range.last - range.first, values.begin() + range.first);
-  trail.truncate(begin);
-}
-
 }  // namespace
 
 Brancher::Brancher(const SearchSpace& space, const Rules& rules, const PartialPlan& plan)
@@ -53,9 +40,11 @@ Brancher::Brancher(const SearchSpace& space, const Rules& rules, const PartialPl
       rules_(rules),
       free_standing_(instance_.unconstrained() && instance_.head.empty()),
       slack_shift_(std::max(0, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(space.largest_load))) - 10)),
+      slack_unit_((space.largest_load >> slack_shift_) / kSlackShare + 1),
       cost_(instance_.sections),
-      lift_(instance_.sections),
-      tallies_(instance_.sections + 1) {}
+      saved_ranges_(2 * instance_.blocks.size()),
+      saved_costs_(4 * space.covering.values.size()),
+      net_starts_(instance_.sections + 1) {}
 
 SectionRange Brancher::plateau_around(Section section) const {
   SectionRange plateau{section, section + 1};
@@ -79,8 +68,8 @@ Section Brancher::update() {
   }
   ticks_ += range.last - range.first;
   saved_ranges_.push(range);
-  save(cost_, range, saved_costs_);
-  save(lift_, range, saved_lifts_);
+  const Section width = range.last - range.first;
+  saved_costs_.keep_until(std::copy_n(cost_.begin() + range.first, width, saved_costs_.room_for(width)));
   std::fill(cost_.begin() + range.first, cost_.begin() + range.last, kNoValley);
 
   for (SectionRange plateau{range.first, range.first}; plateau.last < range.last;) {
@@ -93,8 +82,9 @@ Section Brancher::update() {
 
 void Brancher::undo(std::size_t mark) {
   saved_ranges_.unwind(mark, [&](const SectionRange& range) {
-    restore(cost_, range, saved_costs_);
-    restore(lift_, range, saved_lifts_);
+    const std::size_t begin = saved_costs_.size() - (range.last - range.first);
+    std::copy_n(&saved_costs_[begin], range.last - range.first, cost_.begin() + range.first);
+    saved_costs_.truncate(begin);
   });
 }
 
@@ -110,9 +100,6 @@ Index Brancher::foundation(SectionRange valley) const {
 }
 
 // Counts the moves in each section of the valley. Few moves and little slack make a section cheap to branch on.
-//
-// If nothing starts at a section's floor, the lowest block there rests on a chain of blocks that leads down to a
-// candidate elsewhere in the valley, or to a block released above the floor. That is how high a lift can go.
 Section Brancher::rate(SectionRange valley) {
   if (foundation(valley) != kNone) {
     cost_[valley.first] = kFoundation;
@@ -129,39 +116,32 @@ Section Brancher::rate(SectionRange valley) {
     tied |= release == floor && instance_.sibling_of(block) != block;
   }
 
-  Tally* const tallies = tallies_.data();
-  std::fill(tallies + valley.first, tallies + valley.last + 1, Tally{0, wall - floor, wall - floor});
+  int* const net_starts = net_starts_.data();
+  std::fill(net_starts + valley.first, net_starts + valley.last + 1, 0);
   int candidates = 0;
+  Height least_lift = wall;
   for_each_where(
-      begin, end, [&](Index block) { return plan_.levels(block).release == floor; },
+      begin, end, [&](Index block) { return plan_.levels(block).support == floor; },
       [&](Index block) {
-        if (!is_candidate(block, floor)) return;
+        if (plan_.levels(block).release != floor || !is_candidate(block, floor)) return;
         const auto [first, last, size] = instance_.blocks[block];
         ++candidates;
-        ++tallies[first].net_starts;
-        --tallies[last].net_starts;
-        tallies[first].smallest_starting = std::min(tallies[first].smallest_starting, size);
-        tallies[last].smallest_ending = std::min(tallies[last].smallest_ending, size);
+        ++net_starts[first];
+        --net_starts[last];
+        least_lift = std::min(least_lift, floor + size);
       });
-  ticks_ += 10 + end - begin + Ticks{3} * (valley.last - valley.first + candidates);
+  ticks_ += 10 + end - begin + Ticks{2} * (valley.last - valley.first) + Ticks{3} * candidates;
 
-  Height smallest = wall - floor;
-  for (Section x = valley.last; x-- > valley.first;) {
-    lift_[x] = smallest;
-    smallest = std::min(smallest, tallies[x].smallest_starting);
-  }
-  const Height slack_unit = (space_.largest_load >> slack_shift_) / kSlackShare + 1;
-  const int base = (tied ? kTied : 0) - small_log(slack_unit);
+  const int base = (tied ? kTied : 0) - small_log(slack_unit_);
   const Score forced = candidates == 0 ? kEmptyValley : kForced;
+  const int shift = slack_shift_;
+  const Height slack_base = (slack_unit_ << shift) - floor;
   int covering = 0;
-  smallest = wall - floor;
   for (Section x = valley.first; x < valley.last; ++x) {
-    covering += tallies[x].net_starts;
-    smallest = std::min(smallest, tallies[x].smallest_ending);
-    lift_[x] = floor + std::min(lift_[x], smallest);
-    const int moves = covering + static_cast<int>(tied || lift_[x] <= plan_.room(x));
+    covering += net_starts[x];
+    const int moves = covering + static_cast<int>(tied || least_lift <= plan_.room(x));
     if (moves == 0) return x;
-    const int choice = base + small_log(moves) + small_log(slack_unit + ((plan_.room(x) - floor) >> slack_shift_));
+    const int choice = base + small_log(moves) + small_log((slack_base + plan_.room(x)) >> shift);
     cost_[x] = moves == 1 && !tied ? forced : static_cast<Score>(choice);
   }
   return kNone;
@@ -188,21 +168,28 @@ Section Brancher::most_urgent(SectionRange part, const Guide& guide) {
   return chosen;
 }
 
-// Through an item's other blocks, the chain that a lifted section rests on can lead anywhere in the part.
-Height Brancher::tied_lift(Section section, SectionRange part) {
+// If nothing starts at a section's floor, the lowest block there rests on a chain of blocks that leads down to a
+// candidate elsewhere in the valley, or to a block released above the floor. Through an item's other blocks, the chain
+// can lead anywhere in the part.
+bool Brancher::measure_lift(Move& lift, SectionRange part) {
+  const Section section = lift.sections.first;
   const Height floor = plan_.floor(section);
-  const Index end = space_.first_block[part.last];
-  ticks_ += end - space_.first_block[part.first];
-  Height height = kSky;
-  for (Index block = space_.first_block[part.first]; block < end; ++block) {
+  const bool tied = cost_[section] > kMostChoice;
+  const SectionRange reach = tied ? part : plateau_around(section);
+  const Index begin = space_.first_block[reach.first];
+  const Index end = space_.first_block[reach.last];
+  ticks_ += 10 + Ticks{2} * (end - begin);
+  lift.height = tied ? kSky : lower_neighbour(reach);
+  for (Index block = begin; block < end; ++block) {
     const Height release = plan_.levels(block).release;
     if (release > floor) {
-      height = std::min(height, release);
+      lift.height = std::min(lift.height, release);
     } else if (is_candidate(block, floor) && !instance_.blocks[block].covers(section)) {
-      height = std::min(height, floor + instance_.blocks[block].size);
+      lift.height = std::min(lift.height, floor + instance_.blocks[block].size);
     }
   }
-  return height;
+  if (lift.height > plan_.room(section)) lift.height = 0;
+  return lift.height != 0;
 }
 
 // Rewards touching a side of the valley, and more so ending level with it; and leaving no hole under an obstacle.
@@ -225,7 +212,7 @@ Section Brancher::list_moves(SectionRange part, const Guide& guide, std::vector<
     return section;
   }
   if (cost == kEmptyValley) {
-    moves.push_back({.sections = plateau_around(section), .height = lift_[section]});
+    moves.push_back({.sections = plateau_around(section)});
     return section;
   }
   const Height floor = plan_.floor(section);
@@ -240,10 +227,7 @@ Section Brancher::list_moves(SectionRange part, const Guide& guide, std::vector<
       });
   ticks_ += std::ssize(covering) + 15 * (std::ssize(moves) - begin);
 
-  const Height height = cost > kMostChoice ? tied_lift(section, part) : lift_[section];
-  if (height <= plan_.room(section)) {
-    moves.push_back({.merit = -1, .sections = {section, section + 1}, .height = height});
-  }
+  if (floor < plan_.room(section)) moves.push_back({.merit = -1, .sections = {section, section + 1}});
   return section;
 }
 

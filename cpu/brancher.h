@@ -32,16 +32,12 @@ class Brancher {
 
   // Appends the moves for the most urgent section of a part that has open blocks. Returns that section.
   Section list_moves(SectionRange part, const Guide& guide, std::vector<Move>& moves);
+  // A lift is seldom tried, so it is listed without its height. Returns false if there is no room for it.
+  bool measure_lift(Move& lift, SectionRange part);
 
   [[nodiscard]] Ticks ticks() const { return ticks_; }
 
  private:
-  // What the candidates of a valley do at one boundary between sections.
-  struct Tally {
-    int net_starts;
-    Height smallest_ending, smallest_starting;
-  };
-
   [[nodiscard]] bool level_with_previous(Section section) const {
     return plan_.joined(section) && plan_.floor(section) == plan_.floor(section - 1);
   }
@@ -54,7 +50,6 @@ class Brancher {
   [[nodiscard]] Index foundation(SectionRange valley) const;
   Section rate(SectionRange valley);
   [[nodiscard]] Section most_urgent(SectionRange part, const Guide& guide);
-  [[nodiscard]] Height tied_lift(Section section, SectionRange part);
   [[nodiscard]] int snugness(Index block, Height floor) const;
 
   const SearchSpace& space_;
@@ -63,15 +58,14 @@ class Brancher {
   Rules rules_;
   bool free_standing_;  // every block's release is the highest floor under it
   int slack_shift_;
+  Height slack_unit_;
 
-  // By section, and meaningful in valleys: how little there is to gain from branching there, and where a lift goes.
+  // By section, and meaningful in valleys: how little there is to gain from branching there.
   std::vector<Score> cost_;
-  std::vector<Height> lift_;
   Trail<SectionRange> saved_ranges_;
   Trail<Score> saved_costs_;
-  Trail<Height> saved_lifts_;
 
-  std::vector<Tally> tallies_;
+  std::vector<int> net_starts_;  // of a valley's candidates, by boundary between sections
   Ticks ticks_ = 0;
 };
 

@@ -17,7 +17,7 @@ Construction first_fit(const Instance& instance, const Order& order, const Offse
   for (const bool hinted : {true, false}) {
     if (hinted && hints.empty()) continue;
     for (std::size_t at = 0; at < order.size(); ++at) {
-      if (occupancy.ticks() > budget || (at % kItemsBetweenPolls == 0 && interrupt.due()))
+      if (occupancy.ticks() > budget || ((at + 1) % kItemsBetweenPolls == 0 && interrupt.due()))
         return {{}, occupancy.ticks()};
       const auto block = static_cast<Index>(order[at]);
       const Height from = hinted ? hints[block] : instance.head_of(block);

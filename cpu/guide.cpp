@@ -9,19 +9,20 @@ namespace {
 
 constexpr int kOne = 256;  // weights and blame are in fixed point
 constexpr int kMostWeight = 1 << 22;
-constexpr int kExhaustionWeight = 77;
-constexpr int kNeighbourWeight = 60;
-constexpr int kBlamePerFailure = 26;
-constexpr int kWeightKept = 190;  // at a restart
-constexpr int kBlameKept = 248;
+constexpr int kExhaustionWeight = 85;
+constexpr int kNeighbourWeight = 40;
+constexpr int kBlamePerFailure = 30;
+constexpr int kWeightKept = 185;  // at a restart
+constexpr int kBlameKept = 245;
 
 // Merit is a logarithm, so a bonus is a factor and a multiplier is a power. Powers are in sixteenths.
 constexpr int kFollowBonus = 400;
-constexpr int kNoise = 24;
+constexpr int kNoise = 33;
 constexpr int kHeatPower = 8;
-constexpr int kBlamePower = 8;
-constexpr int kLowSizePower = 10;  // restarts alternate, because neither suits every instance
-constexpr int kHighSizePower = 18;
+constexpr int kBlamePower = 11;
+constexpr int kWidthPower = 18;
+constexpr int kLowSizePower = 9;  // restarts alternate, because neither suits every instance
+constexpr int kHighSizePower = 13;
 constexpr int kAlignmentPower = 4;  // a block with few places to go should take one when it can
 constexpr int kHintPower = 48;
 constexpr int kHintHalfLife = 2;  // in restarts: hints that do not lead to a plan soon only mislead
@@ -81,7 +82,8 @@ int Guide::merit(Index block, Height offset) const {
   int merit = static_cast<int>(((noise >> 32) * kNoise) >> 32) + log_of_one_plus(blame_[block]) * kBlamePower / 16;
   if (rules_.static_ordering) {
     const Block& shape = space_->instance.blocks[block];
-    merit += log_of(shape.width()) + (restarts_ % 2 == 0 ? kLowSizePower : kHighSizePower) * log_of(shape.size) / 16;
+    merit += kWidthPower * log_of(shape.width()) / 16 +
+             (restarts_ % 2 == 0 ? kLowSizePower : kHighSizePower) * log_of(shape.size) / 16;
     if (!space_->instance.alignment.empty()) merit += kAlignmentPower * log_of(space_->instance.alignment[block]) / 16;
   }
   if (!followed_.empty()) return merit + (followed_[block] == offset ? kFollowBonus : 0);

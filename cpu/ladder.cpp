@@ -40,7 +40,7 @@ Ticks Ladder::improve(Standing& standing, const Turn& turn) {
   std::vector<std::optional<Height>> new_capacity(slots);
   std::vector<Ticks> spent(slots);
   for (int slot = 0; slot < slots; ++slot) {
-    if (slot == std::ssize(learners_)) learners_.emplace_back(*space_, rules_, random_.next());
+    if (slot == std::ssize(learners_)) learners_.emplace_back(*space_, rules_, random_.next(), refuted_);
     Learner& learner = learners_[slot];
     const Height capacity = learner.search.capacity();
     const bool useful = learner.started && learner.search.verdict() == Verdict::kUndecided && turn.goal <= capacity &&
@@ -67,8 +67,9 @@ Ticks Ladder::improve(Standing& standing, const Turn& turn) {
         return verdict == Verdict::kFits && search.capacity() <= turn.goal;
       });
   for (int slot = 0; slot < counted; ++slot) {
-    const ValleySearch& search = learners_[slot].search;
+    ValleySearch& search = learners_[slot].search;
     ticks += spent[slot];
+    refuted_.absorb(search.newly_refuted());
     if (search.verdict() == Verdict::kFits) standing.offer(instance, search.offsets());
     if (search.verdict() == Verdict::kNoFit && instance.hollow.empty()) standing.refute(search.capacity());
   }

@@ -1,11 +1,25 @@
 #include "cpu/partial_plan.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "cpu/select.h"
 
 namespace snugfit {
+namespace {
+
+std::uint32_t digest_of(Index block) { return static_cast<std::uint32_t>(mix(0, block)); }
+
+// Seven bits a byte; the eighth says that more follow.
+char* write_number(char* out, std::uint64_t number) {
+  for (; number >= 128; number >>= 7) *out++ = static_cast<char>(number | 128);
+  *out++ = static_cast<char>(number);
+  return out;
+}
+
+}  // namespace
 
 PartialPlan::PartialPlan(const SearchSpace& space, const Rules& rules)
     : space_(space),
@@ -15,15 +29,21 @@ PartialPlan::PartialPlan(const SearchSpace& space, const Rules& rules)
       levels_(instance_.size()),
       offsets_(instance_.size()),
       room_(instance_.sections),
-      witness_(instance_.sections) {}
+      witness_(instance_.sections),
+      level_trail_(space.covering.values.size()),
+      height_trail_(space.covering.values.size()),
+      grounded_trail_(2 * space.covering.values.size()),
+      steps_(2 * levels_.size()) {}
 
 bool PartialPlan::reset(Height capacity) {
   capacity_ = capacity;
   level_trail_.truncate(0);
   height_trail_.truncate(0);
-  placed_.truncate(0);
+  grounded_trail_.truncate(0);
+  steps_.truncate(0);
   latest_in_group_.assign(instance_.size(), kNone);
   crossing_ = space_.crossing;
+  digests_.assign(instance_.sections, 0);
   ticks_ += Ticks{4} * (instance_.size() + instance_.sections);
 
   Height lowest = kSky;
@@ -31,6 +51,7 @@ bool PartialPlan::reset(Height capacity) {
     const Height start = space_.lowest_start(b, instance_.head_of(b));
     if (instance_.top_of(b, start) > capacity) return fail(kNone);
     levels_[b] = {start, start};
+    digests_[blocks_[b].first] ^= digest_of(b);
     lowest = std::min(lowest, start);
   }
   floor_.assign(instance_.sections, lowest);
@@ -50,59 +71,98 @@ bool PartialPlan::reset(Height capacity) {
 
 bool PartialPlan::place(Index block) {
   const Height offset = levels_[block].release;
-  placed_.push({block, std::exchange(latest_in_group_[space_.stack_group[block]], block)});
+  begin_step(block, std::exchange(latest_in_group_[space_.stack_group[block]], block));
   unsettled_ = changed_ = instance_.hull_of(block);
   for (Section x = changed_.first + 1, last = changed_.last; x < last; ++x) --crossing_[x];
   instance_.for_item(block, [&](Index member) {
     level_trail_.push({member, levels_[member]});
     levels_[member] = {kSky, kSky};
     offsets_[member] = offset;
+    occupy(member);
   });
   bool fits = true;
   instance_.for_item(block, [&](Index member) {
     const auto [first, last, size] = blocks_[member];
-    fits = fits && occupy(member) && raise<true>({first, last}, offset + size);
+    fits = fits && (space_.plain || settle_rooms(member)) && raise<true>({first, last}, offset, offset + size);
   });
   return fits && settle_floors();
 }
 
 bool PartialPlan::lift(SectionRange sections, Height height) {
+  begin_step(kNone, kNone);
   unsettled_ = changed_ = sections;
-  return raise<false>(sections, height) && settle_floors();
+  return raise<false>(sections, kSky, height) && settle_floors();
 }
 
-void PartialPlan::undo(const Mark& mark) {
-  ticks_ += static_cast<Ticks>(level_trail_.size() - mark.levels + height_trail_.size() - mark.heights);
-  level_trail_.unwind(mark.levels,
-                      [levels = levels_.data()](const SavedLevels& saved) { levels[saved.block] = saved.levels; });
-  height_trail_.unwind(mark.heights, [](const SavedHeight& saved) { *saved.where = saved.value; });
-  placed_.unwind(mark.placed, [&](const Placed& placed) {
-    latest_in_group_[space_.stack_group[placed.block]] = placed.latest_in_group;
-    const SectionRange hull = instance_.hull_of(placed.block);
-    for (Section x = hull.first + 1; x < hull.last; ++x) ++crossing_[x];
+void PartialPlan::undo(std::size_t steps) {
+  steps_.unwind(steps, [this](const Step& step) { take_back(step); });
+}
+
+void PartialPlan::take_back(const Step& step) {
+  ticks_ += static_cast<Ticks>(level_trail_.size() - step.levels + grounded_trail_.size() - step.grounded +
+                               height_trail_.size() - step.heights);
+  Levels* const levels = levels_.data();
+  level_trail_.unwind(step.levels, [=](const SavedLevels& saved) { levels[saved.block] = saved.levels; });
+  height_trail_.unwind(step.heights, [](const SavedHeight& saved) { *saved.where = saved.value; });
+  if (step.block == kNone) return;
+  const Height offset = offsets_[step.block];
+  grounded_trail_.unwind(step.grounded, [=](Index block) { levels[block] = {offset, offset}; });
+  latest_in_group_[space_.stack_group[step.block]] = step.latest_in_group;
+  const SectionRange hull = instance_.hull_of(step.block);
+  for (Section x = hull.first + 1; x < hull.last; ++x) ++crossing_[x];
+  instance_.for_item(step.block, [&](Index member) {
+    const auto [first, last, size] = blocks_[member];
+    digests_[first] ^= digest_of(member);
+    std::fill(floor_.begin() + first, floor_.begin() + last, offset);
+    for (Section x = first; x < last; ++x) room_[x] -= size;
   });
 }
 
-// Moves the floor and the room of the block's sections past it.
-bool PartialPlan::occupy(Index block) {
-  const auto [first, last, size] = blocks_[block];
-  const Height top = offsets_[block] + size;
-  ticks_ += last - first;
-  SavedHeight* saved = height_trail_.room_for(2 * static_cast<std::size_t>(last - first));
-  for (Section x = first; x < last; ++x) {
-    *saved++ = {&floor_[x], std::exchange(floor_[x], top)};
-    *saved++ = {&room_[x], room_[x]};
-    room_[x] += size;
-  }
-  height_trail_.keep_until(saved);
-  if (space_.plain) return true;
+std::uint32_t PartialPlan::digest(SectionRange part) const {
+  return std::reduce(digests_.begin() + part.first, digests_.begin() + part.last, 0U, std::bit_xor());
+}
 
+// Each open block is its distance from the one before, and then its levels if they differ from that one's.
+void PartialPlan::describe(SectionRange part, std::string& description) {
+  constexpr std::size_t kMostBytesABlock = 25;
+  const Index begin = space_.first_block[part.first];
+  const Index end = space_.first_block[part.last];
+  description.resize(kMostBytesABlock * (end - begin));
+  char* out = description.data();
+  Index previous = 0;
+  Levels latest{0, 0};
+  for_each_where(
+      begin, end, [&](Index block) { return open(block); },
+      [&](Index block) {
+        const auto [release, support] = levels_[block];
+        const bool differs = release != latest.release || support != latest.support;
+        const std::uint64_t distance = block - std::exchange(previous, block);
+        out = write_number(out, 4 * distance + (differs ? 2 : 0) + (redundant(block, support) ? 1 : 0));
+        if (differs) out = write_number(write_number(out, release), release - support);
+        latest = {release, support};
+      });
+  description.resize(out - description.data());
+  ticks_ += 20 + end - begin + 2 * std::ssize(description);
+}
+
+// Moves the floor and the room of the block's sections past it.
+void PartialPlan::occupy(Index block) {
+  const auto [first, last, size] = blocks_[block];
+  ticks_ += last - first;
+  digests_[first] ^= digest_of(block);
+  std::fill(floor_.begin() + first, floor_.begin() + last, offsets_[block] + size);
+  for (Section x = first; x < last; ++x) room_[x] += size;
+}
+
+// Padding and obstacles make the room more than a sum.
+bool PartialPlan::settle_rooms(Index block) {
+  const auto [first, last, size] = blocks_[block];
   ticks_ += Ticks{4} * (last - first);
   for (Section x = first; x < last; ++x) {
     set(rest_[x], rest_[x] - space_.padded_size(block));
     if (space_.padding(block) == most_padding_[x]) set(most_padding_[x], most_padding_in(x, most_padding_[x]));
-    room_[x] = room_in(x);
-    if (top > room_[x]) return fail(x);
+    set(room_[x], room_in(x));
+    if (offsets_[block] + size > room_[x]) return fail(x);
   }
   return true;
 }
@@ -135,21 +195,27 @@ Height PartialPlan::room_in(Section section) const {
 
 // Every open block that meets the sections is released at `height` or above. With kSupports, it could rest there.
 template <bool kSupports>
-bool PartialPlan::raise(SectionRange sections, Height height) {
+bool PartialPlan::raise(SectionRange sections, Height ground, Height height) {
   const std::span<const Index> entering = space_.covering[sections.first];
   const Index begin = space_.first_block[sections.first + 1];
   const Index end = space_.first_block[sections.last];
   const std::size_t count = entering.size() + (end - begin);
   ticks_ += static_cast<Ticks>(count);
-  const std::size_t before = level_trail_.size();
+  const std::size_t saved_before = level_trail_.size();
+  const std::size_t grounded_before = grounded_trail_.size();
 
   Levels* const levels = levels_.data();
   SavedLevels* saved = level_trail_.room_for(count);
+  Index* grounded = grounded_trail_.room_for(count);
   Height tallest = 0;
   SectionRange unsettled = unsettled_;
   const auto lower = [=](Index block) { return (kSupports ? levels[block].support : levels[block].release) < height; };
   const auto push_up = [&, blocks = blocks_](Index block) {
-    *saved++ = {block, levels[block]};
+    const int on_the_ground = static_cast<int>(levels[block].support == ground) & (levels[block].release == ground);
+    *saved = {block, levels[block]};
+    *grounded = block;
+    saved += 1 - on_the_ground;
+    grounded += on_the_ground;
     levels[block].release = std::max(levels[block].release, height);
     if (kSupports) levels[block].support = height;
     tallest = std::max(tallest, blocks[block].size);
@@ -160,14 +226,15 @@ bool PartialPlan::raise(SectionRange sections, Height height) {
       [&](Index at) { push_up(entering[at]); });
   for_each_where(begin, end, lower, push_up);
   level_trail_.keep_until(saved);
-  ticks_ += 2 * static_cast<Ticks>(level_trail_.size() - before);
+  grounded_trail_.keep_until(grounded);
+  const std::size_t saved_end = level_trail_.size();
+  ticks_ += 2 * static_cast<Ticks>(saved_end - saved_before + grounded_trail_.size() - grounded_before);
   unsettled_ = unsettled;
   if (instance_.unconstrained()) return height + tallest <= capacity_ || fail(sections.first);
 
-  for (std::size_t entry = before, listed_end = level_trail_.size(); entry < listed_end; ++entry) {
-    const Index block = level_trail_[entry].block;
+  bool fits = true;
+  const auto clear_the_way = [&](Index block) {
     const Height start = space_.lowest_start(block, height);
-    bool fits = true;
     instance_.for_item(block, [&](Index member) {
       ticks_ += 4;
       if (member != block) level_trail_.push({member, levels[member]});
@@ -176,8 +243,10 @@ bool PartialPlan::raise(SectionRange sections, Height height) {
       unsettled_.include(blocks_[member].first, blocks_[member].last);
       fits = fits && instance_.top_of(member, start) <= capacity_;
     });
-    if (!fits) return fail(sections.first);
-  }
+  };
+  for (std::size_t at = saved_before; fits && at < saved_end; ++at) clear_the_way(level_trail_[at].block);
+  for (std::size_t at = grounded_before; fits && at < grounded_trail_.size(); ++at) clear_the_way(grounded_trail_[at]);
+  if (!fits) return fail(sections.first);
   changed_.include(unsettled_.first, unsettled_.last);
   return true;
 }

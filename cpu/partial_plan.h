@@ -5,6 +5,7 @@
 // which its open blocks could still be stacked within the capacity.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "core/effort.h"
@@ -21,9 +22,6 @@ class PartialPlan {
     Height release;  // kSky once placed
     Height support;
   };
-  struct Mark {
-    std::size_t levels, heights, placed;
-  };
 
   PartialPlan(const SearchSpace& space, const Rules& rules);
 
@@ -34,8 +32,8 @@ class PartialPlan {
   // Nothing starts below `height` in these sections.
   bool lift(SectionRange sections, Height height);
 
-  [[nodiscard]] Mark mark() const { return {level_trail_.size(), height_trail_.size(), placed_.size()}; }
-  void undo(const Mark& mark);
+  [[nodiscard]] std::size_t steps() const { return steps_.size(); }
+  void undo(std::size_t steps);
 
   [[nodiscard]] const Levels& levels(Index block) const { return levels_[block]; }
   [[nodiscard]] bool open(Index block) const { return levels_[block].release != kSky; }
@@ -50,6 +48,11 @@ class PartialPlan {
     return space_.twin[block] && open(block - 1);
   }
   [[nodiscard]] const Offsets& offsets() const { return offsets_; }
+
+  // Equal for parts with the same open blocks.
+  [[nodiscard]] std::uint32_t digest(SectionRange part) const;
+  // Writes down everything on which the completions of a part depend.
+  void describe(SectionRange part, std::string& description);
 
   // The sections whose floors or ties the last step changed.
   [[nodiscard]] SectionRange changed() const { return changed_; }
@@ -66,20 +69,26 @@ class PartialPlan {
     Height* where;
     Height value;
   };
-  struct Placed {
-    Index block;
+  struct Step {
+    Index block;  // kNone for a lift
     Index latest_in_group;
+    std::size_t levels, grounded, heights;  // the lengths of the trails before it
   };
 
   void set(Height& where, Height value) {
     height_trail_.push({&where, where});
     where = value;
   }
-  bool occupy(Index block);
+  void begin_step(Index block, Index latest_in_group) {
+    steps_.push({block, latest_in_group, level_trail_.size(), grounded_trail_.size(), height_trail_.size()});
+  }
+  void take_back(const Step& step);
+  void occupy(Index block);
+  bool settle_rooms(Index block);
   [[nodiscard]] Height most_padding_in(Section section, Height at_most);
   [[nodiscard]] Height room_in(Section section) const;
   template <bool kSupports>
-  bool raise(SectionRange sections, Height height);
+  bool raise(SectionRange sections, Height ground, Height height);
   bool settle_floors();
   bool settle_floor(Section section);
   [[nodiscard]] bool fits_in_a_hole(Index block) const;
@@ -102,11 +111,13 @@ class PartialPlan {
   std::vector<Height> rest_;          // the padded sizes still to place; kept only if the space is not plain
   std::vector<Height> most_padding_;  // among them; likewise
   std::vector<Index> crossing_;
-  std::vector<Index> witness_;  // a block last seen released at the floor; only a shortcut, so never taken back
+  std::vector<std::uint32_t> digests_;  // by section: of the open blocks that start there
+  std::vector<Index> witness_;          // a block last seen released at the floor; only a shortcut, so never taken back
 
   Trail<SavedLevels> level_trail_;
   Trail<SavedHeight> height_trail_;
-  Trail<Placed> placed_;
+  Trail<Index> grounded_trail_;  // most raised blocks rested where the placed one does, so their levels need no saving
+  Trail<Step> steps_;
 
   SectionRange unsettled_{};
   SectionRange changed_{};

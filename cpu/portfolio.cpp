@@ -1,6 +1,8 @@
 #include "cpu/portfolio.h"
 
+#include <algorithm>
 #include <array>
+#include <functional>
 
 #include "cpu/first_fit.h"
 #include "cpu/skyline.h"
@@ -53,13 +55,17 @@ int constructors_at_once(const Instance& instance, const Turn& turn) {
   return static_cast<int>(std::min<Ticks>(turn.slots, std::max<Ticks>(2, affordable / 2 * 2)));
 }
 
-Ticks construct_first_plan(const Instance& instance, Standing& standing) {
+Ticks construct_first_plan(const Instance& instance, Standing& standing, const Interrupt& interrupt) {
+  // In order of start, blocks of one size reach their load.
+  const bool one_size =
+      std::ranges::adjacent_find(instance.blocks, std::not_equal_to(), &Block::size) == instance.blocks.end();
+  const Order order = rank_blocks(instance, one_size ? Ranking::kStart : Ranking::kArea);
   Construction made;
-  if (!instance.hint.empty()) made = first_fit(instance, rank_blocks(instance, Ranking::kArea), instance.hint, {});
+  if (!instance.hint.empty()) made = first_fit(instance, order, instance.hint, interrupt);
   const Ticks wasted = made.offsets.empty() ? made.ticks : 0;
-  if (made.offsets.empty()) made = follow(instance, kRecipes[1], {});
+  if (made.offsets.empty()) made = sure_skyline(instance, order, interrupt);
   standing.offer(instance, made.offsets);
-  return wasted + made.ticks;
+  return kTicksToRankABlock * instance.size() + wasted + made.ticks;
 }
 
 Portfolio::Portfolio(const Instance& instance) : instance_(instance), next_(instance.hint.empty() ? 2 : 0) {}

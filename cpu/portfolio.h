@@ -14,8 +14,8 @@ namespace snugfit {
 // A constructor cannot be paused, and holds several arrays as long as the instance, so a large one gets few slots.
 [[nodiscard]] int constructors_at_once(const Instance& instance, const Turn& turn);
 
-// A plan to start from: the hints completed, if there are any, or else one skyline. Nothing interrupts it.
-Ticks construct_first_plan(const Instance& instance, Standing& standing);
+// A plan to start from: the hints completed, if there are any. An interrupt only makes it hastier.
+Ticks construct_first_plan(const Instance& instance, Standing& standing, const Interrupt& interrupt);
 
 class Portfolio : public Improver {
  public:

@@ -5,20 +5,18 @@ namespace snugfit {
 using learning::GraphModel;
 using Verdict = learning::Learner::Verdict;
 
-int PrecedenceSearch::share_for(const Instance& instance, bool small) {
-  constexpr Index kFewItems = 64;
-  if (!instance.hollow.empty()) return small ? 16 : 1;
-  Index items = 0;
-  for (Index b = 0; b < instance.size(); ++b) items += static_cast<Index>(instance.sibling_of(b) <= b);
-  if (items <= kFewItems) return instance.unconstrained() ? 8 : 16;
-  return small && !instance.unconstrained() ? 2 : 0;
-}
+namespace {
+
+constexpr Index kMostLinks = 100'000;
+
+}  // namespace
 
 Ticks PrecedenceSearch::improve(Standing& standing, const Turn& turn) {
   Ticks ticks = space_.build();
   const Instance& instance = (*space_).instance;
   if (!model_) {
-    graph_ = conflict_graph(instance, turn.decisive_capacity(standing), GraphModel::kMostLinks);
+    begun_ = true;
+    graph_ = conflict_graph(instance, turn.decisive_capacity(standing), kMostLinks);
     if (!graph_) return ticks;
     model_.emplace(learner_, *graph_, instance);
   }

@@ -11,21 +11,22 @@
 
 namespace snugfit {
 
+// Where more blocks than this are live at once, it hardly ever gets anywhere.
+inline constexpr Index kMostCrowdToLearn = 20;
+
 class PrecedenceSearch : public Improver {
  public:
   explicit PrecedenceSearch(LazySearchSpace& space) : space_(space) {}
 
-  // Of a part's effort, beside the 16 of the other exact searches. `small` says that one descent of those is quick.
-  [[nodiscard]] static int share_for(const Instance& instance, bool small);
-
   Ticks improve(Standing& standing, const Turn& turn) override;
-  [[nodiscard]] bool exhausted() const override { return !model_ || learner_.stuck(); }
+  [[nodiscard]] bool exhausted() const override { return begun_ && (!model_ || learner_.stuck()); }
 
  private:
   LazySearchSpace& space_;
   std::optional<PairGraph> graph_;
   learning::Learner learner_;
   std::optional<learning::GraphModel> model_;
+  bool begun_ = false;
   Height capacity_ = kSky;
 };
 

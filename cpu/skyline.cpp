@@ -6,6 +6,7 @@
 #include "core/range_max.h"
 #include "core/sections.h"
 #include "cpu/occupancy.h"
+#include "cpu/orders.h"
 #include "cpu/rank_tree.h"
 
 namespace snugfit {
@@ -45,7 +46,8 @@ class Waiting {
 
 class Skyline {
  public:
-  Skyline(const Instance& instance, const Order& order)
+  // A `base` must be above every obstacle and head.
+  Skyline(const Instance& instance, const Order& order, std::optional<Height> base)
       : instance_(instance),
         order_(order),
         first_block_(first_blocks(instance)),
@@ -53,19 +55,26 @@ class Skyline {
         tree_(entries_),
         offsets_(instance.size()),
         left_to_place_(instance.size()),
-        ahead_{{0, instance.sections, 0}} {
-    if (!instance.obstacles.empty() || !instance.head.empty()) {
+        ahead_{{0, instance.sections, base.value_or(0)}} {
+    if (!base && (!instance.obstacles.empty() || !instance.head.empty())) {
       obstacles_.emplace(instance);
       waiting_.emplace(instance.size());
     }
   }
 
-  Construction run(const Interrupt& interrupt) {
-    constexpr int kStepsBetweenPolls = 4096;
+  // Gives up past `budget`, or past `grace` if interrupted.
+  Construction run(Ticks grace, Ticks budget, const Interrupt& interrupt) {
+    constexpr int kStepsBetweenPolls = 1024;
     Ticks steps = 0;
-    while (left_to_place_ > 0 && (++steps % kStepsBetweenPolls != 0 || !interrupt.due())) fill(next_valley());
-    const Ticks ticks = steps * (obstacles_ ? 120 : 40) + tree_.ticks() + (obstacles_ ? obstacles_->ticks() : 0);
-    return {left_to_place_ == 0 ? std::move(offsets_) : Offsets{}, ticks};
+    const auto ticks = [&] {
+      return steps * (obstacles_ ? 120 : 40) + tree_.ticks() + (obstacles_ ? obstacles_->ticks() : 0);
+    };
+    while (left_to_place_ > 0) {
+      if (++steps % kStepsBetweenPolls == 0 && (ticks() > budget || (ticks() > grace && interrupt.due())))
+        return {{}, ticks()};
+      fill(next_valley());
+    }
+    return {std::move(offsets_), ticks()};
   }
 
  private:
@@ -154,10 +163,24 @@ class Skyline {
   std::vector<Plateau> ahead_;  // the nearest last
 };
 
+Ticks budget_of(const Instance& instance) { return 12 * kMicrosecond * instance.size() + 100 * kMillisecond; }
+
 }  // namespace
 
 Construction skyline(const Instance& instance, const Order& order, const Interrupt& interrupt) {
-  return Skyline(instance, order).run(interrupt);
+  return Skyline(instance, order, std::nullopt).run(0, budget_of(instance), interrupt);
+}
+
+// In order of start, the first block that fits a valley is the best, so no search of the tree goes astray.
+Construction sure_skyline(const Instance& instance, const Order& order, const Interrupt& interrupt) {
+  const Ticks grace = kMicrosecond * instance.size() + 10 * kMillisecond;
+  Construction tried = Skyline(instance, order, std::nullopt).run(grace, budget_of(instance), interrupt);
+  if (!tried.offsets.empty()) return tried;
+  Height base = instance.head.empty() ? 0 : std::ranges::max(instance.head);
+  for (const Obstacle& obstacle : instance.obstacles) base = std::max(base, obstacle.high);
+  Construction made = Skyline(instance, rank_blocks(instance, Ranking::kStart), base).run(kSky, kSky, {});
+  made.ticks += tried.ticks;
+  return made;
 }
 
 }  // namespace snugfit

@@ -6,6 +6,10 @@
 
 namespace snugfit {
 
+// Gives no plan if it is interrupted, or takes many times its usual effort.
 [[nodiscard]] Construction skyline(const Instance& instance, const Order& order, const Interrupt& interrupt);
+
+// Always gives a plan: where that would take too long, a near-linear one that lies above every obstacle.
+[[nodiscard]] Construction sure_skyline(const Instance& instance, const Order& order, const Interrupt& interrupt);
 
 }  // namespace snugfit

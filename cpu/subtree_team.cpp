@@ -8,7 +8,7 @@ constexpr Ticks kGrowthBetweenTrees = 8;
 
 }  // namespace
 
-SubtreeTeam::SubtreeTeam(LazySearchSpace& space, const Rules& rules, std::uint64_t seed, const Ladder& teacher)
+SubtreeTeam::SubtreeTeam(LazySearchSpace& space, const Rules& rules, std::uint64_t seed, Ladder& teacher)
     : space_(space), rules_(rules), may_restart_(rules.restarts), seed_(seed), teacher_(teacher) {
   rules_.restarts = false;
 }
@@ -42,7 +42,7 @@ void SubtreeTeam::share_subtrees() {
 
 Ticks SubtreeTeam::improve(Standing& standing, const Turn& turn) {
   Ticks ticks = space_.build();
-  while (std::ssize(workers_) < turn.slots) workers_.emplace_back(*space_, rules_, seed_);
+  while (std::ssize(workers_) < turn.slots) workers_.emplace_back(*space_, rules_, seed_, teacher_.refuted());
   const Height capacity = turn.decisive_capacity(standing);
   const bool outgrown = may_restart_ && spent_ > kGrowthBetweenTrees * (spent_before_this_tree_ + turn.ticks_a_slot);
   if (capacity != capacity_ || outgrown) begin(capacity);
@@ -59,8 +59,9 @@ Ticks SubtreeTeam::improve(Standing& standing, const Turn& turn) {
     worker.busy = worker.search.run(turn.ticks_a_slot, turn.scheduler.interrupt()) == Verdict::kUndecided;
   });
   bool refuted = true;
-  for (const Worker* worker : busy) {
+  for (Worker* worker : busy) {
     ticks += worker->search.ticks();
+    teacher_.refuted().absorb(worker->search.newly_refuted());
     refuted = refuted && worker->search.verdict() == Verdict::kNoFit;
     if (worker->search.verdict() == Verdict::kFits) standing.offer((*space_).instance, worker->search.offsets());
   }

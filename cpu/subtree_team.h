@@ -13,14 +13,15 @@ namespace snugfit {
 
 class SubtreeTeam : public Improver {
  public:
-  // The team orders its search by what `teacher` has learned.
-  SubtreeTeam(LazySearchSpace& space, const Rules& rules, std::uint64_t seed, const Ladder& teacher);
+  // The team orders its search by what `teacher` has learned, and the two share what they refute.
+  SubtreeTeam(LazySearchSpace& space, const Rules& rules, std::uint64_t seed, Ladder& teacher);
 
   Ticks improve(Standing& standing, const Turn& turn) override;
 
  private:
   struct Worker {
-    Worker(const SearchSpace& space, const Rules& rules, std::uint64_t seed) : search(space, rules, seed) {}
+    Worker(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const RefutedParts& known)
+        : search(space, rules, seed, known) {}
     ValleySearch search;
     std::optional<Subtree> next;  // to be started in the coming round
     bool busy = false;
@@ -33,7 +34,7 @@ class SubtreeTeam : public Improver {
   Rules rules_;
   bool may_restart_;
   std::uint64_t seed_;
-  const Ladder& teacher_;
+  Ladder& teacher_;
   std::deque<Worker> workers_;
   Height capacity_ = -1;
   Ticks spent_ = 0;

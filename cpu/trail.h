@@ -10,6 +10,9 @@ namespace snugfit {
 template <class Entry>
 class Trail {
  public:
+  // Pages that are never written are never touched, so room to spare costs less than a move would.
+  explicit Trail(std::size_t expected = 0) : entries_(allocate(expected)), capacity_(expected) {}
+
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const Entry& operator[](std::size_t index) const { return entries_[index]; }
 
@@ -35,17 +38,20 @@ class Trail {
   }
 
  private:
-  // Pages that are never written are never touched, which matters in a search that lasts a millisecond.
+  using Entries = std::unique_ptr<Entry[]>;  // NOLINT(modernize-avoid-c-arrays)
+
+  static Entries allocate(std::size_t capacity) {
+    return std::make_unique_for_overwrite<Entry[]>(capacity);  // NOLINT(modernize-avoid-c-arrays)
+  }
   void grow(std::size_t capacity) {
-    capacity_ = std::max<std::size_t>(capacity, kFirstBytes / sizeof(Entry));
-    auto larger = std::make_unique_for_overwrite<Entry[]>(capacity_);  // NOLINT(modernize-avoid-c-arrays)
+    Entries larger = allocate(capacity);
     std::copy_n(entries_.get(), size_, larger.get());
     entries_ = std::move(larger);
+    capacity_ = capacity;
   }
 
-  static constexpr std::size_t kFirstBytes = 32'768;
-  std::unique_ptr<Entry[]> entries_;  // NOLINT(modernize-avoid-c-arrays)
-  std::size_t capacity_ = 0;
+  Entries entries_;
+  std::size_t capacity_;
   std::size_t size_ = 0;
 };
 

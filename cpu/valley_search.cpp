@@ -6,9 +6,12 @@
 namespace snugfit {
 namespace {
 
-constexpr int kFailuresPerRestart = 25;
-constexpr int kPatienceWithAPart = 19;  // times the cost of the solved parts before it
+constexpr int kFailuresPerRestart = 29;
+constexpr int kPatienceWithAPart = 21;  // times the cost of the solved parts before it
 constexpr Ticks kTicksPerNode = 60;
+constexpr Ticks kTicksToRemember = 500;
+constexpr Ticks kTicksToRecall = 150;
+constexpr Ticks kTicksWorthRememberingABlock = 100;
 constexpr int kStepsBetweenPolls = 64;
 
 // 1, 1, 2, 1, 1, 2, 4, ...: within a logarithmic factor of the best fixed run length, whatever that is.
@@ -19,8 +22,16 @@ std::int64_t luby(std::uint64_t run) {
 
 }  // namespace
 
-ValleySearch::ValleySearch(const SearchSpace& space, const Rules& rules, std::uint64_t seed)
-    : space_(space), rules_(rules), plan_(space, rules), brancher_(space, rules, plan_), guide_(space, rules, seed) {}
+ValleySearch::ValleySearch(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const RefutedParts& known)
+    : space_(space),
+      rules_(rules),
+      plan_(space, rules),
+      brancher_(space, rules, plan_),
+      guide_(space, rules, seed),
+      known_(known) {
+  frames_.reserve(2 * space.instance.blocks.size());
+  moves_.reserve(8 * space.instance.blocks.size());
+}
 
 void ValleySearch::start(Height capacity, Subtree subtree) {
   capacity_ = capacity;
@@ -50,18 +61,11 @@ Verdict ValleySearch::run(Ticks budget, const Interrupt& interrupt) {
 void ValleySearch::step() {
   const Index top = static_cast<Index>(frames_.size()) - 1;
   Frame& frame = frames_.back();
-  if (frame.next_move == frame.end_move) {
-    if (frame.end_move == 0 || moves_[frame.end_move - 1].block != kNone) guide_.record_exhaustion(frame.section);
-    if (frame.part.parent == kNone) {
-      verdict_ = Verdict::kNoFit;
-    } else {
-      rewind(frame.part.parent);
-    }
-    return;
-  }
+  if (frame.next_move == frame.end_move) return exhaust(frame);
   // Most frames try one move, so picking the best each time is cheaper than sorting.
   const auto untried = moves_.begin() + frame.next_move++;
   std::iter_swap(untried, std::ranges::max_element(untried, moves_.begin() + frame.end_move, {}, &Move::merit));
+  if (untried->block == kNone && !brancher_.measure_lift(*untried, frame.part.sections)) return;
   const Move move = *untried;
   frame.moved = ++nodes_;
   if (apply(move)) {
@@ -70,6 +74,37 @@ void ValleySearch::step() {
   }
   rewind(top);
   if (rules_.restarts && --failures_left_ == 0) restart();
+}
+
+// No move of the top frame is left, so its part has no completion.
+void ValleySearch::exhaust(const Frame& frame) {
+  if (frame.section != kNone) {
+    if (frame.end_move == 0 || moves_[frame.end_move - 1].height == 0) guide_.record_exhaustion(frame.section);
+    const SectionRange part = frame.part.sections;
+    const Ticks cost = ticks() - frame.begun;
+    const Index blocks = space_.first_block[part.last] - space_.first_block[part.first];
+    if (rules_.memory && frame.whole && cost > known_.least_cost() + kTicksWorthRememberingABlock * blocks) {
+      plan_.describe(part, description_);
+      newly_refuted_.add(description_, {capacity_, plan_.digest(part), cost});
+      ticks_ += kTicksToRemember;
+    }
+  }
+  if (frame.part.parent == kNone) {
+    verdict_ = Verdict::kNoFit;
+  } else {
+    rewind(frame.part.parent);
+  }
+}
+
+bool ValleySearch::refuted_before(SectionRange part) {
+  const std::uint32_t digest = plan_.digest(part);
+  const bool known = known_.may_hold(digest);
+  const bool newly = newly_refuted_.may_hold(digest);
+  if (!known && !newly) return false;
+  plan_.describe(part, description_);
+  ticks_ += kTicksToRecall;
+  return (known && known_.refutes(description_, capacity_)) ||
+         (newly && newly_refuted_.refutes(description_, capacity_));
 }
 
 bool ValleySearch::apply(const Move& move) {
@@ -124,17 +159,19 @@ void ValleySearch::descend(const Part& whole, SectionRange changed) {
 
 void ValleySearch::push_frame(const Part& part, std::int64_t born, std::int64_t sunk_cost) {
   const auto first_move = static_cast<Index>(moves_.size());
-  const Section section = brancher_.list_moves(part.sections, guide_, moves_);
+  const Section section = refuted_before(part.sections) ? kNone : brancher_.list_moves(part.sections, guide_, moves_);
   frames_.push_back({.part = part,
                      .section = section,
                      .next_move = first_move,
                      .end_move = static_cast<Index>(moves_.size()),
                      .waiting_parts = static_cast<Index>(waiting_.size()),
-                     .plan_mark = plan_.mark(),
+                     .plan_steps = plan_.steps(),
                      .brancher_mark = brancher_.mark(),
                      .born = born,
                      .moved = nodes_,
-                     .sunk_cost = sunk_cost});
+                     .sunk_cost = sunk_cost,
+                     .begun = ticks(),
+                     .whole = true});
 }
 
 // Returns to the plan as it stood before the frame's current move.
@@ -143,7 +180,7 @@ void ValleySearch::rewind(Index frame) {
   const Frame& kept = frames_.back();
   moves_.resize(kept.end_move);
   waiting_.resize(kept.waiting_parts);
-  plan_.undo(kept.plan_mark);
+  plan_.undo(kept.plan_steps);
   brancher_.undo(kept.brancher_mark);
 }
 
@@ -173,6 +210,7 @@ std::optional<Subtree> ValleySearch::donate() {
     if (frames_[frame].next_move < frames_[frame].end_move) giver = frame;
   }
   if (giver == kNone) return std::nullopt;
+  for (Frame& frame : std::span(frames_).first(giver + 1)) frame.whole = false;
   Subtree subtree = root_;
   for (Index frame = 0; frame < giver; ++frame) subtree.push_back(moves_[frames_[frame].next_move - 1]);
   Frame& frame = frames_[giver];

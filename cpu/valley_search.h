@@ -13,6 +13,7 @@
 #include "cpu/brancher.h"
 #include "cpu/guide.h"
 #include "cpu/partial_plan.h"
+#include "cpu/refuted_parts.h"
 #include "cpu/search_space.h"
 
 namespace snugfit {
@@ -24,7 +25,8 @@ using Subtree = std::vector<Move>;
 
 class ValleySearch {
  public:
-  ValleySearch(const SearchSpace& space, const Rules& rules, std::uint64_t seed);
+  // `known` may be shared with other searches, and must not change while any of them runs.
+  ValleySearch(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const RefutedParts& known);
   ValleySearch(const ValleySearch&) = delete;
   ValleySearch& operator=(const ValleySearch&) = delete;
 
@@ -38,6 +40,7 @@ class ValleySearch {
   [[nodiscard]] Verdict verdict() const { return verdict_; }
   [[nodiscard]] Height capacity() const { return capacity_; }
   [[nodiscard]] const Offsets& offsets() const { return plan_.offsets(); }  // after kFits
+  [[nodiscard]] RefutedParts& newly_refuted() { return newly_refuted_; }
   [[nodiscard]] Guide& guide() { return guide_; }
   [[nodiscard]] const Guide& guide() const { return guide_; }
   [[nodiscard]] Ticks ticks() const { return ticks_ + plan_.ticks() + brancher_.ticks(); }
@@ -52,17 +55,21 @@ class ValleySearch {
   };
   struct Frame {
     Part part;
-    Section section;
+    Section section;  // kNone if the part was refuted before
     Index next_move, end_move;
     Index waiting_parts;
-    PartialPlan::Mark plan_mark;
+    std::size_t plan_steps;
     std::size_t brancher_mark;
     std::int64_t born;       // the node count when the part was first taken up
     std::int64_t moved;      // and when its current move was made
     std::int64_t sunk_cost;  // the nodes that went into solved parts that a restart from the root would discard
+    Ticks begun;
+    bool whole;  // none of its subtrees has been given away
   };
 
   void step();
+  void exhaust(const Frame& frame);
+  [[nodiscard]] bool refuted_before(SectionRange part);
   bool apply(const Move& move);
   void descend(const Part& whole, SectionRange changed);
   void push_frame(const Part& part, std::int64_t born, std::int64_t sunk_cost);
@@ -74,6 +81,9 @@ class ValleySearch {
   PartialPlan plan_;
   Brancher brancher_;
   Guide guide_;
+  const RefutedParts& known_;
+  RefutedParts newly_refuted_;
+  std::string description_;
 
   Height capacity_ = 0;
   Subtree root_;

@@ -27,7 +27,8 @@ class InstanceSolver {
 
   Outcome solve() {
     run_active(kTicksToPlanABlock * blocks_ / std::ssize(parts_),
-               [](PartSolver& part) { return part.find_first_plan(); });
+               [&](PartSolver& part) { return part.find_first_plan(scheduler_.interrupt()); });
+    outcome_.interrupted = scheduler_.interrupt().due();
     while (!outcome_.finished && outcome_.ticks < job_.work_limit && !outcome_.interrupted && choose_active_parts()) {
       const int slots = std::max(1, slots_after(outcome_.ticks, kAlone) / static_cast<int>(active_.size()));
       const Ticks all_slots = slots * std::ssize(active_);

@@ -4,6 +4,8 @@
 #include <array>
 #include <thread>
 
+#include "core/sections.h"
+#include "cpu/precedence_search.h"
 #include "engine/batch_repair.h"
 #include "engine/draft.h"
 #include "partition/disjoint_ranges.h"
@@ -33,13 +35,14 @@ NeighbourhoodSearch::NeighbourhoodSearch(const Instance& instance, const Rules& 
     Index fewest_blocks, most_blocks;
     int share;
   };
-  constexpr std::array<Kind, 5> kKinds{{{Repair::kSearch, 0, 3'000, 2},
-                                        {Repair::kBatch, 0, 300, 1},
-                                        {Repair::kFirstFit, 200, 30'000, 2},
-                                        {Repair::kSkyline, 200, 30'000, 1},
-                                        {Repair::kCrux, 200, 30'000, 1}}};
+  const std::array<Kind, 6> kinds{{{Repair::kSearch, 0, 3'000, 2},
+                                   {Repair::kLearn, 0, mean_crowd(instance) <= kMostCrowdToLearn ? 300 : 0, 2},
+                                   {Repair::kBatch, 0, 300, 1},
+                                   {Repair::kFirstFit, 200, 30'000, 2},
+                                   {Repair::kSkyline, 200, 30'000, 1},
+                                   {Repair::kCrux, 200, 30'000, 1}}};
   for (Index blocks = kSmallestWindow; blocks < instance.size(); blocks *= kWindowGrowth) {
-    for (const Kind& kind : kKinds) {
+    for (const Kind& kind : kinds) {
       if (blocks < kind.fewest_blocks || blocks > kind.most_blocks) continue;
       moves_.push_back({kind.repair, blocks, kTicksToRepairABlock * blocks});
       bandit_.add_arm(kind.share, moves_.back().ticks_a_window);
@@ -110,7 +113,8 @@ void NeighbourhoodSearch::cut_and_work(std::vector<Window>& windows, Ticks ticks
     Window& window = windows[slot];
     window.blocks = neighbourhoods_->cut_out(window.sections, plan_->offsets());
     const Instance& instance = window.blocks.instance;
-    window.result.peak = instance.peak_of(window.blocks.gather(plan_->offsets()));
+    window.present = window.blocks.gather(plan_->offsets());
+    window.result.peak = instance.peak_of(window.present);
     window.ticks = Ticks{150} * (instance.size() + std::ssize(instance.obstacles)) + 5 * kMicrosecond;
     work(window);
   });
@@ -120,6 +124,8 @@ void NeighbourhoodSearch::repair(Repair how, Window& window, const WindowRepair&
   switch (how) {
     case Repair::kSearch:
       return repairs.search(window);
+    case Repair::kLearn:
+      return repairs.learn(window);
     case Repair::kCrux:
       return repairs.search_crux(window);
     case Repair::kSkyline:

@@ -24,7 +24,7 @@ class NeighbourhoodSearch : public Improver {
   [[nodiscard]] int promise(int /*peak_gain*/) const override { return gain_; }
 
  private:
-  enum class Repair { kSearch, kFirstFit, kSkyline, kCrux, kBatch };
+  enum class Repair { kSearch, kFirstFit, kSkyline, kCrux, kLearn, kBatch };
   struct Move {
     Repair repair;
     Index blocks;

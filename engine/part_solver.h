@@ -17,7 +17,7 @@ class PartSolver {
   PartSolver(Instance instance, const Rules& rules, std::uint64_t seed, Accelerator& accelerator);
 
   // Each returns the effort.
-  Ticks find_first_plan();
+  Ticks find_first_plan(const Interrupt& interrupt);
   Ticks improve(const Turn& turn);
 
   [[nodiscard]] const Standing& standing() const { return standing_; }
@@ -26,7 +26,8 @@ class PartSolver {
 
  private:
   void recruit();
-  void recruit_heuristics(bool small);
+  void recruit_heuristics(bool small, bool long_part);
+  void recruit_learner(bool small, Ticks dive);
   void recruit_searches(bool small, Ticks dive);
   void add(std::unique_ptr<Improver> improver, int share, Ticks delay);
 

@@ -3,12 +3,14 @@
 #include "core/integer_math.h"
 #include "cpu/crux.h"
 #include "cpu/ladder.h"
+#include "cpu/precedence_search.h"
 #include "cpu/reordering.h"
 
 namespace snugfit {
 namespace {
 
 constexpr int kDivesASearch = 8;
+constexpr int kLearnersPatience = 10;  // in budgets of the other repairs
 
 Ticks budget_of(const Window& window) { return kTicksToRepairABlock * window.blocks.instance.size(); }
 
@@ -37,6 +39,15 @@ void WindowRepair::search(Window& window) const {
   LazySearchSpace space(instance);
   Ladder ladder(space, rules_, window.seed);
   run(ladder, window, target_of(window), kDivesASearch * SearchSpace::dive_cost(instance, table_size));
+}
+
+void WindowRepair::learn(Window& window) const {
+  LazySearchSpace space(window.blocks.instance);
+  PrecedenceSearch search(space);
+  const Height peak = window.result.peak;
+  window.result.offsets = window.present;
+  run(search, window, target_of(window), kLearnersPatience * budget_of(window));
+  if (window.result.peak == peak) window.result.offsets.clear();
 }
 
 void WindowRepair::search_crux(Window& window) const {

@@ -16,6 +16,7 @@ struct Window {
   SectionRange sections;
   std::uint64_t seed;
   Subinstance blocks{};
+  Offsets present{};
   Standing result{};         // starts at the window's present peak, with no offsets
   std::vector<int> blame{};  // by block, for first fit
   Ticks ticks = 0;
@@ -28,6 +29,7 @@ class WindowRepair {
 
   // These leave offsets in the window only if they lower its peak.
   void search(Window& window) const;
+  void learn(Window& window) const;
   void search_crux(Window& window) const;
   void rerun_skyline(Window& window) const;
   void rerun_first_fit(Window& window) const;

@@ -122,7 +122,7 @@ TEST(NeighbourhoodSearch, ClosesMostOfTheWasteUnderEveryConstraint) {
         Planted(3000, 14).align().pin().open_gaps().problem}) {
     const Lowered lowered = lower(problem);
     Standing standing;
-    construct_first_plan(lowered.instance, standing);
+    construct_first_plan(lowered.instance, standing, {});
     const Height enough = Planted::kOptimum + (standing.peak - Planted::kOptimum) / 2;
     Scheduler scheduler(0, {});
     Accelerator accelerator(Device::kCpu, scheduler);

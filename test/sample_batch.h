@@ -15,7 +15,7 @@ struct SampleBatch {
   SampleBatch(int count, Index most_blocks) {
     const Instance instance = lower(Planted(3000, 1).align().pin().problem).instance;
     Standing first;
-    construct_first_plan(instance, first);
+    construct_first_plan(instance, first, {});
     const Neighbourhoods neighbourhoods(instance);
     Random random(2);
     while (std::ssize(windows) < count) {

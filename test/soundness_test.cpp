@@ -70,7 +70,7 @@ TEST_P(Soundness, SharingSubtreesLosesNoPlan) {
     const Lowered lowered = lower(specimen.problem);
     if (!lowered.instance.hollow.empty()) continue;
     LazySearchSpace space(lowered.instance);
-    const Ladder untaught(space, rules, 0);
+    Ladder untaught(space, rules, 0);
     SubtreeTeam team(space, rules, 0, untaught);
     Standing standing;
     standing.peak = 2 * specimen.optimum / lowered.unit;
