@@ -32,8 +32,10 @@ class Brancher {
 
   // Appends the moves for the most urgent section of a part that has open blocks. Returns that section.
   Section list_moves(SectionRange part, const Guide& guide, std::vector<Move>& moves);
-  // A lift is seldom tried, so it is listed without its height. Returns false if there is no room for it.
-  bool measure_lift(Move& lift, SectionRange part);
+  // A lift is seldom tried, so it gets its height only now. Returns false if there is no room for it.
+  bool measure(Move& move, SectionRange part) {
+    return move.block != kNone || move.height != 0 || measure_lift(move, part);
+  }
 
   [[nodiscard]] Ticks ticks() const { return ticks_; }
 
@@ -50,6 +52,7 @@ class Brancher {
   [[nodiscard]] Index foundation(SectionRange valley) const;
   Section rate(SectionRange valley);
   [[nodiscard]] Section most_urgent(SectionRange part, const Guide& guide);
+  bool measure_lift(Move& lift, SectionRange part);
   [[nodiscard]] int snugness(Index block, Height floor) const;
 
   const SearchSpace& space_;

@@ -42,10 +42,11 @@ void ValleySearch::start(Height capacity, Subtree subtree) {
   brancher_.undo(0);
   restarts_ = 1;
   failures_left_ = kFailuresPerRestart;
-  const bool alive = plan_.reset(capacity) && brancher_.update() == kNone &&
-                     std::ranges::all_of(root_, [&](const Move& move) { return apply(move); });
-  verdict_ = alive ? Verdict::kUndecided : Verdict::kNoFit;
   const SectionRange all{0, space_.instance.sections};
+  const bool alive =
+      plan_.reset(capacity) && brancher_.update() == kNone &&
+      std::ranges::all_of(root_, [&](Move& move) { return brancher_.measure(move, all) && apply(move); });
+  verdict_ = alive ? Verdict::kUndecided : Verdict::kNoFit;
   if (alive) descend({all, kNone, kNone}, all);
 }
 
@@ -65,7 +66,7 @@ void ValleySearch::step() {
   // Most frames try one move, so picking the best each time is cheaper than sorting.
   const auto untried = moves_.begin() + frame.next_move++;
   std::iter_swap(untried, std::ranges::max_element(untried, moves_.begin() + frame.end_move, {}, &Move::merit));
-  if (untried->block == kNone && !brancher_.measure_lift(*untried, frame.part.sections)) return;
+  if (!brancher_.measure(*untried, frame.part.sections)) return;
   const Move move = *untried;
   frame.moved = ++nodes_;
   if (apply(move)) {
