@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "api/budget.h"
+#include "core/group_shapes.h"
 #include "core/lowering.h"
-#include "core/pieces.h"
 #include "core/pool_choices.h"
 #include "core/subproblem.h"
+#include "model/budget.h"
 
 namespace snugfit {
 namespace {

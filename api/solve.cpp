@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "api/assigned_solver.h"
-#include "api/flexible_solver.h"
 #include "core/checker.h"
 #include "core/pool_choices.h"
 #include "engine/accelerator.h"
+#include "model/assigned_solver.h"
+#include "model/flexible_solver.h"
 
 namespace snugfit {
 namespace {

@@ -32,7 +32,10 @@ void ProgressLine::erase() {
 }
 
 void ProgressLine::update(const Progress& progress) {
-  show(progress.seconds, fmt::format("{:.1f} s  peak {}  bound {}  (Ctrl-C stops here)", progress.seconds,
+  const std::string term = progress.term == Term::kTotalPeak
+                               ? ""
+                               : fmt::format("{} {}  ", name_of(progress.term), group_digits(progress.value));
+  show(progress.seconds, fmt::format("{:.1f} s  {}peak {}  bound {}  (Ctrl-C stops here)", progress.seconds, term,
                                      group_digits(progress.peak), group_digits(progress.lower_bound)));
 }
 

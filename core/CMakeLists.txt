@@ -7,6 +7,7 @@ snugfit_library(
     checker.cpp
     checker_sweep.cpp
     exclusions.cpp
+    group_shapes.cpp
     lowering.cpp
     pair_graph.cpp
     pieces.cpp

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "core/alias_groups.h"
+
 namespace snugfit {
 namespace {
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "core/group_shapes.h"
 #include "core/merge_touching.h"
 #include "core/sections.h"
 

@@ -5,8 +5,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/alias_groups.h"
-#include "core/anchors.h"
 #include "core/instance.h"
 #include "core/problem.h"
 
@@ -51,20 +49,10 @@ enum class Fidelity {
 // Adds what holds whatever the time: separations, exclusive buffers, and each buffer's whole size.
 void add_timeless_pieces(const Problem& problem, Pieces& pieces);
 
-// The union of each group's pieces, owned by its leader and measured from the group's offset. Two pieces of one group
-// share a section only if they have the same span.
-[[nodiscard]] Pieces merge_groups(const Problem& problem, const AliasGroups& groups, Pieces pieces);
-
-// Joins the pieces of a group that share a section, which the engine cannot take, with the bytes between them. A pinned
-// group's stay apart. Returns whether there were any.
-bool fill_holes(const Anchors& anchors, Pieces& pieces);
-
 // For each section, the bytes that the pieces hold there.
 [[nodiscard]] std::vector<Bytes> loads_of(const Pieces& pieces);
 // The most of those, over the first `sections`.
 [[nodiscard]] Bytes load_of(const Pieces& pieces, Section sections);
-// The most bytes live at one time, in all pools together. The aliases must not contradict one another.
-[[nodiscard]] Bytes joint_load_of(const Problem& problem);
 
 // Answers whether two buffers share a section.
 class Meetings {

@@ -10,6 +10,7 @@
 #include "core/checker.h"
 #include "core/subproblem.h"
 #include "cpu/pair_search.h"
+#include "generate/generate.h"
 #include "io/native_format.h"
 #include "test/breeder.h"
 #include "test/model_oracle.h"
@@ -262,6 +263,31 @@ TEST(Reuse, SearchLowersTheCostReproducibly) {
   for (std::size_t b = 0; b < 4000; ++b) problem.penalties.push_back({b % 200, (b + 1 + b / 200) % 200});
   const auto [hasty, patient] = expect_same_plan_on_more_threads(problem);
   EXPECT_LT(patient.value, hasty.value / 2);
+}
+
+TEST(Reuse, IsReportedAsItFallsAndCanBeCancelledFromThere) {
+  Problem problem = crowded_problem();
+  problem.pools = {{.capacity = solve(problem).peak * 5 / 4}};
+  for (std::size_t b = 0; b < 4000; ++b) problem.penalties.push_back({b % 200, (b + 1 + b / 200) % 200});
+  std::atomic<bool> cancel = false;
+  std::vector<Cost> costs;
+  Options options;
+  options.cancel = &cancel;
+  options.on_progress = [&](const Progress& now) {
+    if (now.term != Term::kReuseCost) return;
+    costs.push_back(now.value);
+    cancel = costs.back() < costs.front();
+  };
+  const Result result = solve(problem, options);
+  EXPECT_EQ(result.stop, Stop::kCancelled);
+  EXPECT_EQ(result.objective.at(0).value, costs.back());
+}
+
+TEST(Relations, CostALargeProblemNoWasteAndLittleWork) {
+  Options options;
+  options.work_limit = 100'000;
+  const Problem problem = generate({Shape::kTraining, 10'000, 0, kSeparations | kPenalties}).problem;
+  EXPECT_EQ(solve(problem, options).status, Status::kOptimal);
 }
 
 TEST(Flexible, SpillsLittleMoreThanItMust) {

@@ -1,4 +1,5 @@
 // Large problems with a known optimum: a packing with no waste at its start, from which the offsets are dropped.
+// Unlike the near-perfect jigsaws of `snugfit generate planted`, they are small in bytes and can be solved quickly.
 #pragma once
 
 #include <cstdint>

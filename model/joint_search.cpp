@@ -1,4 +1,4 @@
-#include "api/joint_search.h"
+#include "model/joint_search.h"
 
 #include <algorithm>
 

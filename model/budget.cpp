@@ -1,4 +1,4 @@
-#include "api/budget.h"
+#include "model/budget.h"
 
 #include <algorithm>
 

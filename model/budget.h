@@ -4,7 +4,8 @@
 #include <limits>
 #include <optional>
 
-#include "api/solve.h"
+#include "core/options.h"
+#include "core/result.h"
 #include "engine/instance_solver.h"
 
 namespace snugfit {

@@ -1,11 +1,11 @@
-#include "api/pool_solver.h"
+#include "model/pool_solver.h"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-#include "api/pair_solver.h"
 #include "core/sections.h"
+#include "model/pair_solver.h"
 
 namespace snugfit {
 namespace {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "api/budget.h"
 #include "core/lowering.h"
 #include "core/pair_graph.h"
+#include "model/budget.h"
 
 namespace snugfit {
 

@@ -1,16 +1,16 @@
-#include "api/flexible_solver.h"
+#include "model/flexible_solver.h"
 
 #include <algorithm>
 #include <numeric>
 
-#include "api/assigned_solver.h"
-#include "api/assignment.h"
-#include "api/joint_search.h"
-#include "api/pool_filler.h"
 #include "core/checker.h"
+#include "core/group_shapes.h"
 #include "core/integer_math.h"
-#include "core/pieces.h"
 #include "core/subproblem.h"
+#include "model/assigned_solver.h"
+#include "model/assignment.h"
+#include "model/joint_search.h"
+#include "model/pool_filler.h"
 
 namespace snugfit {
 namespace {

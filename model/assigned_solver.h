@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "api/pool_solver.h"
+#include "model/pool_solver.h"
 
 namespace snugfit {
 

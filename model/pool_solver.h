@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "api/budget.h"
 #include "core/lowering.h"
+#include "model/budget.h"
 
 namespace snugfit {
 

@@ -1,4 +1,4 @@
-#include "api/pair_solver.h"
+#include "model/pair_solver.h"
 
 #include <algorithm>
 #include <deque>

@@ -1,13 +1,13 @@
-#include "api/pool_filler.h"
+#include "model/pool_filler.h"
 
 #include <algorithm>
 #include <numeric>
 
-#include "api/pool_solver.h"
 #include "core/range_max.h"
 #include "core/subproblem.h"
 #include "cpu/eviction.h"
 #include "cpu/occupancy.h"
+#include "model/pool_solver.h"
 
 namespace snugfit {
 namespace {

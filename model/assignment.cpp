@@ -1,11 +1,11 @@
-#include "api/assignment.h"
+#include "model/assignment.h"
 
 #include <algorithm>
 
-#include "api/assigned_solver.h"
-#include "api/pool_filler.h"
 #include "core/subproblem.h"
 #include "cpu/eviction.h"
+#include "model/assigned_solver.h"
+#include "model/pool_filler.h"
 
 namespace snugfit {
 

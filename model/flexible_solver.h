@@ -4,8 +4,8 @@
 // few, each round also enumerates them, which is what proves a plan best or a problem infeasible when bounds do not.
 #pragma once
 
-#include "api/pool_solver.h"
 #include "core/pool_choices.h"
+#include "model/pool_solver.h"
 
 namespace snugfit {
 

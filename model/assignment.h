@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "api/solve.h"
 #include "core/pool_choices.h"
+#include "core/result.h"
 
 namespace snugfit {
 

@@ -1,4 +1,4 @@
-#include "api/assigned_solver.h"
+#include "model/assigned_solver.h"
 
 #include <algorithm>
 

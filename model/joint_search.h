@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "api/assignment.h"
-#include "api/budget.h"
 #include "core/lowering.h"
 #include "learning/graph_model.h"
+#include "model/assignment.h"
+#include "model/budget.h"
 
 namespace snugfit {
 

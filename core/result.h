@@ -1,0 +1,58 @@
+// What a solve found, and what it proved.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/problem.h"
+
+namespace snugfit {
+
+enum class Status {
+  kOptimal,     // a checked plan, proved best
+  kFeasible,    // a checked plan within the capacity, not proved best
+  kInfeasible,  // proved: no plan fits
+  kUnknown,     // a limit came first: no fitting plan, and no proof
+};
+
+[[nodiscard]] constexpr const char* name_of(Status status) {
+  constexpr const char* kNames[] = {"optimal", "feasible", "infeasible", "unknown"};
+  return kNames[static_cast<int>(status)];
+}
+
+// Why the solver stopped. After kTimeLimit and kCancelled, another run may give another plan.
+enum class Stop { kFinished, kWorkLimit, kTimeLimit, kCancelled };
+
+struct PoolResult {
+  Bytes peak = 0;         // the largest offset + size or reserved address; meaningful if there is a plan
+  Bytes lower_bound = 0;  // proved: no plan has a lower peak here
+  Bytes load = 0;         // the most bytes live here at one time; without a plan, flexible buffers are left out
+};
+
+struct TermResult {
+  Term term = Term::kTotalPeak;
+  Cost value = 0;
+  Cost bound = 0;  // proved: no plan that is as good in the earlier terms has less
+};
+
+struct Result {
+  Status status = Status::kUnknown;
+  Stop stop = Stop::kFinished;
+  std::vector<Bytes> offsets;    // one a buffer if has_plan()
+  std::vector<PoolIndex> pools;  // likewise, but empty if the problem has only one pool
+
+  // Summed over the pools.
+  Bytes peak = 0;         // meaningful if has_plan()
+  Bytes lower_bound = 0;  // proved: no plan has a lower peak
+  Bytes load = 0;         // the most bytes live at one time
+
+  std::vector<PoolResult> by_pool;
+  std::vector<TermResult> objective;  // if has_plan(), in order; the plan is optimal when each is at its bound
+  Contradiction contradiction;        // if the problem has no plan at any capacity
+  std::int64_t work = 0;
+  double seconds = 0;
+
+  [[nodiscard]] bool has_plan() const { return status == Status::kOptimal || status == Status::kFeasible; }
+};
+
+}  // namespace snugfit

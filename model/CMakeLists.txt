@@ -1,0 +1,13 @@
+snugfit_library(
+  model
+  SOURCES
+    assigned_solver.cpp
+    assignment.cpp
+    budget.cpp
+    flexible_solver.cpp
+    joint_search.cpp
+    pair_solver.cpp
+    pool_filler.cpp
+    pool_solver.cpp
+  DEPENDS snugfit_engine
+)
