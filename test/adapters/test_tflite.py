@@ -257,6 +257,16 @@ def test_keeps_the_rest_of_the_file_and_replaces_its_own_plan():
     assert embedded(plan(model.pack()).model) == embedded(once)
 
 
+def test_metadata_that_points_at_weights_spares_them():
+    model = chain(3, 2)  # its weights are as long as its plan
+    model.model.metadata = [schema.MetadataT("OfflineMemoryAllocation", 1)]
+    assert model.model.buffers[1].data.tobytes() in plan(model.pack()).model
+
+    model.model.metadata[0].buffer = 9
+    with pytest.raises(ModelError, match="metadata refers to a buffer"):
+        plan(model.pack())
+
+
 def test_custom_operator(command, tmp_path):
     model = chain(8, 8)
     model.graph.outputs = [model.op(Op.CUSTOM, model.graph.outputs, [model.tensor([1, 8])], custom="Mine")]

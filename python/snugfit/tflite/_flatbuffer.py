@@ -17,6 +17,7 @@ METADATA_NAME = b"OfflineMemoryAllocation"
 LEFT_TO_RUNTIME = -1
 
 _FORMAT_VERSION = 1
+_HEADER_BYTES = 12
 _IDENTIFIER = b"TFL3"
 _KEPT_ALIGNMENT = 64
 # The slots of the table Model. All but the version hold offsets.
@@ -32,6 +33,8 @@ def read_model(data: bytes) -> Any:  # noqa: ANN401
         raise ModelError("the model is damaged or cut short") from error
     if not model.subgraphs or not model.buffers:
         raise ModelError("the model has no subgraph or no buffer")
+    if any(entry.buffer >= len(model.buffers) for entry in model.metadata or []):
+        raise ModelError("the model's metadata refers to a buffer that it lacks")
     if any(buffer.offset > 1 for buffer in model.buffers):
         raise ModelError("the weights lie outside the flatbuffer, where TFLite Micro does not look")
     return model
@@ -52,13 +55,14 @@ def embed(data: bytes, offsets: Sequence[int]) -> bytes:
     model = schema.Model.GetRootAs(data, 0)
     payload = struct.pack(f"<{3 + len(offsets)}i", _FORMAT_VERSION, model.SubgraphsLength(), len(offsets), *offsets)
     entries = [model.Metadata(at) for at in range(model.MetadataLength())]
-    earlier = [model.Buffers(entry.Buffer()) for entry in entries if entry.Name() == METADATA_NAME]
+    changed = bytearray(data)
+    view = schema.Model.GetRootAs(changed, 0)
+    earlier = [view.Buffers(entry.Buffer()) for entry in entries if entry.Name() == METADATA_NAME]
     if len(earlier) == 1 and earlier[0].DataLength() == len(payload):
-        changed = bytearray(data)
-        view = schema.Model.GetRootAs(changed, 0)
-        index = next(entry.Buffer() for entry in entries if entry.Name() == METADATA_NAME)
-        memoryview(view.Buffers(index).DataAsNumpy())[:] = payload
-        return bytes(changed)
+        place = memoryview(earlier[0].DataAsNumpy())
+        if place[:_HEADER_BYTES] == payload[:_HEADER_BYTES]:  # or it may be no plan, but weights
+            place[:] = payload
+            return bytes(changed)
     return _with_new_root(data, model, [entry for entry in entries if entry.Name() != METADATA_NAME], payload)
 
 
