@@ -11,7 +11,7 @@ RECIPES = {
     "threads": (("planted",), (1_000, 10_000)),
     "scale": (("training",), (100_000, 1_000_000, 10_000_000)),
     "devices": (("planted",), (100_000, 1_000_000)),
-    "interfaces": (("inference",), (100, 10_000, 1_000_000)),
+    "interfaces": (("training",), (100, 10_000, 1_000_000)),
     "warm": (("planted",), (100, 150, 200)),
     "page": (("training",), (1_000, 100_000, 1_000_000)),
 }

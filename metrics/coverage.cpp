@@ -22,7 +22,7 @@ inline void Coverage::refresh_parent(std::size_t index) {
   const Node high = nodes_[2 * index + 1];
   const Bytes open = mask_if(node.covers == 0);
   node.free = open & (low.free + high.free);
-  node.largest = open & std::max(std::max(low.largest, high.largest), low.top + high.bottom);
+  node.largest = open & std::max({low.largest, high.largest, low.top + high.bottom});
   node.bottom = open & (low.bottom + (high.bottom & mask_if(low.bottom == low.length)));
   node.top = open & (high.top + (low.top & mask_if(high.top == high.length)));
 }
