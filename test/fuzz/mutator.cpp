@@ -15,6 +15,8 @@ namespace {
 constexpr std::string_view kNumberLetters = "-0123456789";
 constexpr std::string_view kWordLetters = "abcdefghijklmnopqrstuvwxyz_";
 
+constexpr std::array kOddNames{"", " a", "a,b", "a\\\"", "a\\r\\n", "a\\u0000", "\u00E9", "Total", "#5", "0"};
+
 struct Piece {
   std::size_t begin = 0;
   std::size_t size = 0;
@@ -48,7 +50,7 @@ void mutate(std::string& text, Random& random) {
   const auto copy_of = [&text](Piece piece) { return text.substr(piece.begin, piece.size); };
   const auto replace = [&text](Piece piece, const std::string& with) { text.replace(piece.begin, piece.size, with); };
   const Piece member = member_of(text, random);
-  switch (random.below(6)) {
+  switch (random.below(9)) {
     case 0:
       return replace(run_of(kWordLetters, text, random), copy_of(run_of(kWordLetters, text, random)));
     case 1:
@@ -57,6 +59,12 @@ void mutate(std::string& text, Random& random) {
       return replace(member, copy_of(member) + "," + copy_of(member));
     case 3:
       return replace({member.begin, member.size + 1}, "");
+    case 4:
+      return replace(run_of(kNumberLetters, text, random), copy_of(run_of(kNumberLetters, text, random)));
+    case 5:
+      return replace(member, "");
+    case 6:
+      return replace(run_of(kWordLetters, text, random), kOddNames[random.below(kOddNames.size())]);
     default:
       return replace(run_of(kNumberLetters, text, random), std::to_string(number_near_an_edge(random)));
   }

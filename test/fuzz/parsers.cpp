@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <tuple>
 
 #include "io/conversion.h"
@@ -140,6 +141,8 @@ void check_plan_round_trip(const ProblemFile& file) {
 
 void check_accepted(const ProblemFile& file) {
   validate(file.problem);
+  const long double total = std::accumulate(file.problem.size.begin(), file.problem.size.end(), 0.0L);
+  expect(total <= kMaxTotalBytes, "the sizes are within the limit");
   expect(!NameIndex(file.problem.names).first_repeat(), "ids are distinct");
   check_round_trips(file);
   check_plan_round_trip(file);
@@ -229,7 +232,8 @@ void check_number(std::string text) {
   });
 }
 
-void check_input(std::string_view input) {
+// False for broken JSON: the corpus would fill with it, and it only exercises the library.
+bool check_input(std::string_view input) {
   constexpr std::size_t kLongestNumber = 40;
   if (input.size() <= kLongestNumber) check_number(std::string(input));
   const std::string_view first = input.substr(0, input.find('\f'));
@@ -237,13 +241,16 @@ void check_input(std::string_view input) {
 
   Notes notes;
   ProblemFile file;
-  if (refusal_of([&] { file = read_problem(InputFile(kName, first), notes); })) return;
+  if (const auto refusal = refusal_of([&] { file = read_problem(InputFile(kName, first), notes); })) {
+    return refusal->find("not valid JSON") == std::string::npos;
+  }
   check_accepted(file);
   if (file.format == Format::kDsa) check_canonical_form(first, file);
   if (file.format == Format::kCsv && notes.empty() && first.find('"') == std::string_view::npos) {
     check_no_row_is_dropped(first, file.problem);
   }
   if (first.size() < input.size()) check_second_file(first, file, input.substr(first.size() + 1));
+  return true;
 }
 
 }  // namespace
@@ -251,6 +258,5 @@ void check_input(std::string_view input) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  snugfit::fuzz::check_input({reinterpret_cast<const char*>(data), size});
-  return 0;
+  return snugfit::fuzz::check_input({reinterpret_cast<const char*>(data), size}) ? 0 : -1;
 }
