@@ -40,7 +40,7 @@ std::vector<Loss> losses_of(const ProblemFile& file, Format format) {
   const auto lose = [&losses](std::string_view name, bool present, bool is_constraint = true) {
     if (present) losses.push_back({name, is_constraint});
   };
-  lose("metadata", file.format == Format::kDsa && format != Format::kDsa, false);
+  lose("metadata", file.dsa && (format != Format::kDsa || options.capacity), false);
   if (format == Format::kNative) return losses;
 
   lose("options", options.steers_search(), false);

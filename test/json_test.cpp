@@ -201,6 +201,7 @@ TEST_F(JsonCommand, ConvertDropsNoConstraintUnasked) {
                   "--drop bases,displacements,pool-alignments,spill"));
   EXPECT_TRUE(
       has(run("snugfit convert program.dsa.json -o out.csv", 2), "pools,reserved,aliases,separations,exclusive"));
+  EXPECT_TRUE(has(run("snugfit convert program.dsa.json -c 1k --to dsa -o /dev/null", 0), "for it: metadata"));
   run("test ! -e out.dsa.json && test ! -e out.csv", 0);
   EXPECT_TRUE(
       has(run("snugfit convert accelerator.json -o out.dsa.json --drop bases,displacements,pool-alignments,spill", 0),

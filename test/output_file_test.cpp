@@ -81,11 +81,22 @@ TEST(OutputFile, RefusesAnImpossiblePathAtOnce) {
   }
 }
 
-TEST(OutputFile, RefusesAReadOnlyFile) {
-  if (::geteuid() == 0) GTEST_SKIP() << "root may write to any file";
+TEST(OutputFile, RefusesAReadOnlyFileOrFolder) {
   ScratchFolder folder;
-  fs::permissions(folder.write("plan", "old"), fs::perms::owner_read);
+  fs::permissions(folder.path("."), fs::perms::all);
+  fs::permissions(folder.write("plan", "old"), fs::perms(0444));
+  fs::create_directory(folder.path("closed"));
+  fs::permissions(folder.path("closed"), fs::perms(0555));
+  // Root may write anywhere.
+  constexpr uid_t kNobody = 65534;
+  const bool is_root = ::geteuid() == 0;
+  if (is_root && ::setresuid(kNobody, kNobody, 0) != 0) GTEST_SKIP() << "cannot become another user";
   EXPECT_THROW(OutputFile{folder.path("plan")}, FileError);
+  EXPECT_THROW(OutputFile{folder.path("closed/plan")}, FileError);
+  EXPECT_THROW(prepare_output_folder(folder.path("closed")), FileError);
+  if (is_root) {
+    ASSERT_EQ(::setresuid(0, 0, 0), 0);
+  }
 }
 
 }  // namespace
