@@ -37,7 +37,7 @@ void print_notes(const Notes& notes) {
 const char* cause_of(const std::exception& error) {
   if (dynamic_cast<const std::bad_alloc*>(&error)) return "out of memory";
   const auto* const system = dynamic_cast<const std::system_error*>(&error);
-  const bool no_thread = system && system->code() == std::errc::resource_unavailable_try_again;
+  const bool no_thread = system != nullptr && system->code() == std::errc::resource_unavailable_try_again;
   return no_thread ? "out of memory or threads" : error.what();
 }
 

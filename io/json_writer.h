@@ -32,7 +32,7 @@ class JsonWriter {
     list([&] { (value(items), ...); });
   }
   void values(const auto& items) {
-    list(items, [this](const auto& item) { value(item); });
+    list(items, [this](const auto& item) { this->value(item); });
   }
 
   JsonWriter& key(std::string_view name) {

@@ -83,7 +83,7 @@ inline void append_lifetime(Problem& problem, std::span<Interval> intervals) {
 [[nodiscard]] inline std::vector<Interval> live_intervals(const Problem& problem, std::size_t buffer) {
   std::vector<Interval> intervals{{problem.lower[buffer], problem.upper[buffer]}};
   for (const Gap& gap : gaps_of(problem, buffer)) {
-    if (gap.low != gap.high) continue;
+    if (gap.low != gap.high || gap.lower == gap.upper) continue;
     intervals.back().upper = gap.lower;
     intervals.push_back({gap.upper, problem.upper[buffer]});
   }

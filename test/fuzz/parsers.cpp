@@ -34,7 +34,7 @@ std::optional<std::string> refusal_of(const std::function<void()>& read) {
     read();
     return std::nullopt;
   } catch (const FileError& error) {
-    const std::string message = error.what();
+    std::string message = error.what();
     expect(message.starts_with(kName), "a refusal names its file", message);
     return message;
   }
@@ -127,6 +127,7 @@ void check_round_trips(const ProblemFile& file) {
 
 void check_plan_round_trip(const ProblemFile& file) {
   std::vector<PoolIndex> pools;
+  pools.reserve(file.problem.allowed_pools.size());
   for (const auto& allowed : file.problem.allowed_pools) pools.push_back(allowed.back());
   const std::vector<Bytes>& offsets = file.problem.size;
   StringSink sink;
