@@ -44,10 +44,10 @@ void GraphModel::add_link(Index node, const Link& link) {
   learner_.require_any(std::move(excuses));
 }
 
-void GraphModel::add_load(std::span<const Slab> slabs) {
+void GraphModel::add_load(std::span<const Held> crowd) {
   std::map<Side, Value> sizes;
-  for (const Slab& slab : slabs)
-    sizes[learner_.holds(slab.present) ? kZero : slab.present.side] += slab.high - slab.low;
+  for (const auto [node, low, high] : crowd)
+    sizes[learner_.holds(present_[node]) ? kZero : present_[node].side] += high - low;
   std::vector<Summand> load{{1, negated(peak_)}};
   for (const auto& [side, size] : sizes) {
     if (side != kZero) load.push_back({size, side});
@@ -55,9 +55,25 @@ void GraphModel::add_load(std::span<const Slab> slabs) {
   learner_.require_sum(std::move(load), -sizes[kZero]);
 }
 
+// Ranges that share no address share no point of a grid. So those whose place on the grid is known may each be taken
+// to fill all the cells that start within it, padding included.
+void GraphModel::add_stack(const PairGraph& graph, std::span<const Held> crowd, Grid grid) {
+  std::vector<Slab> slabs;
+  bool is_padded = false;
+  for (const auto [node, low, high] : crowd) {
+    const PairNode& own = graph.nodes[node];
+    if (node > 0 && own.alignment % grid.step != 0) continue;
+    const auto snap = [&](Height within) { return round_up(own.phase + within, grid.step, grid.phase) - own.phase; };
+    if (snap(low) < snap(high)) slabs.push_back({offsets_[node], snap(low), snap(high), present_[node]});
+    is_padded = is_padded || snap(high) - snap(low) > high - low;
+  }
+  if (slabs.size() > 2 && (is_padded || grid.step == 1)) learner_.require_stack(std::move(slabs));
+}
+
 void GraphModel::add_sections(const PairGraph& graph, const Instance& instance, bool with_loads) {
+  constexpr std::size_t kMostGrids = 5;
   // Only a section in which one of the graph's blocks starts can have a set that no other has.
-  std::map<Section, std::vector<Slab>> crowds;
+  std::map<Section, std::vector<Held>> crowds;
   const auto for_blocks = [&](auto visit) {
     for (Index node = 1; node < graph.size(); ++node) {
       instance.for_item(graph.nodes[node].block, [&](Index block) { visit(node, instance.rectangle_of(block, 0)); });
@@ -65,15 +81,20 @@ void GraphModel::add_sections(const PairGraph& graph, const Instance& instance, 
   };
   const auto add = [&](Index node, const Obstacle& held) {
     for (auto crowd = crowds.lower_bound(held.first); crowd != crowds.end() && crowd->first < held.last; ++crowd) {
-      crowd->second.push_back({offsets_[node], held.low, held.high, present_[node]});
+      crowd->second.push_back({node, held.low, held.high});
     }
   };
   for_blocks([&](Index, const Obstacle& held) { crowds[held.first]; });
   for_blocks(add);
   for (const Obstacle& obstacle : instance.obstacles) add(0, obstacle);
-  for (auto& [section, slabs] : crowds) {
-    if (with_loads) add_load(slabs);
-    if (slabs.size() > 2) learner_.require_stack(std::move(slabs));
+  for (const auto& [section, crowd] : crowds) {
+    if (with_loads) add_load(crowd);
+    std::vector<Grid> grids{{1, 0}};
+    for (const Held& held : crowd) {
+      const Grid own{graph.nodes[held.node].alignment, graph.nodes[held.node].phase};
+      if (grids.size() < kMostGrids && std::ranges::count(grids, own) == 0) grids.push_back(own);
+    }
+    for (const Grid grid : grids) add_stack(graph, crowd, grid);
   }
 }
 

@@ -35,9 +35,20 @@ class GraphModel {
     Literal above, below;
   };
 
+  // The bytes of a node that lie in some section.
+  struct Held {
+    Index node;
+    Height low, high;
+  };
+  struct Grid {
+    Height step, phase;
+    bool operator==(const Grid&) const = default;
+  };
+
   void add_link(Index node, const Link& link);
   void add_sections(const PairGraph& graph, const Instance& instance, bool with_loads);
-  void add_load(std::span<const Slab> slabs);
+  void add_load(std::span<const Held> crowd);
+  void add_stack(const PairGraph& graph, std::span<const Held> crowd, Grid grid);
 
   Learner& learner_;
   Literals present_;
