@@ -2,7 +2,6 @@
 
 namespace snugfit {
 
-using learning::GraphModel;
 using Verdict = learning::Learner::Verdict;
 
 namespace {

@@ -54,6 +54,7 @@ class FlexibleSolver {
  private:
   [[nodiscard]] Ticks first_effort() const { return kMillisecond + 2 * kMicrosecond * std::ssize(problem_.size); }
   [[nodiscard]] Scores best_scores() const { return scores_of(*best_, &TermResult::value); }
+  [[nodiscard]] bool has_few_choices() const { return groups_.size() <= kMostEnumerated; }
   [[nodiscard]] bool leads(Term term) const { return leading_ < terms_.size() && terms_[leading_] == term; }
 
   void keep_if_best(const Result& result, const Ranks& ranks) {
@@ -206,11 +207,19 @@ class FlexibleSolver {
   [[nodiscard]] bool pools_are_settled() const {
     if (!best_) return refuted_;
     if (best_scores() == proved_ || pools_are_forced()) return true;
-    return leads(Term::kSpill) && groups_.size() > kMostEnumerated && best_scores()[leading_] == proved_[leading_];
+    return leads(Term::kSpill) && !has_few_choices() && best_scores()[leading_] == proved_[leading_];
+  }
+
+  // Among many choices the fillings gain far more. Among few, enumeration adds the engine's strength at packing.
+  void try_exact_searches(Budget& budget, Ticks effort) {
+    if (!joint_) joint_.emplace(assignments_, budget);
+    const bool joint = joint_->applies();
+    if (joint) try_joint_search(has_few_choices() ? budget.share(1, 4 * effort) : budget.share(4, effort / 4));
+    if (has_few_choices() && !pools_are_settled()) try_enumeration(budget.share(1, joint ? effort / 4 : effort));
   }
 
   void search() {
-    const bool few = groups_.size() <= kMostEnumerated;
+    const bool few = has_few_choices();
     Budget rounds = budget_.share(1);
     Ticks effort = first_effort();
     for (int round = 0; !pools_are_settled() && (round == 0 || !rounds.exhausted()); ++round) {
@@ -219,10 +228,7 @@ class FlexibleSolver {
       if (best_ && best_->status != Status::kOptimal && reserve > rounds.expected_left(reserve)) return;
       if (!few || !best_ || round < 4) try_fillings(rounds.share(few || round > 0 ? 2 : 1, effort), round);
       if (pools_are_settled() || rounds.exhausted()) return;
-      if (!joint_) joint_.emplace(assignments_, rounds);
-      const bool joint = joint_->applies();
-      if (joint) try_joint_search(rounds.share(few ? 1 : 4, few ? 4 * effort : effort / 4));
-      if (few && !pools_are_settled()) try_enumeration(rounds.share(1, joint ? effort / 4 : effort));
+      try_exact_searches(rounds, effort);
       report_best();
       effort = std::min(3 * effort, Budget::kUnlimited / 16);
     }

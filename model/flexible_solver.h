@@ -1,7 +1,7 @@
 // Solves a problem in which some buffers have a choice of pools.
 //
-// Rounds of growing effort fill the pools in order of preference, passing on what does not fit. Where the choices are
-// few, each round also enumerates them, which is what proves a plan best or a problem infeasible when bounds do not.
+// Rounds of growing effort fill the pools in order of preference, passing on what does not fit. Where bounds prove
+// nothing, each round also runs the joint search if the problem is small, and enumerates the choices if they are few.
 #pragma once
 
 #include "core/pool_choices.h"

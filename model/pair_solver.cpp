@@ -15,12 +15,20 @@ constexpr std::int64_t kMostMeetings = 4'000'000;
 // To list it, and to anneal it long enough to gain anything.
 constexpr Ticks kLeastEffortALink = 700;
 constexpr Index kFewLinks = 1500;
+constexpr Index kMostLinksToLearn = 100'000;  // in all the graphs, at about a kilobyte each
 constexpr Ticks kWorthWatching = 50 * kMillisecond;
 constexpr int kGrowth = 4;
 // From this effort on, a graph is annealed twice at once.
 constexpr Ticks kWorthTwoRuns = 4 * kMillisecond;
 
-using OnStage = decltype(AnnealingRun::on_stage);
+// One graph's part in a round.
+struct GraphTurn {
+  Ticks effort;
+  PairGoal goal;  // what the other graphs leave of the whole goal
+  std::uint64_t seed;
+  bool may_learn;
+  std::function<void(Cost)> on_stage{};
+};
 
 class GraphSolver {
  public:
@@ -39,41 +47,41 @@ class GraphSolver {
   [[nodiscard]] const PairStanding& standing() const { return standing_; }
   [[nodiscard]] bool open() const { return standing_.bound < standing_.cost; }
 
-  // `goal` is what the other graphs leave of the whole goal.
-  Ticks improve(Ticks effort, const PairGoal& goal, std::uint64_t seed, Scheduler& scheduler, const OnStage& on_stage) {
-    const Interrupt& interrupt = scheduler.interrupt();
+  Ticks improve(const GraphTurn& turn, Scheduler& scheduler) {
     if (!offsets_) offsets_.emplace(graph_);
     // Once annealing has stopped gaining, only a proof is left to find.
     const bool proving = idle_rounds_ > 1 && (offsets_->applies() || graph_.links <= kFewLinks);
-    const Ticks exact = proving ? effort / 8 * 7 : effort / 8;
+    const Ticks exact = turn.effort / 8 * (proving ? 7 : 1);
     const Cost before = standing_.cost;
-    Ticks ticks = anneal_for(effort - exact, std::max(goal.enough, standing_.bound), seed, scheduler, on_stage);
+    Ticks ticks = anneal_for(turn.effort - exact, turn, scheduler);
     idle_rounds_ = standing_.cost < before ? 0 : idle_rounds_ + 1;
-    return ticks + search_for(exact, goal, interrupt);
+    ticks += search_for(exact, turn, scheduler.interrupt());
+    if (!open()) orders_.reset();
+    return ticks;
   }
 
  private:
-  Ticks search_for(Ticks effort, const PairGoal& goal, const Interrupt& interrupt) {
-    const auto wanted = [&] { return standing_.cost > std::max(goal.enough, standing_.bound); };
+  Ticks search_for(Ticks effort, const GraphTurn& turn, const Interrupt& interrupt) {
+    const auto wanted = [&] { return standing_.cost > std::max(turn.goal.enough, standing_.bound); };
     // Only the search over offsets raises the bound as it goes, so a high bound shows that it suits the graph.
     const Ticks for_offsets = !offsets_->applies() ? 0 : effort / 8 * (standing_.bound > standing_.cost / 2 ? 6 : 2);
     const Ticks ticks = wanted() && for_offsets > 0 ? offsets_->run(standing_, for_offsets, interrupt) : 0;
     const bool affordable = graph_.links <= learning::GraphModel::kMostLinks && effort >= kMicrosecond * graph_.links;
-    if (!wanted() || !affordable) return ticks;
+    if (!wanted() || !affordable || !turn.may_learn) return ticks;
     if (!orders_) orders_.emplace(graph_, instance_);
-    return ticks + orders_->run(standing_, goal, effort - for_offsets, interrupt);
+    return ticks + orders_->run(standing_, turn.goal, effort - for_offsets, interrupt);
   }
 
-  Ticks anneal_for(Ticks effort, Cost enough, std::uint64_t seed, Scheduler& scheduler, const OnStage& on_stage) {
+  Ticks anneal_for(Ticks effort, const GraphTurn& turn, Scheduler& scheduler) {
     // A run that is too short to mend its overlaps would gain nothing.
     const bool long_enough = effort > 10 * kMicrosecond * graph_.links;
     const int runs = effort < kWorthTwoRuns ? 1 : 2;
     std::vector<PairStanding> standings(runs, standing_);
     std::vector<Ticks> spent(runs);
     scheduler.run_all(runs, effort / runs, [&](int slot) {
-      AnnealingRun run{effort / runs, mix(seed, slot), enough};
+      AnnealingRun run{effort / runs, mix(turn.seed, slot), std::max(turn.goal.enough, standing_.bound)};
       run.may_overlap = standing_.cost == kNoPlan || (long_enough && (slot == 0 || overlapping_pays_));
-      if (slot == 0) run.on_stage = on_stage;
+      if (slot == 0) run.on_stage = turn.on_stage;
       if (!long_enough) run.heat = 4;
       spent[slot] = anneal(graph_, standings[slot], run, scheduler.interrupt());
     });
@@ -96,7 +104,7 @@ class PairSolver {
  public:
   PairSolver(const std::vector<PairGraph>& graphs, const Instance& instance, const Offsets& start, const PairJob& job,
              Budget& budget)
-      : job_(job), goal_(job.goal), budget_(budget) {
+      : job_(job), budget_(budget) {
     for (const PairGraph& graph : graphs) solvers_.emplace_back(graph, instance, start);
   }
 
@@ -117,15 +125,16 @@ class PairSolver {
       const Ticks share = left < ample ? left / 16 * 15 / links + 1 : a_link;
       const Cost bound = total(&PairStanding::bound);
       const Cost besides_first = total(&PairStanding::cost) - open[0]->standing().cost;
-      const OnStage on_stage = [&](Cost cost) { job_.on_round(besides_first + cost); };
       const bool is_watched = job_.on_round && share * links >= kWorthWatching;
       std::vector<Ticks> spent(open.size());
       budget_.scheduler().run_all(static_cast<int>(open.size()), share * links / std::ssize(open), [&](int slot) {
-        const std::uint64_t seed = mix(mix(budget_.options().seed, round), slot);
         const Cost others = bound - open[slot]->standing().bound;
-        const PairGoal own{open.size() == 1 ? goal_.enough - others : 0, goal_.most - others};
-        spent[slot] = open[slot]->improve(share * (open[slot]->graph().links + 16), own, seed, budget_.scheduler(),
-                                          slot == 0 && is_watched ? on_stage : nullptr);
+        GraphTurn turn{.effort = share * (open[slot]->graph().links + 16),
+                       .goal = {open.size() == 1 ? job_.goal.enough - others : 0, job_.goal.most - others},
+                       .seed = mix(mix(budget_.options().seed, round), slot),
+                       .may_learn = links <= kMostLinksToLearn};
+        if (slot == 0 && is_watched) turn.on_stage = [&](Cost cost) { job_.on_round(besides_first + cost); };
+        spent[slot] = open[slot]->improve(turn, budget_.scheduler());
       });
       for (const Ticks ticks : spent) budget_.spend(ticks + kMicrosecond);
       a_link = std::min(a_link * kGrowth, Budget::kUnlimited / (8 * kGrowth * links));
@@ -149,11 +158,10 @@ class PairSolver {
  private:
   [[nodiscard]] bool finished() const {
     const Cost bound = total(&PairStanding::bound);
-    return bound > goal_.most || total(&PairStanding::cost) <= std::max(goal_.enough, bound);
+    return bound > job_.goal.most || total(&PairStanding::cost) <= std::max(job_.goal.enough, bound);
   }
 
   const PairJob& job_;
-  const PairGoal& goal_;
   Budget& budget_;
   std::deque<GraphSolver> solvers_;
 };

@@ -14,7 +14,7 @@ namespace {
 
 constexpr Height kOut = -1;
 constexpr int kAttempts = 3;
-constexpr Index kPutsBetweenPolls = 256;
+constexpr Index kItemsBetweenPolls = 256;
 
 }  // namespace
 
@@ -78,25 +78,31 @@ PoolFiller::Filling PoolFiller::settle(const Offsets& packed, Budget& budget) co
   Filling filling{Offsets(instance.size(), kOut)};
   Occupancy occupancy(instance);
   const Ticks patience = 100 * kMillisecond + 20 * kMicrosecond * instance.size();
-  Index puts = 0;
-  bool interrupted = false;
-  const auto put = [&](Index item, Height from, bool anywhere) {
-    const bool must = anywhere && prices_[item] == kMustStay;
-    if (filling.offsets[item] != kOut || from == kOut) return;
-    // What was packed is quick to take, but looking for holes is not.
-    if (anywhere && ++puts % kPutsBetweenPolls == 0) interrupted = budget.interrupted();
-    if (!must && (occupancy.ticks() > patience || (anywhere && interrupted))) return;
-    const Height offset = occupancy.lowest_free(item, from);
+  const auto is_within = [&](Index item, Height offset) {
     bool within = true;
-    instance.for_item(item, [&](Index b) { within = within && offset + instance.blocks[b].size <= height_; });
-    if (!must && (!within || (!anywhere && offset != from))) return;
-    filling.overflows = filling.overflows || !within;
+    instance.for_item(item, [&](Index b) { within = within && instance.top_of(b, offset) <= height_; });
+    return within;
+  };
+  const auto take = [&](Index item, Height offset) {
     occupancy.take(item, offset);
     instance.for_item(item, [&](Index b) { filling.offsets[b] = offset; });
   };
-  for (const std::span<const Index> items : {std::span(order.begin(), optional), std::span(optional, order.end())}) {
-    for (const Index item : items) put(item, packed[item], false);
-    for (const Index item : items) put(item, 0, true);
+  const auto keep_if_free = [&](Index item) {
+    const Height offset = packed[item];
+    if (offset == kOut || occupancy.ticks() > patience || !is_within(item, offset)) return;
+    if (occupancy.lowest_free(item, offset) == offset) take(item, offset);
+  };
+
+  std::for_each(order.begin(), optional, keep_if_free);
+  for (const Index item : std::span(order.begin(), optional)) {
+    if (filling.offsets[item] == kOut) take(item, occupancy.lowest_free(item, 0));
+    filling.overflows = filling.overflows || !is_within(item, filling.offsets[item]);
+  }
+  std::for_each(optional, order.end(), keep_if_free);
+  for (auto item = optional; item != order.end() && occupancy.ticks() <= patience; ++item) {
+    if ((item - optional) % kItemsBetweenPolls == 0 && budget.interrupted()) break;
+    if (filling.offsets[*item] != kOut) continue;
+    if (const Height offset = occupancy.lowest_free(*item, 0); is_within(*item, offset)) take(*item, offset);
   }
   for (const Index item : order) filling.price += filling.offsets[item] == kOut ? prices_[item] : 0;
   budget.spend(occupancy.ticks());
