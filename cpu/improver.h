@@ -57,6 +57,8 @@ class Improver {
   virtual Ticks improve(Standing& standing, const Turn& turn) = 0;
   // What the last turn promises of the next, given what it gained on the peak. Both are as gain_of() measures them.
   [[nodiscard]] virtual int promise(int peak_gain) const { return peak_gain; }
+  // It has had a fair trial, and the instance is not of the kind that it suits.
+  [[nodiscard]] virtual bool misplaced() const { return false; }
   // It has nothing more to try.
   [[nodiscard]] virtual bool exhausted() const { return false; }
 };

@@ -16,20 +16,16 @@ struct Recipe {
 };
 
 // With hints the first plan keeps them, and the next lets them settle. Without, the first plan is the second recipe's.
-constexpr std::array<Recipe, 13> kRecipes{{
+constexpr std::array<Recipe, 9> kRecipes{{
     {Constructor::kFirstFit, Ranking::kHint},
     {Constructor::kSkyline, Ranking::kArea},
     {Constructor::kSkyline, Ranking::kStart},
     {Constructor::kSkyline, Ranking::kLoadThenWidth},
     {Constructor::kFirstFit, Ranking::kLoadThenSize},
     {Constructor::kFirstFit, Ranking::kSize},
-    {Constructor::kSkyline, Ranking::kWidth},
-    {Constructor::kSkyline, Ranking::kSize},
-    {Constructor::kFirstFit, Ranking::kLoadThenWidth},
-    {Constructor::kFirstFit, Ranking::kArea},
-    {Constructor::kSkyline, Ranking::kLoadThenSize},
     {Constructor::kFirstFit, Ranking::kStart},
-    {Constructor::kFirstFit, Ranking::kWidth},
+    {Constructor::kSkyline, Ranking::kWidth},
+    {Constructor::kFirstFit, Ranking::kArea},
 }};
 
 constexpr Ticks kTicksToRankABlock = 40;

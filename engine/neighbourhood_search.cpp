@@ -17,6 +17,9 @@ constexpr Index kSmallestWindow = 32;
 constexpr Index kWindowGrowth = 3;
 constexpr int kBlameCarried = 14;  // in sixteenths
 
+constexpr Ticks kTrialABlock = 1'500;
+constexpr int kLeastGainOnTrial = 100;
+
 constexpr int kSlotsAWindow = 2;
 constexpr int kWindowsALargeBatch = 4'096;
 constexpr int kSlotsALargeBatch = 32'768;
@@ -184,6 +187,7 @@ Ticks NeighbourhoodSearch::play(Move& move, Ticks affordable, const Turn& turn) 
   cut_and_work(windows, move.ticks_a_window, turn, [&](Window& window) { repair(move.repair, window, repairs); });
   if (move.repair == Repair::kBatch) repair_in_batch(windows, kSlotsAWindow, repairs, accelerator_, turn.scheduler);
   const Ticks ticks = commit(windows);
+  windowless_rounds_ += static_cast<int>(windows.empty());
   if (windows.empty()) return move.ticks_a_window;
   move.ticks_a_window += (ticks / std::ssize(windows) - move.ticks_a_window) / 4;
   return ticks;
@@ -212,10 +216,19 @@ Ticks NeighbourhoodSearch::play_round(const Turn& turn) {
                           ? play_large_batch(move, turn)
                           : play(move, std::min(bandit_.spent(arm) / 2, turn.slots * turn.ticks_a_slot), turn);
   gain_ = gain_of(peak - turn.goal, plan_->peak() - turn.goal) + gain_of(excess, plan_->excess());
+  ++rounds_;
+  on_rounds_ += ticks;
+  all_gains_ += gain_;
   barren_rounds_ = gain_ > 0 ? 0 : barren_rounds_ + 1;
   bandit_.record(arm, std::max(ticks, move.ticks_a_window), gain_);
   stalled_for_ = plan_->peak() < peak ? stalled_for_ / 2 : stalled_for_ + ticks;
   return ticks;
+}
+
+// Where long-lived blocks are the trouble, no small window holds them.
+bool NeighbourhoodSearch::misplaced() const {
+  return on_rounds_ > kTrialABlock * instance_.size() && all_gains_ < kLeastGainOnTrial &&
+         2 * windowless_rounds_ > rounds_;
 }
 
 Ticks NeighbourhoodSearch::improve(Standing& standing, const Turn& turn) {

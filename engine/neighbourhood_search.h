@@ -22,6 +22,7 @@ class NeighbourhoodSearch : public Improver {
 
   Ticks improve(Standing& standing, const Turn& turn) override;
   [[nodiscard]] int promise(int /*peak_gain*/) const override { return gain_; }
+  [[nodiscard]] bool misplaced() const override;
 
  private:
   enum class Repair { kSearch, kFirstFit, kSkyline, kCrux, kLearn, kBatch };
@@ -57,6 +58,10 @@ class NeighbourhoodSearch : public Improver {
   bool drafted_ = false;
   int gain_ = 0;
   int barren_rounds_ = 0;
+  int rounds_ = 0;
+  int windowless_rounds_ = 0;
+  Ticks on_rounds_ = 0;
+  std::int64_t all_gains_ = 0;
 
   std::vector<Index> suspects_;  // blocks at which the search has stalled
   Ticks stalled_for_ = 0;

@@ -16,6 +16,7 @@ namespace snugfit {
 namespace {
 
 constexpr Index kFewestBlocksForWindows = 65;
+constexpr int kHandicap = 64;
 constexpr Index kFewItems = 64;
 constexpr Index kCrowdsOfALongPart = 50;
 
@@ -99,8 +100,8 @@ Ticks PartSolver::improve(const Turn& turn) {
   const auto gap = [&] { return standing_.peak - std::max(turn.goal, standing_.lower_bound); };
   const Height before = gap();
   const Ticks ticks = improver.improve(standing_, turn) + kMicrosecond;
-  if (gap() < before) bandit_.credit(arm);
-  bandit_.record(arm, ticks, improver.promise(gain_of(before, gap())));
+  if (gap() < before && !improver.misplaced()) bandit_.credit(arm);
+  bandit_.record(arm, improver.misplaced() ? kHandicap * ticks : ticks, improver.promise(gain_of(before, gap())));
   if (improver.exhausted()) bandit_.retire(arm);
   return ticks;
 }
