@@ -35,6 +35,7 @@ class Suite(NamedTuple):
 
 SUITES = {
     "tight": Suite("the time to a proved optimum, beside SuperMalloc", with_peer=True),
+    "rules": Suite("the work to a proved optimum over many seeds, with each rule switched off"),
     "graphs": Suite("the peak beside omni's, and the time to reach omni's", with_peer=True),
     "waste": Suite("waste, wall time and memory"),
     "threads": Suite("one thread against two"),
@@ -70,6 +71,9 @@ def make_parser() -> argparse.ArgumentParser:
     # A suite's own flags follow the setting in the call of its `run`.
     own["tight"].add_argument("--variant", action="append", choices=VARIANTS, help="repeatable (default: all)")
     own["tight"].set_defaults(more=lambda given: [given.variant or list(VARIANTS)])
+    own["rules"].add_argument("--seeds", type=int, default=10, help="default: %(default)s")
+    own["rules"].add_argument("--work-limit", type=int, default=100_000, help="default: %(default)s")
+    own["rules"].set_defaults(more=lambda given: [given.seeds, given.work_limit])
     own["threads"].add_argument("--work-limit", type=int, default=3_000_000, help="default: %(default)s")
     own["threads"].set_defaults(more=lambda given: [given.work_limit])
     own["waste"].add_argument("--time-limit", help="as for snugfit solve (default: the target's, or none)")

@@ -8,6 +8,7 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 # For each suite: the shapes, and their numbers of buffers.
 RECIPES = {
     "tight": (("planted",), (60, 100, 150)),
+    "rules": (("planted",), (60, 100, 150)),
     "threads": (("planted",), (1_000, 10_000)),
     "scale": (("training",), (100_000, 1_000_000, 10_000_000)),
     "devices": (("planted",), (100_000, 1_000_000)),

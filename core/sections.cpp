@@ -58,10 +58,14 @@ std::vector<Height> section_loads(const Instance& instance) {
   return loads;
 }
 
-Index mean_crowd(const Instance& instance) {
+std::int64_t total_width(const Instance& instance) {
   std::int64_t widths = 0;
   for (const Block& block : instance.blocks) widths += block.width();
-  return static_cast<Index>(widths / (instance.sections + 1) + 1);
+  return widths;
+}
+
+Index mean_crowd(const Instance& instance) {
+  return static_cast<Index>(total_width(instance) / (instance.sections + 1) + 1);
 }
 
 std::vector<Index> crossing_items(const Instance& instance) {

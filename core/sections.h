@@ -36,6 +36,8 @@ template <class Amount>
 // For each section, the bytes that blocks and obstacles hold there.
 [[nodiscard]] std::vector<Height> section_loads(const Instance& instance);
 
+[[nodiscard]] std::int64_t total_width(const Instance& instance);
+
 // How many blocks a section has, on average, and at least one.
 [[nodiscard]] Index mean_crowd(const Instance& instance);
 

@@ -9,6 +9,7 @@ snugfit_library(
     guide.cpp
     job_queue.cpp
     ladder.cpp
+    obstacle_tables.cpp
     occupancy.cpp
     orders.cpp
     pair_annealing.cpp

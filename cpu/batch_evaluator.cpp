@@ -1,5 +1,6 @@
 #include "cpu/batch_evaluator.h"
 
+#include "core/bounds.h"
 #include "core/sections.h"
 #include "core/slot_evaluation.h"
 #include "cpu/search_space.h"
@@ -9,10 +10,10 @@ namespace snugfit {
 std::optional<BatchWindow> flatten(const Instance& window, Height capacity, std::uint64_t seed) {
   if (window.size() == 0 || window.size() > kMostBatchBlocks || window.sections > kMostBatchSections) return {};
   if (!window.sibling.empty() || SearchSpace::table_size(window) > SearchSpace::kLargestTable) return {};
-  const SearchSpace space(window);
+  const ObstacleTables obstacles(window, grain_of(window));
   BatchWindow flat{.blocks = {},
                    .loads = sum_by_section(window, [&](Index b) { return window.blocks[b].size; }),
-                   .barred = space.barred.values,
+                   .barred = obstacles.barred.values,
                    .capacity = capacity,
                    .seed = seed};
   for (Index b = 0; b < window.size(); ++b) {
@@ -21,11 +22,11 @@ std::optional<BatchWindow> flatten(const Instance& window, Height capacity, std:
     flat.blocks.push_back({.size = block.size,
                            .alignment = window.alignment_of(b),
                            .phase = window.phase_of(b),
-                           .start = space.lowest_start(b, window.head_of(b)),
+                           .start = obstacles.lowest_start(window, b, window.head_of(b)),
                            .first = block.first,
                            .last = block.last,
-                           .barred_begin = barred ? space.barred.starts[b] : 0,
-                           .barred_end = barred ? space.barred.starts[b + 1] : 0,
+                           .barred_begin = barred ? obstacles.barred.starts[b] : 0,
+                           .barred_end = barred ? obstacles.barred.starts[b + 1] : 0,
                            .merit = log_of(block.width()) + log_of(block.size) * 3 / 4});
   }
   return flat;

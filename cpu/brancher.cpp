@@ -200,7 +200,8 @@ int Brancher::snugness(Index block, Height floor) const {
     return (height != floor ? kWallBonus : 0) + (height == top ? kLevelBonus : 0);
   };
   const bool reaches_an_obstacle =
-      !instance_.obstacles.empty() && std::ranges::count(space_.barred[block], floor + 1, &AddressRange::low) > 0;
+      !instance_.obstacles.empty() &&
+      std::ranges::count(space_.obstacles.barred[block], floor + 1, &AddressRange::low) > 0;
   return side(first, first - 1) + side(last, last) + (reaches_an_obstacle ? kCeilingBonus : 0);
 }
 

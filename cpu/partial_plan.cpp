@@ -12,13 +12,6 @@ namespace {
 
 std::uint32_t digest_of(Index block) { return static_cast<std::uint32_t>(mix(0, block)); }
 
-// Seven bits a byte; the eighth says that more follow.
-char* write_number(char* out, std::uint64_t number) {
-  for (; number >= 128; number >>= 7) *out++ = static_cast<char>(number | 128);
-  *out++ = static_cast<char>(number);
-  return out;
-}
-
 }  // namespace
 
 PartialPlan::PartialPlan(const SearchSpace& space, const Rules& rules)
@@ -122,29 +115,6 @@ std::uint32_t PartialPlan::digest(SectionRange part) const {
   return std::reduce(digests_.begin() + part.first, digests_.begin() + part.last, 0U, std::bit_xor());
 }
 
-// Each open block is its distance from the one before, and then its levels if they differ from that one's.
-void PartialPlan::describe(SectionRange part, std::string& description) {
-  constexpr std::size_t kMostBytesABlock = 25;
-  const Index begin = space_.first_block[part.first];
-  const Index end = space_.first_block[part.last];
-  description.resize(kMostBytesABlock * (end - begin));
-  char* out = description.data();
-  Index previous = 0;
-  Levels latest{0, 0};
-  for_each_where(
-      begin, end, [&](Index block) { return open(block); },
-      [&](Index block) {
-        const auto [release, support] = levels_[block];
-        const bool differs = release != latest.release || support != latest.support;
-        const std::uint64_t distance = block - std::exchange(previous, block);
-        out = write_number(out, 4 * distance + (differs ? 2 : 0) + (redundant(block, support) ? 1 : 0));
-        if (differs) out = write_number(write_number(out, release), release - support);
-        latest = {release, support};
-      });
-  description.resize(out - description.data());
-  ticks_ += 20 + end - begin + 2 * std::ssize(description);
-}
-
 // Moves the floor and the room of the block's sections past it.
 void PartialPlan::occupy(Index block) {
   const auto [first, last, size] = blocks_[block];
@@ -183,7 +153,7 @@ Height PartialPlan::room_in(Section section) const {
   Height level = capacity_ + most_padding_[section];
   Height rest = rest_[section];
   if (!instance_.obstacles.empty()) {
-    const std::span<const AddressRange> occupied = space_.occupied[section];
+    const std::span<const AddressRange> occupied = space_.obstacles.occupied[section];
     for (auto range = occupied.rbegin(); range != occupied.rend() && range->high > level - rest; ++range) {
       if (range->low >= level) continue;
       rest -= std::max<Height>(level - range->high, 0);

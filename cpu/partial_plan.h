@@ -5,7 +5,6 @@
 // which its open blocks could still be stacked within the capacity.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "core/effort.h"
@@ -51,8 +50,6 @@ class PartialPlan {
 
   // Equal for parts with the same open blocks.
   [[nodiscard]] std::uint32_t digest(SectionRange part) const;
-  // Writes down everything on which the completions of a part depend.
-  void describe(SectionRange part, std::string& description);
 
   // The sections whose floors or ties the last step changed.
   [[nodiscard]] SectionRange changed() const { return changed_; }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
+
+#include "cpu/select.h"
 
 namespace snugfit {
 namespace {
@@ -10,7 +13,38 @@ constexpr std::size_t kMostBytes = 16 << 20;
 constexpr std::size_t kBytesAnEntry = 112;  // beside its description
 constexpr std::size_t kBitsAnEntry = 16;
 
+// Seven bits a byte; the eighth says that more follow.
+char* write_number(char* out, std::uint64_t number) {
+  for (; number >= 128; number >>= 7) *out++ = static_cast<char>(number | 128);
+  *out++ = static_cast<char>(number);
+  return out;
+}
+
 }  // namespace
+
+// Each open block is its distance from the one before, and then its levels if they differ from that one's.
+Ticks RefutedParts::describe(const SearchSpace& space, const PartialPlan& plan, SectionRange part,
+                             std::string& description) {
+  constexpr std::size_t kMostBytesABlock = 25;
+  const Index begin = space.first_block[part.first];
+  const Index end = space.first_block[part.last];
+  description.resize(kMostBytesABlock * (end - begin));
+  char* out = description.data();
+  Index previous = 0;
+  PartialPlan::Levels latest{0, 0};
+  for_each_where(
+      begin, end, [&](Index block) { return plan.open(block); },
+      [&](Index block) {
+        const auto [release, support] = plan.levels(block);
+        const bool differs = release != latest.release || support != latest.support;
+        const std::uint64_t distance = block - std::exchange(previous, block);
+        out = write_number(out, 4 * distance + (differs ? 2 : 0) + (plan.redundant(block, support) ? 1 : 0));
+        if (differs) out = write_number(write_number(out, release), release - support);
+        latest = {release, support};
+      });
+  description.resize(out - description.data());
+  return 20 + end - begin + 2 * std::ssize(description);
+}
 
 bool RefutedParts::refutes(const std::string& description, Height capacity) const {
   const auto found = entries_.find(description);

@@ -9,8 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/effort.h"
-#include "core/instance.h"
+#include "cpu/partial_plan.h"
 
 namespace snugfit {
 
@@ -21,6 +20,9 @@ class RefutedParts {
     std::uint32_t digest;  // of the open blocks
     Ticks cost;            // of the refutation
   };
+
+  // Writes down everything on which the completions of the part depend. Returns the effort.
+  static Ticks describe(const SearchSpace& space, const PartialPlan& plan, SectionRange part, std::string& description);
 
   // Most parts are ruled out here, before they are described.
   [[nodiscard]] bool may_hold(std::uint32_t digest) const {

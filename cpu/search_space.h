@@ -2,24 +2,13 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "core/effort.h"
 #include "core/instance.h"
+#include "cpu/obstacle_tables.h"
 
 namespace snugfit {
-
-// A list of values for each index, in one allocation.
-template <class Value>
-struct Lists {
-  std::vector<Index> starts;
-  std::vector<Value> values;
-
-  [[nodiscard]] std::span<const Value> operator[](Index index) const {
-    return {values.data() + starts[index], values.data() + starts[index + 1]};
-  }
-};
 
 struct SearchSpace {
   explicit SearchSpace(const Instance& searched);
@@ -33,12 +22,8 @@ struct SearchSpace {
     return Ticks{400} * instance.size() + 20 * table_size;
   }
 
-  // The lowest offset at or above `height` at which the block's item is aligned and meets no obstacle.
   [[nodiscard]] Height lowest_start(Index block, Height height) const {
-    const std::span<const AddressRange> ranges =
-        instance.obstacles.empty() ? std::span<const AddressRange>() : barred[block];
-    return lowest_clear(height, ranges.data(), ranges.data() + ranges.size(),
-                        [&](Height from) { return instance.align_up(block, from); });
+    return obstacles.lowest_start(instance, block, height);
   }
 
   // What the block takes from a section's room. The uppermost block gives its padding back.
@@ -52,9 +37,8 @@ struct SearchSpace {
   Height largest_load = 0;
   std::vector<Index> first_block;
   std::vector<Index> crossing;
-  Lists<Index> covering;         // by section, narrowest first
-  Lists<AddressRange> occupied;  // by section: its obstacles, rising
-  Lists<AddressRange> barred;    // by block: offsets at which its item would meet an obstacle, rising
+  Lists<Index> covering;  // by section, narrowest first
+  ObstacleTables obstacles;
 
   // Blocks that can swap places when one lies directly on the other are adjacent, and share the first one's index.
   std::vector<Index> stack_group;

@@ -85,7 +85,7 @@ void ValleySearch::exhaust(const Frame& frame) {
     const Ticks cost = ticks() - frame.begun;
     const Index blocks = space_.first_block[part.last] - space_.first_block[part.first];
     if (rules_.memory && frame.whole && cost > known_.least_cost() + kTicksWorthRememberingABlock * blocks) {
-      plan_.describe(part, description_);
+      ticks_ += RefutedParts::describe(space_, plan_, part, description_);
       newly_refuted_.add(description_, {capacity_, plan_.digest(part), cost});
       ticks_ += kTicksToRemember;
     }
@@ -102,7 +102,7 @@ bool ValleySearch::refuted_before(SectionRange part) {
   const bool known = known_.may_hold(digest);
   const bool newly = newly_refuted_.may_hold(digest);
   if (!known && !newly) return false;
-  plan_.describe(part, description_);
+  ticks_ += RefutedParts::describe(space_, plan_, part, description_);
   ticks_ += kTicksToRecall;
   return (known && known_.refutes(description_, capacity_)) ||
          (newly && newly_refuted_.refutes(description_, capacity_));

@@ -15,7 +15,6 @@ namespace {
 
 constexpr Index kSmallestWindow = 32;
 constexpr Index kWindowGrowth = 3;
-constexpr int kBlameCarried = 14;  // in sixteenths
 
 constexpr Ticks kTrialABlock = 1'500;
 constexpr int kLeastGainOnTrial = 100;
@@ -34,16 +33,14 @@ NeighbourhoodSearch::NeighbourhoodSearch(const Instance& instance, const Rules& 
                                          Accelerator& accelerator)
     : instance_(instance), rules_(rules), accelerator_(accelerator), random_(seed) {
   struct Kind {
-    Repair repair;
+    WindowRepair::Method repair;
     Index fewest_blocks, most_blocks;
     int share;
   };
-  const std::array<Kind, 6> kinds{{{Repair::kSearch, 0, 3'000, 2},
-                                   {Repair::kLearn, 0, mean_crowd(instance) <= kMostCrowdToLearn ? 300 : 0, 2},
-                                   {Repair::kBatch, 0, 300, 1},
-                                   {Repair::kFirstFit, 200, 30'000, 2},
-                                   {Repair::kSkyline, 200, 30'000, 1},
-                                   {Repair::kCrux, 200, 30'000, 1}}};
+  const std::array<Kind, 4> kinds{{{&WindowRepair::search, 0, 3'000, 2},
+                                   {&WindowRepair::learn, 0, mean_crowd(instance) <= kMostCrowdToLearn ? 300 : 0, 2},
+                                   {nullptr, 0, 300, 1},
+                                   {&WindowRepair::rerun_first_fit, 200, 30'000, 2}}};
   for (Index blocks = kSmallestWindow; blocks < instance.size(); blocks *= kWindowGrowth) {
     for (const Kind& kind : kinds) {
       if (blocks < kind.fewest_blocks || blocks > kind.most_blocks) continue;
@@ -57,15 +54,16 @@ NeighbourhoodSearch::NeighbourhoodSearch(const Instance& instance, const Rules& 
 Ticks NeighbourhoodSearch::begin(const Standing& standing, const Turn& turn) {
   neighbourhoods_.emplace(instance_);
   blame_.resize(instance_.size());
-  plan_.emplace(instance_, standing.offsets, turn.goal);
-  return Ticks{60} * instance_.size() + (instance_.hint.empty() ? draft(turn) : 0);
+  const Ticks ticks = Ticks{60} * instance_.size() + (instance_.hint.empty() ? draft(turn) : 0);
+  if (!plan_) plan_.emplace(instance_, standing.offsets, turn.goal);
+  return ticks;
 }
 
 Ticks NeighbourhoodSearch::draft(const Turn& turn) {
   drafted_ = true;
   Construction made = draft_plan(instance_, *neighbourhoods_, turn.goal, turn.scheduler);
   if (made.offsets.empty()) return made.ticks;
-  if (instance_.hint.empty() || WorkingPlan::excess_of(instance_, made.offsets, turn.goal) < plan_->excess()) {
+  if (!plan_ || WorkingPlan::excess_of(instance_, made.offsets, turn.goal) < plan_->excess()) {
     plan_.emplace(instance_, std::move(made.offsets), turn.goal);
     stalled_for_ = 0;
   }
@@ -123,24 +121,6 @@ void NeighbourhoodSearch::cut_and_work(std::vector<Window>& windows, Ticks ticks
   });
 }
 
-void NeighbourhoodSearch::repair(Repair how, Window& window, const WindowRepair& repairs) const {
-  switch (how) {
-    case Repair::kSearch:
-      return repairs.search(window);
-    case Repair::kLearn:
-      return repairs.learn(window);
-    case Repair::kCrux:
-      return repairs.search_crux(window);
-    case Repair::kSkyline:
-      return repairs.rerun_skyline(window);
-    case Repair::kFirstFit:
-      for (const Index b : window.blocks.origin) window.blame.push_back(blame_[b] * kBlameCarried / 16);
-      return repairs.rerun_first_fit(window);
-    case Repair::kBatch:
-      return;  // the windows are repaired together
-  }
-}
-
 // Returns the effort that the windows took.
 Ticks NeighbourhoodSearch::commit(const std::vector<Window>& windows) {
   DisjointRanges committed;
@@ -161,7 +141,7 @@ Ticks NeighbourhoodSearch::kick(const Turn& turn) {
   const SectionRange reach = neighbourhoods_->reach_of(stuck);
   std::vector<Window> windows;
   while (std::ssize(windows) < std::min(turn.slots, 2)) windows.push_back({reach, random_.next()});
-  const WindowRepair repairs(rules_, turn.goal, turn.scheduler.interrupt());
+  const WindowRepair repairs = repairs_for(turn);
   cut_and_work(windows, kFirstKick, turn, [&](Window& window) {
     std::vector<Index> suspects;
     for (Index b = 0; b < window.blocks.instance.size(); ++b) {
@@ -183,9 +163,11 @@ Ticks NeighbourhoodSearch::play(Move& move, Ticks affordable, const Turn& turn) 
   const Ticks count =
       std::clamp<Ticks>(affordable / move.ticks_a_window / 2 * 2, std::min(turn.slots, 2), 8 * turn.slots);
   std::vector<Window> windows = choose_windows(move.blocks, static_cast<int>(count));
-  const WindowRepair repairs(rules_, turn.goal, turn.scheduler.interrupt());
-  cut_and_work(windows, move.ticks_a_window, turn, [&](Window& window) { repair(move.repair, window, repairs); });
-  if (move.repair == Repair::kBatch) repair_in_batch(windows, kSlotsAWindow, repairs, accelerator_, turn.scheduler);
+  const WindowRepair repairs = repairs_for(turn);
+  cut_and_work(windows, move.ticks_a_window, turn, [&](Window& window) {
+    if (move.repair) (repairs.*move.repair)(window);
+  });
+  if (!move.repair) repair_in_batch(windows, kSlotsAWindow, repairs, accelerator_, turn.scheduler);
   const Ticks ticks = commit(windows);
   windowless_rounds_ += static_cast<int>(windows.empty());
   if (windows.empty()) return move.ticks_a_window;
@@ -199,8 +181,8 @@ Ticks NeighbourhoodSearch::play_large_batch(const Move& move, const Turn& turn) 
   std::vector<Window> windows = choose_windows(move.blocks, kWindowsALargeBatch);
   if (windows.empty()) return move.ticks_a_window;
   cut_and_work(windows, move.ticks_a_window, turn, [](Window&) {});
-  repair_in_batch(windows, kSlotsALargeBatch / static_cast<int>(windows.size()),
-                  WindowRepair(rules_, turn.goal, turn.scheduler.interrupt()), accelerator_, turn.scheduler);
+  repair_in_batch(windows, kSlotsALargeBatch / static_cast<int>(windows.size()), repairs_for(turn), accelerator_,
+                  turn.scheduler);
   commit(windows);
   return std::chrono::nanoseconds(Interrupt::Clock::now() - start).count() *
          std::max(1U, std::thread::hardware_concurrency());
@@ -212,7 +194,7 @@ Ticks NeighbourhoodSearch::play_round(const Turn& turn) {
   const Height peak = plan_->peak();
   const Height excess = plan_->excess();
   // A move gets many windows a round only once it has had a few.
-  const Ticks ticks = move.repair == Repair::kBatch && accelerator_.wants_large_batches()
+  const Ticks ticks = !move.repair && accelerator_.wants_large_batches()
                           ? play_large_batch(move, turn)
                           : play(move, std::min(bandit_.spent(arm) / 2, turn.slots * turn.ticks_a_slot), turn);
   gain_ = gain_of(peak - turn.goal, plan_->peak() - turn.goal) + gain_of(excess, plan_->excess());

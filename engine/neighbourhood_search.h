@@ -25,9 +25,8 @@ class NeighbourhoodSearch : public Improver {
   [[nodiscard]] bool misplaced() const override;
 
  private:
-  enum class Repair { kSearch, kFirstFit, kSkyline, kCrux, kLearn, kBatch };
   struct Move {
-    Repair repair;
+    WindowRepair::Method repair;  // null if the windows are evaluated together, in a batch
     Index blocks;
     Ticks ticks_a_window;  // a running mean
   };
@@ -42,7 +41,9 @@ class NeighbourhoodSearch : public Improver {
   std::vector<Window> choose_windows(Index blocks, int count);
   template <class Work>
   void cut_and_work(std::vector<Window>& windows, Ticks ticks_a_window, const Turn& turn, Work work) const;
-  void repair(Repair how, Window& window, const WindowRepair& repairs) const;
+  [[nodiscard]] WindowRepair repairs_for(const Turn& turn) const {
+    return {rules_, turn.goal, blame_, turn.scheduler.interrupt()};
+  }
   Ticks commit(const std::vector<Window>& windows);
 
   const Instance& instance_;

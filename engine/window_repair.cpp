@@ -10,6 +10,7 @@ namespace snugfit {
 namespace {
 
 constexpr int kDivesASearch = 8;
+constexpr int kBlameCarried = 14;      // in sixteenths
 constexpr int kLearnersPatience = 10;  // in budgets of the other repairs
 
 Ticks budget_of(const Window& window) { return kTicksToRepairABlock * window.blocks.instance.size(); }
@@ -50,17 +51,8 @@ void WindowRepair::learn(Window& window) const {
   if (window.result.peak == peak) window.result.offsets.clear();
 }
 
-void WindowRepair::search_crux(Window& window) const {
-  Crux crux(window.blocks.instance, rules_, window.seed);
-  run(crux, window, target_of(window), budget_of(window));
-}
-
-void WindowRepair::rerun_skyline(Window& window) const {
-  Reordering reordering(window.blocks.instance, Constructor::kSkyline, window.seed);
-  run(reordering, window, target_of(window), budget_of(window));
-}
-
 void WindowRepair::rerun_first_fit(Window& window) const {
+  for (const Index b : window.blocks.origin) window.blame.push_back(blame_[b] * kBlameCarried / 16);
   Reordering reordering(window.blocks.instance, Constructor::kFirstFit, window.seed, window.blame);
   run(reordering, window, target_of(window), budget_of(window));
   window.blame = reordering.blame();

@@ -1,6 +1,7 @@
 // The ways of planning one window again. Each works on one thread and touches nothing but its window.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "core/rules.h"
@@ -18,20 +19,20 @@ struct Window {
   Subinstance blocks{};
   Offsets present{};
   Standing result{};         // starts at the window's present peak, with no offsets
-  std::vector<int> blame{};  // by block, for first fit
+  std::vector<int> blame{};  // by block, as first fit left it
   Ticks ticks = 0;
 };
 
 class WindowRepair {
  public:
-  WindowRepair(const Rules& rules, Height goal, const Interrupt& interrupt)
-      : rules_(rules), goal_(goal), interrupt_(interrupt) {}
+  // `blame` is by block of the whole instance.
+  WindowRepair(const Rules& rules, Height goal, std::span<const int> blame, const Interrupt& interrupt)
+      : rules_(rules), goal_(goal), blame_(blame), interrupt_(interrupt) {}
 
   // These leave offsets in the window only if they lower its peak.
+  using Method = void (WindowRepair::*)(Window&) const;
   void search(Window& window) const;
   void learn(Window& window) const;
-  void search_crux(Window& window) const;
-  void rerun_skyline(Window& window) const;
   void rerun_first_fit(Window& window) const;
 
   // Takes the best plan that a crux around the suspects leads to, even if it is worse: it overflows somewhere else.
@@ -45,6 +46,7 @@ class WindowRepair {
 
   Rules rules_;
   Height goal_;
+  std::span<const int> blame_;
   Interrupt interrupt_;
 };
 
