@@ -1,5 +1,6 @@
 #include "core/anchors.h"
 
+#include <algorithm>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -35,12 +36,17 @@ Bytes inverse(Bytes value, Bytes step) {
   throw InvalidProblem(buffer, "the alignments of aliases and pools combine to more than 2^60 bytes in all");
 }
 
+Bytes common_step(Bytes a, Bytes b, std::size_t buffer) {
+  const Bytes growth = b == 1 ? 1 : std::max<Bytes>(b / std::gcd(a, b), 1);
+  if (a > kMostCombinedAlignment / growth) refuse_alignments(buffer);
+  return a * growth;
+}
+
 // The Chinese remainder theorem.
 std::optional<Lattice> intersect(Lattice a, Lattice b, std::size_t buffer) {
   const Bytes common = std::gcd(a.step, b.step);
   if ((b.phase - a.phase) % common != 0) return std::nullopt;
-  const Bytes growth = std::max<Bytes>(b.step / common, 1);
-  if (a.step > kMostCombinedAlignment / growth) refuse_alignments(buffer);
+  const Bytes growth = common_step(a.step, b.step, buffer) / a.step;
   const Bytes steps = modulo(Wide{(b.phase - a.phase) / common} * inverse(a.step / common, growth), growth);
   return Lattice{a.step * growth, a.phase + steps * a.step};
 }
@@ -71,7 +77,7 @@ class GroupAnchors {
   // The offsets of its group at which the buffer is aligned.
   [[nodiscard]] Lattice lattice_of(std::size_t buffer) const {
     const Pool& pool = problem_.pool(0);
-    const Bytes step = intersect({problem_.alignment_of(buffer)}, {pool.alignment}, buffer).value_or(Lattice{}).step;
+    const Bytes step = common_step(problem_.alignment_of(buffer), pool.alignment, buffer);
     return {step, modulo(-Wide{pool.base} - groups_.shift_of(buffer), step)};
   }
 
@@ -130,6 +136,23 @@ class GroupAnchors {
 };
 
 }  // namespace
+
+void require_combinable_alignments(const Problem& problem, const AliasGroups& groups) {
+  std::vector<Bytes> steps(problem.buffers(), 1);  // by leader
+  for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
+    Bytes& step = steps[groups.leader_of(buffer)];
+    step = common_step(step, problem.alignment_of(buffer), buffer);
+  }
+  Bytes room = kMostCombinedAlignment;
+  for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
+    Bytes largest = 1;
+    for (const PoolIndex pool : problem.pools_of(buffer)) {
+      largest = std::max(largest, common_step(steps[buffer], problem.pool(pool).alignment, buffer));
+    }
+    room -= largest;
+    if (room < 0) refuse_alignments(buffer);
+  }
+}
 
 Anchors anchors_of(const Problem& problem, const AliasGroups& groups) {
   bool as_stated = problem.aliases.empty() && problem.pool(0).base == 0 && problem.pool(0).alignment == 1;

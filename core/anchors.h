@@ -23,6 +23,10 @@ struct Anchors {
   }
 };
 
+// Throws InvalidProblem if alignments could combine to more than the solver can add up, in any pools that are allowed.
+// With it, whether a problem is refused does not depend on which choices of pool the search happens to try.
+void require_combinable_alignments(const Problem& problem, const AliasGroups& groups);
+
 // For a problem with one pool. Throws InvalidProblem if alignments combine to more than the solver can add up.
 [[nodiscard]] Anchors anchors_of(const Problem& problem, const AliasGroups& groups);
 

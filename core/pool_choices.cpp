@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/alias_groups.h"
+#include "core/anchors.h"
 
 namespace snugfit {
 namespace {
@@ -72,6 +72,7 @@ PoolChoices pool_choices(const Problem& problem) {
     all.least_spill += group.choices[0].spill;
     if (group.choices.size() > 1) all.flexible.push_back(group);
   }
+  if (!all.flexible.empty()) require_combinable_alignments(problem, groups);
   return all;
 }
 

@@ -28,6 +28,7 @@ struct PoolChoices {
   Contradiction contradiction;  // a group has no choice
 };
 
+// Throws InvalidProblem if some choice of pools would take the alignments past their limit.
 [[nodiscard]] PoolChoices pool_choices(const Problem& problem);
 
 }  // namespace snugfit
