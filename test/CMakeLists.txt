@@ -32,6 +32,9 @@ snugfit_executable(
   DEPENDS snugfit_api snugfit_io fmt::fmt TBB::tbb nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main
 )
 add_dependencies(snugfit_tests snugfit minimalloc)
+if(SNUGFIT_SANITIZE) # these are searches too
+  set_source_files_properties(breeder.cpp brute_force.cpp model_oracle.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()
 target_compile_definitions(snugfit_tests PRIVATE SNUGFIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                  SNUGFIT_BIN_DIR="$<TARGET_FILE_DIR:snugfit>")
 
