@@ -47,8 +47,8 @@ void PartSolver::recruit_heuristics(bool small, bool long_part) {
     add(std::make_unique<NeighbourhoodSearch>(instance_, rules_, mix(seed_, 4), accelerator_),
         small && !long_part ? 4 : 32, long_part && !small ? pass : 2 * wait + 4 * pass);
   }
-  add(std::make_unique<Reordering>(instance_, Constructor::kFirstFit, mix(seed_, 5)), 1, wait + pass);
-  add(std::make_unique<Reordering>(instance_, Constructor::kSkyline, mix(seed_, 6)), 1, wait + pass);
+  add(std::make_unique<Reordering>(instance_, Constructor::kSkyline, mix(seed_, 6)), small || long_part ? 1 : 8,
+      wait + pass);
 }
 
 // Learning from conflicts is far the strongest search where few blocks are live at once, and of little use in a crowd.
