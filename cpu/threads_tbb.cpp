@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -29,10 +31,49 @@ int allowed_threads(int wanted) {
   return wanted <= 0 ? allowed : std::min(wanted, allowed);
 }
 
+// oneTBB 2021 can keep kilobytes of an arena that is destroyed soon after its work, so they are lent out and taken
+// back.
+class LentArena {
+ public:
+  LentArena(int seats, int reserved_seats) {
+    const std::scoped_lock lock(shelf().mutex);
+    lent_ = shelf().idle.extract({seats, reserved_seats});
+    if (!lent_)
+      lent_ = shelf().idle.extract(
+          shelf().idle.emplace(Seating{seats, reserved_seats}, tbb::task_arena(seats, reserved_seats)));
+  }
+  LentArena(const LentArena&) = delete;
+  LentArena& operator=(const LentArena&) = delete;
+  ~LentArena() {
+    const std::scoped_lock lock(shelf().mutex);
+    shelf().idle.insert(std::move(lent_));
+  }
+
+  template <class Work>
+  void execute(const Work& work) {
+    lent_.mapped().execute(work);
+  }
+
+ private:
+  using Seating = std::pair<int, int>;
+  using Arenas = std::multimap<Seating, tbb::task_arena>;
+  struct Shelf {
+    std::mutex mutex;
+    Arenas idle;
+  };
+  // Never destroyed, because other threads may still be solving as the process exits.
+  static Shelf& shelf() {
+    static auto* const shelf = new Shelf;
+    return *shelf;
+  }
+
+  Arenas::node_type lent_;
+};
+
 class TbbArena final : public Arena {
  public:
   explicit TbbArena(int threads) {
-    if (threads != 0) own_.emplace(allowed_threads(threads));
+    if (threads != 0) own_.emplace(allowed_threads(threads), 1);
   }
 
   void repeat(int times, const std::function<void()>& task) override {
@@ -54,7 +95,7 @@ class TbbArena final : public Arena {
   }
 
  private:
-  std::optional<tbb::task_arena> own_;
+  std::optional<LentArena> own_;
   std::atomic<bool> entered_ = false;
 };
 
@@ -81,7 +122,7 @@ class TbbCrew final : public Crew {
 
  private:
   int threads_;
-  tbb::task_arena arena_;
+  LentArena arena_;
   tbb::task_group_context context_{tbb::task_group_context::isolated};
   tbb::task_group tasks_{context_};
   tbb::task_handle keep_waiting_;

@@ -202,7 +202,7 @@ void PoolSolver::lower_cost(Budget& budget, const Report& report) {
   const auto may_avoid_all = [&] { return open() && cost_bound_ == lowered_.unavoidable_cost; };
   const std::size_t all = lowered_.penalties.size();
   const Ticks glance = kMillisecond + 4 * kMicrosecond * std::ssize(plan_);
-  if (may_avoid_all()) avoid_penalties(all, budget.share(8, glance), report);
+  if (may_avoid_all()) avoid_penalties(all, budget.share(plan_.size() < kManyBuffers ? 8 : 2, glance), report);
   if (may_avoid_all()) trade_penalties(budget.share(8, 16 * glance), report);
   if (may_avoid_all()) avoid_penalties(all, budget.share(4), report);
   if (!open() || trade_penalties(budget.share(1), report)) return;

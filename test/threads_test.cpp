@@ -1,8 +1,10 @@
 // Many threads, many callers and cancels. scripts/test-stress also runs these under ThreadSanitizer.
 #include <malloc.h>
 #include <oneapi/tbb/global_control.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <future>
 #include <iostream>
 #include <thread>
@@ -120,23 +122,28 @@ TEST_F(Threads, ABatchCanBeAbandonedAtAnyMoment) {
   }
 }
 
-// Too long for every run, and the sanitizers' allocators keep no such count.
+// Too long for every run, and the sanitizers hold freed memory back.
 TEST_F(Threads, DISABLED_MemoryStaysFlatOverManySolves) {
   constexpr int kSolves = 100'000;
-  const auto allocated = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
-  std::size_t warm = 0;
-  for (int trial = 0; trial < kSolves; ++trial) {
-    if (trial == kSolves / 10) warm = allocated();
+  constexpr std::int64_t kSlack = 1 << 20;
+  std::vector<std::int64_t> resident;
+  for (int trial = 1; trial <= kSolves; ++trial) {
     Random random(stress_seed(trial));
     Problem problem = random_buffers(random);
     constrain(problem, {true, true, true, true, true}, random);
     // Only a longer solve starts threads.
     if (trial % 50 == 0) problem = generated_problem(300, random);
     std::ignore = solve(problem, working_for(8'000, trial / 50 % 5));
+    if (trial % (kSolves / 10) != 0) continue;
+    malloc_trim(0);
+    std::int64_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    resident.push_back(pages * sysconf(_SC_PAGESIZE));
+    std::cout << trial << " solves: " << mallinfo2().uordblks << " bytes allocated, " << resident.back()
+              << " resident\n";
   }
-  std::cout << warm << " bytes were allocated after " << kSolves / 10 << " solves, and " << allocated()
-            << " after all\n";
-  EXPECT_LT(allocated(), warm + kSolves);
+  EXPECT_GT(resident[1], 0);
+  EXPECT_LT(resident.back(), resident[1] + kSlack);
 }
 
 }  // namespace
