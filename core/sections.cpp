@@ -68,6 +68,15 @@ Index mean_crowd(const Instance& instance) {
   return static_cast<Index>(total_width(instance) / (instance.sections + 1) + 1);
 }
 
+std::vector<SectionRange> item_hulls(const Instance& instance) {
+  std::vector<SectionRange> hulls(instance.size());
+  instance.for_items([&](Index b) {
+    const SectionRange hull = instance.hull_of(b);
+    instance.for_item(b, [&](Index member) { hulls[member] = hull; });
+  });
+  return hulls;
+}
+
 std::vector<Index> crossing_items(const Instance& instance) {
   std::vector<Index> crossing(instance.sections + 2);
   for (Index b = 0; b < instance.size(); ++b) {

@@ -41,6 +41,9 @@ template <class Amount>
 // How many blocks a section has, on average, and at least one.
 [[nodiscard]] Index mean_crowd(const Instance& instance);
 
+// For each block, the sections from its item's first to its last.
+[[nodiscard]] std::vector<SectionRange> item_hulls(const Instance& instance);
+
 // For each section, how many items are live both before it and in it or later.
 [[nodiscard]] std::vector<Index> crossing_items(const Instance& instance);
 

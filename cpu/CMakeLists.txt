@@ -3,27 +3,21 @@ snugfit_library(
   SOURCES
     batch_evaluator.cpp
     brancher.cpp
-    crux.cpp
     eviction.cpp
     first_fit.cpp
     guide.cpp
     job_queue.cpp
-    ladder.cpp
     obstacle_tables.cpp
     occupancy.cpp
     orders.cpp
     pair_annealing.cpp
     pair_search.cpp
     partial_plan.cpp
-    portfolio.cpp
-    precedence_search.cpp
     rank_tree.cpp
     refuted_parts.cpp
-    reordering.cpp
     scheduler.cpp
     search_space.cpp
     skyline.cpp
-    subtree_team.cpp
     valley_search.cpp
   DEPENDS snugfit_core snugfit_learning snugfit_partition
 )

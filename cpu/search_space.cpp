@@ -27,6 +27,12 @@ bool alike(const Instance& instance, Index a, Index b) {
 
 std::int64_t SearchSpace::table_size(const Instance& instance) {
   std::int64_t size = total_width(instance);
+  // Raising one block of an item raises all the others.
+  instance.for_items([&](Index b) {
+    std::int64_t blocks = 0;
+    instance.for_item(b, [&](Index) { ++blocks; });
+    size += blocks * (blocks - 1);
+  });
   if (instance.obstacles.empty()) return size;
   // An obstacle is listed under its sections and under the blocks that it meets.
   std::vector<Index> ended(instance.sections + 1);

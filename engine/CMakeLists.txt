@@ -3,10 +3,17 @@ snugfit_library(
   SOURCES
     accelerator.cpp
     batch_repair.cpp
+    crux.cpp
     draft.cpp
     instance_solver.cpp
+    ladder.cpp
     neighbourhood_search.cpp
     part_solver.cpp
+    portfolio.cpp
+    precedence_search.cpp
+    reordering.cpp
+    roster.cpp
+    subtree_team.cpp
     window_repair.cpp
     working_plan.cpp
   DEPENDS snugfit_cpu snugfit_gpu

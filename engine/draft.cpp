@@ -5,7 +5,7 @@
 
 #include "core/sections.h"
 #include "cpu/orders.h"
-#include "cpu/portfolio.h"
+#include "engine/portfolio.h"
 #include "engine/working_plan.h"
 #include "partition/thin_cuts.h"
 

@@ -6,7 +6,7 @@
 
 #include "core/device.h"
 #include "core/rules.h"
-#include "cpu/improver.h"
+#include "engine/improver.h"
 
 namespace snugfit {
 

@@ -5,9 +5,9 @@
 #include <thread>
 
 #include "core/sections.h"
-#include "cpu/precedence_search.h"
 #include "engine/batch_repair.h"
 #include "engine/draft.h"
+#include "engine/precedence_search.h"
 #include "partition/disjoint_ranges.h"
 
 namespace snugfit {

@@ -7,9 +7,9 @@
 
 #include "core/integer_math.h"
 #include "core/rules.h"
-#include "cpu/bandit.h"
-#include "cpu/improver.h"
 #include "engine/accelerator.h"
+#include "engine/bandit.h"
+#include "engine/improver.h"
 #include "engine/window_repair.h"
 #include "engine/working_plan.h"
 #include "partition/neighbourhoods.h"

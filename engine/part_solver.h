@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "core/rules.h"
-#include "cpu/bandit.h"
-#include "cpu/improver.h"
 #include "cpu/search_space.h"
 #include "engine/accelerator.h"
+#include "engine/bandit.h"
+#include "engine/improver.h"
 
 namespace snugfit {
 
@@ -26,10 +26,6 @@ class PartSolver {
 
  private:
   void recruit();
-  void recruit_heuristics(bool small, bool long_part);
-  void recruit_learner(bool small, Ticks dive);
-  void recruit_searches(bool small, Ticks dive);
-  void add(std::unique_ptr<Improver> improver, int share, Ticks delay);
 
   Instance instance_;
   Rules rules_;

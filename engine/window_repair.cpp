@@ -1,10 +1,10 @@
 #include "engine/window_repair.h"
 
 #include "core/integer_math.h"
-#include "cpu/crux.h"
-#include "cpu/ladder.h"
-#include "cpu/precedence_search.h"
-#include "cpu/reordering.h"
+#include "engine/crux.h"
+#include "engine/ladder.h"
+#include "engine/precedence_search.h"
+#include "engine/reordering.h"
 
 namespace snugfit {
 namespace {
@@ -43,8 +43,7 @@ void WindowRepair::search(Window& window) const {
 }
 
 void WindowRepair::learn(Window& window) const {
-  LazySearchSpace space(window.blocks.instance);
-  PrecedenceSearch search(space);
+  PrecedenceSearch search(window.blocks.instance);
   const Height peak = window.result.peak;
   window.result.offsets = window.present;
   run(search, window, target_of(window), kLearnersPatience * budget_of(window));

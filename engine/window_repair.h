@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/rules.h"
-#include "cpu/improver.h"
+#include "engine/improver.h"
 #include "partition/extract.h"
 
 namespace snugfit {

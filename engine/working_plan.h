@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cpu/improver.h"
+#include "engine/improver.h"
 #include "partition/extract.h"
 
 namespace snugfit {

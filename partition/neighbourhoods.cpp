@@ -54,13 +54,14 @@ void turn_ground_into_heads(Instance& instance) {
 Neighbourhoods::Neighbourhoods(const Instance& instance)
     : instance_(instance),
       first_block_(first_blocks(instance)),
+      hulls_(item_hulls(instance)),
       cut_weights_(cut_weights(instance)),
       obstacles_(by_first_section(instance.obstacles)),
       block_index_(instance.blocks),
       obstacle_index_(obstacles_) {}
 
 SectionRange Neighbourhoods::window_around(Index block, Index blocks, Random& random) const {
-  const SectionRange hull = instance_.hull_of(block);
+  const SectionRange hull = hulls_[block];
   const Index before = blocks / 4 + random.below(blocks / 2 + 1);
   // The thinnest cut among those from a third of `count` blocks away to one and a half times as far.
   const auto edge = [&](Section from, Index count, int direction) {
@@ -79,9 +80,9 @@ SectionRange Neighbourhoods::window_around(Index block, Index blocks, Random& ra
 }
 
 SectionRange Neighbourhoods::reach_of(Index block) const {
-  SectionRange reach = instance_.hull_of(block);
-  block_index_.for_meeting(instance_.hull_of(block), [&](Index other) {
-    const SectionRange hull = instance_.hull_of(other);
+  SectionRange reach = hulls_[block];
+  block_index_.for_meeting(hulls_[block], [&](Index other) {
+    const SectionRange hull = hulls_[other];
     reach.include(hull.first, hull.last);
   });
   return reach;
@@ -95,7 +96,7 @@ Subinstance Neighbourhoods::cut_out(SectionRange window, const Offsets& offsets)
         {std::max(whole.first, window.first), std::min(whole.last, window.last), whole.low, whole.high});
   };
   block_index_.for_meeting(window, [&](Index b) {
-    const SectionRange hull = instance_.hull_of(b);
+    const SectionRange hull = hulls_[b];
     if (window.first <= hull.first && hull.last <= window.last) {
       members.push_back(b);
     } else {

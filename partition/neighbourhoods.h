@@ -28,6 +28,7 @@ class Neighbourhoods {
  private:
   const Instance& instance_;
   std::vector<Index> first_block_;
+  std::vector<SectionRange> hulls_;
   std::vector<Height> cut_weights_;
   std::vector<Obstacle> obstacles_;  // by first section
   SpanIndex<Block> block_index_;

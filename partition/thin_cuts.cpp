@@ -63,10 +63,11 @@ std::vector<bool> crossers_of(const Instance& instance, const std::vector<Sectio
   for (const Section cut : cuts) cuts_until[cut] = 1;
   std::partial_sum(cuts_until.begin(), cuts_until.end(), cuts_until.begin());
   std::vector<bool> crosses(instance.size());
-  for (Index b = 0; b < instance.size(); ++b) {
+  instance.for_items([&](Index b) {
     const SectionRange hull = instance.hull_of(b);
-    crosses[b] = cuts_until[hull.last - 1] > cuts_until[hull.first];
-  }
+    if (cuts_until[hull.last - 1] > cuts_until[hull.first])
+      instance.for_item(b, [&](Index member) { crosses[member] = true; });
+  });
   return crosses;
 }
 

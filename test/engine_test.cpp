@@ -7,9 +7,9 @@
 #include "api/solve.h"
 #include "core/checker.h"
 #include "core/lowering.h"
-#include "cpu/ladder.h"
-#include "cpu/portfolio.h"
+#include "engine/ladder.h"
 #include "engine/neighbourhood_search.h"
+#include "engine/portfolio.h"
 #include "test/planted.h"
 
 namespace snugfit::test {

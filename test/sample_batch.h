@@ -5,7 +5,7 @@
 
 #include "core/lowering.h"
 #include "cpu/batch_evaluator.h"
-#include "cpu/portfolio.h"
+#include "engine/portfolio.h"
 #include "partition/neighbourhoods.h"
 #include "test/planted.h"
 

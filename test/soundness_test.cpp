@@ -4,7 +4,7 @@
 #include "api/solve.h"
 #include "core/checker.h"
 #include "core/lowering.h"
-#include "cpu/subtree_team.h"
+#include "engine/subtree_team.h"
 #include "test/breeder.h"
 
 namespace snugfit::test {

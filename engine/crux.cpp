@@ -1,4 +1,4 @@
-#include "cpu/crux.h"
+#include "engine/crux.h"
 
 #include <algorithm>
 #include <utility>
@@ -73,11 +73,14 @@ std::vector<Index> Crux::choose_members() {
     for (auto next = by_area().begin(); next != by_area().end() && more > 0; ++next)
       more -= 1 - std::exchange(hot[*next], 1);
   }
+  instance_.for_items([&](Index b) {
+    Height any = 0;
+    instance_.for_item(b, [&](Index block) { any |= hot[block]; });
+    instance_.for_item(b, [&](Index block) { hot[block] = any; });
+  });
   std::vector<Index> members;
   for (Index b = 0; b < instance_.size(); ++b) {
-    bool member = false;
-    instance_.for_item(b, [&](Index block) { member = member || hot[block] != 0; });
-    if (member) members.push_back(b);
+    if (hot[b] != 0) members.push_back(b);
   }
   return members;
 }

@@ -5,8 +5,7 @@
 
 #include <optional>
 
-#include "cpu/improver.h"
-#include "cpu/search_space.h"
+#include "engine/improver.h"
 #include "learning/graph_model.h"
 
 namespace snugfit {
@@ -16,13 +15,13 @@ inline constexpr Index kMostCrowdToLearn = 20;
 
 class PrecedenceSearch : public Improver {
  public:
-  explicit PrecedenceSearch(LazySearchSpace& space) : space_(space) {}
+  explicit PrecedenceSearch(const Instance& instance) : instance_(instance) {}
 
   Ticks improve(Standing& standing, const Turn& turn) override;
   [[nodiscard]] bool exhausted() const override { return begun_ && (!model_ || learner_.stuck()); }
 
  private:
-  LazySearchSpace& space_;
+  const Instance& instance_;
   std::optional<PairGraph> graph_;
   learning::Learner learner_;
   std::optional<learning::GraphModel> model_;

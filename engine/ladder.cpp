@@ -1,4 +1,4 @@
-#include "cpu/ladder.h"
+#include "engine/ladder.h"
 
 #include <bit>
 #include <optional>

@@ -1,10 +1,10 @@
-#include "cpu/reordering.h"
+#include "engine/reordering.h"
 
 #include <numeric>
 
 #include "core/sections.h"
 #include "cpu/orders.h"
-#include "cpu/portfolio.h"
+#include "engine/portfolio.h"
 
 namespace snugfit {
 namespace {

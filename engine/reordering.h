@@ -5,7 +5,7 @@
 
 #include "core/integer_math.h"
 #include "cpu/construction.h"
-#include "cpu/improver.h"
+#include "engine/improver.h"
 
 namespace snugfit {
 

@@ -1,4 +1,4 @@
-#include "cpu/subtree_team.h"
+#include "engine/subtree_team.h"
 
 namespace snugfit {
 namespace {

@@ -1,4 +1,4 @@
-#include "cpu/portfolio.h"
+#include "engine/portfolio.h"
 
 #include <algorithm>
 #include <array>

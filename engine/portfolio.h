@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cpu/construction.h"
-#include "cpu/improver.h"
 #include "cpu/orders.h"
+#include "engine/improver.h"
 
 namespace snugfit {
 

@@ -1,23 +1,22 @@
-#include "cpu/precedence_search.h"
+#include "engine/precedence_search.h"
 
 namespace snugfit {
+namespace {
 
 using Verdict = learning::Learner::Verdict;
-
-namespace {
 
 constexpr Index kMostLinks = 100'000;
 
 }  // namespace
 
 Ticks PrecedenceSearch::improve(Standing& standing, const Turn& turn) {
-  Ticks ticks = space_.build();
-  const Instance& instance = (*space_).instance;
+  Ticks ticks = 0;
   if (!model_) {
     begun_ = true;
-    graph_ = conflict_graph(instance, turn.decisive_capacity(standing), kMostLinks);
+    ticks += Ticks{30} * instance_.size();
+    graph_ = conflict_graph(instance_, turn.decisive_capacity(standing), kMostLinks);
     if (!graph_) return ticks;
-    model_.emplace(learner_, *graph_, instance);
+    model_.emplace(learner_, *graph_, instance_);
   }
   for (Verdict verdict = Verdict::kSolved; verdict == Verdict::kSolved && standing.peak > turn.goal;) {
     if (const Height capacity = turn.decisive_capacity(standing); capacity < capacity_) {
@@ -29,9 +28,9 @@ Ticks PrecedenceSearch::improve(Standing& standing, const Turn& turn) {
     ticks += learner_.take_ticks();
     if (verdict == Verdict::kRefuted) standing.refute(capacity_);
     if (verdict != Verdict::kSolved) continue;
-    Offsets plan(instance.size());
-    graph_->write_to(instance, model_->offsets(), plan);
-    standing.offer(instance, plan);
+    Offsets plan(instance_.size());
+    graph_->write_to(instance_, model_->offsets(), plan);
+    standing.offer(instance_, plan);
   }
   return ticks;
 }

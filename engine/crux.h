@@ -10,8 +10,8 @@
 #include "core/integer_math.h"
 #include "core/rules.h"
 #include "cpu/construction.h"
-#include "cpu/improver.h"
-#include "cpu/ladder.h"
+#include "engine/improver.h"
+#include "engine/ladder.h"
 #include "partition/extract.h"
 
 namespace snugfit {

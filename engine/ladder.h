@@ -5,8 +5,8 @@
 
 #include "core/integer_math.h"
 #include "core/rules.h"
-#include "cpu/improver.h"
 #include "cpu/valley_search.h"
+#include "engine/improver.h"
 
 namespace snugfit {
 

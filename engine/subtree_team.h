@@ -5,9 +5,9 @@
 #include <deque>
 
 #include "core/rules.h"
-#include "cpu/improver.h"
-#include "cpu/ladder.h"
 #include "cpu/valley_search.h"
+#include "engine/improver.h"
+#include "engine/ladder.h"
 
 namespace snugfit {
 
