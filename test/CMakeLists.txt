@@ -23,6 +23,7 @@ snugfit_executable(
     planted.cpp
     problem_csv_test.cpp
     rank_set_test.cpp
+    refuted_parts_test.cpp
     report_test.cpp
     shell.cpp
     sort_test.cpp

@@ -7,7 +7,6 @@
 #include "api/solve.h"
 #include "core/checker.h"
 #include "core/lowering.h"
-#include "engine/ladder.h"
 #include "engine/neighbourhood_search.h"
 #include "engine/portfolio.h"
 #include "test/planted.h"
@@ -135,30 +134,6 @@ TEST(Engine, BoundsTheWorkOfAFirstPlanAmongThousandsOfPins) {
   const Result result = solve(problem, working_for(0));
   EXPECT_TRUE(result.has_plan());
   EXPECT_LT(result.work, 25 * std::ssize(problem.size));
-}
-
-// Every order of the stack leaves the same padding, which no bound foresees, so each must be tried or remembered.
-TEST(Ladder, RefutesWithFarLessWorkWhenItRemembers) {
-  Instance stack;
-  stack.sections = 1;
-  for (Height size = 37; size > 0; size -= 4) {
-    stack.blocks.push_back({0, 1, size});
-    stack.alignment.push_back(size == 1 ? 1 : 4);
-  }
-  const Height optimum = 220 - 4 - 3;  // the smallest block lies in padding, and the highest needs none
-  const auto work_to_refute = [&](bool memory) {
-    Scheduler scheduler(1, {});
-    LazySearchSpace space(stack);
-    Ladder ladder(space, {.memory = memory}, 0);
-    Standing standing{.offsets = {}, .peak = optimum, .lower_bound = optimum - 1};
-    Ticks work = 0;
-    while (standing.peak > standing.lower_bound) {
-      work += ladder.improve(standing, {optimum - 1, true, 1, kMillisecond, scheduler});
-    }
-    EXPECT_EQ(standing.lower_bound, optimum);
-    return work;
-  };
-  EXPECT_LT(10 * work_to_refute(true), work_to_refute(false));
 }
 
 TEST(NeighbourhoodSearch, ClosesMostOfTheWasteUnderEveryConstraint) {
