@@ -3,15 +3,12 @@ snugfit_library(
   SOURCES
     batch_evaluator.cpp
     brancher.cpp
-    eviction.cpp
     first_fit.cpp
     guide.cpp
     job_queue.cpp
     obstacle_tables.cpp
     occupancy.cpp
     orders.cpp
-    pair_annealing.cpp
-    pair_search.cpp
     partial_plan.cpp
     rank_tree.cpp
     refuted_parts.cpp
@@ -19,7 +16,7 @@ snugfit_library(
     search_space.cpp
     skyline.cpp
     valley_search.cpp
-  DEPENDS snugfit_core snugfit_learning snugfit_partition
+  DEPENDS snugfit_core snugfit_partition
 )
 if(SNUGFIT_THREADS)
   target_sources(snugfit_cpu PRIVATE threads_tbb.cpp)

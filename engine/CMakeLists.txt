@@ -16,5 +16,5 @@ snugfit_library(
     subtree_team.cpp
     window_repair.cpp
     working_plan.cpp
-  DEPENDS snugfit_cpu snugfit_gpu
+  DEPENDS snugfit_cpu snugfit_gpu snugfit_learning
 )

@@ -4,8 +4,11 @@ snugfit_library(
     assigned_solver.cpp
     assignment.cpp
     budget.cpp
+    eviction.cpp
     flexible_solver.cpp
     joint_search.cpp
+    pair_annealing.cpp
+    pair_search.cpp
     pair_solver.cpp
     pool_filler.cpp
     pool_solver.cpp

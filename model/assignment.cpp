@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/subproblem.h"
-#include "cpu/eviction.h"
 #include "model/assigned_solver.h"
+#include "model/eviction.h"
 #include "model/pool_filler.h"
 
 namespace snugfit {

@@ -4,8 +4,8 @@
 #include <deque>
 
 #include "core/integer_math.h"
-#include "cpu/pair_annealing.h"
-#include "cpu/pair_search.h"
+#include "model/pair_annealing.h"
+#include "model/pair_search.h"
 
 namespace snugfit {
 namespace {

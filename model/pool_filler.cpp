@@ -5,8 +5,8 @@
 
 #include "core/range_max.h"
 #include "core/subproblem.h"
-#include "cpu/eviction.h"
 #include "cpu/occupancy.h"
+#include "model/eviction.h"
 #include "model/pool_solver.h"
 
 namespace snugfit {

@@ -9,9 +9,9 @@
 #include "core/alias_groups.h"
 #include "core/checker.h"
 #include "core/subproblem.h"
-#include "cpu/pair_search.h"
 #include "generate/generate.h"
 #include "io/native_format.h"
+#include "model/pair_search.h"
 #include "test/breeder.h"
 #include "test/model_oracle.h"
 

@@ -5,7 +5,8 @@
 
 #include "core/lowering.h"
 #include "cpu/batch_evaluator.h"
-#include "engine/portfolio.h"
+#include "cpu/orders.h"
+#include "cpu/skyline.h"
 #include "partition/neighbourhoods.h"
 #include "test/planted.h"
 
@@ -14,8 +15,7 @@ namespace snugfit::test {
 struct SampleBatch {
   SampleBatch(int count, Index most_blocks) {
     const Instance instance = lower(Planted(3000, 1).align().pin().problem).instance;
-    Standing first;
-    construct_first_plan(instance, first, {});
+    const Construction first = sure_skyline(instance, rank_blocks(instance, Ranking::kArea), {});
     const Neighbourhoods neighbourhoods(instance);
     Random random(2);
     while (std::ssize(windows) < count) {

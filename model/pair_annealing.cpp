@@ -1,4 +1,4 @@
-#include "cpu/pair_annealing.h"
+#include "model/pair_annealing.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "cpu/eviction.h"
+#include "model/eviction.h"
 
 #include <algorithm>
 #include <queue>
@@ -7,7 +7,7 @@
 
 #include "core/integer_math.h"
 #include "core/sections.h"
-#include "cpu/load_ledger.h"
+#include "model/load_ledger.h"
 #include "partition/span_index.h"
 
 namespace snugfit {

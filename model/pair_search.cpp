@@ -1,4 +1,4 @@
-#include "cpu/pair_search.h"
+#include "model/pair_search.h"
 
 #include <algorithm>
 #include <utility>
