@@ -81,8 +81,12 @@ void time_c(const Job& job) {
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> words(argv + 1, argv + argc);
-  const snugfit::Job job{words.at(0),             words.at(1),             std::stoi(words.at(2)),
-                         std::stoll(words.at(3)), std::stoll(words.at(4)), std::stoul(words.at(5))};
+  const snugfit::Job job{words.at(0),
+                         words.at(1),
+                         std::stoi(words.at(2)),
+                         std::stoll(words.at(3)),
+                         std::stoll(words.at(4)),
+                         std::stoul(words.at(5))};
   std::printf(R"({"C++":)");
   time_cpp(job);
   std::printf(R"(,"C":)");

@@ -8,11 +8,13 @@ snugfit_library(
     instance_solver.cpp
     ladder.cpp
     neighbourhood_search.cpp
+    nucleus.cpp
     part_solver.cpp
     portfolio.cpp
     precedence_search.cpp
     reordering.cpp
     roster.cpp
+    skeleton.cpp
     subtree_team.cpp
     window_repair.cpp
     working_plan.cpp

@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/range_max.h"
-#include "core/sections.h"
-#include "cpu/first_fit.h"
-#include "cpu/orders.h"
-
 namespace snugfit {
 namespace {
 
 constexpr int kTightShare = 100;              // a section is tight if its slack is under one part in this many
 constexpr int kMostHalfPercentsOfSlack = 14;  // or, around suspects, under a random amount up to this
-constexpr Section kSectionsAround = 4;
 constexpr int kDivesOfPatience = 30;
 constexpr Ticks kLongestRung = 4 * kMillisecond;
 constexpr int kTriesOnTrust = 3;
@@ -22,23 +16,14 @@ constexpr int kMostFreshStarts = 8;
 }  // namespace
 
 Crux::Crux(const Instance& instance, const Rules& rules, std::uint64_t seed, std::vector<Index> suspects)
-    : instance_(instance), rules_(rules), random_(seed), suspects_(std::move(suspects)) {}
-
-void Crux::heat_around(Index block) {
-  const auto [first, last, size] = instance_.blocks[block];
-  const auto fullest =
-      static_cast<Section>(std::max_element(loads_.begin() + first, loads_.begin() + last) - loads_.begin());
-  std::fill(hot_.begin() + std::max(0, fullest - kSectionsAround),
-            hot_.begin() + std::min(instance_.sections, fullest + kSectionsAround + 1), 1);
-}
+    : instance_(instance), rules_(rules), random_(seed), suspects_(std::move(suspects)), nucleus_(instance) {}
 
 void Crux::start_from_the_tightest(Height goal) {
-  const Height highest = std::min(goal, std::ranges::max(loads_));
+  const Height highest = std::min(goal, nucleus_.load());
   const Height tight = suspects_.empty() ? highest - highest / kTightShare / (1 + random_.below(1 + 4 * fresh_starts_))
                                          : goal - goal / 200 * (1 + random_.below(kMostHalfPercentsOfSlack));
-  hot_.resize(loads_.size());
-  std::ranges::transform(loads_, hot_.begin(), [&](Height load) { return load >= tight ? 1 : 0; });
-  for (const Index suspect : suspects_) heat_around(suspect);
+  nucleus_.start_from_sections_of(tight);
+  for (const Index suspect : suspects_) nucleus_.heat_around(suspect);
   ++fresh_starts_;
 }
 
@@ -60,29 +45,11 @@ Height Crux::stack_the_widest(std::vector<Index>& members) {
   return base;
 }
 
-const Order& Crux::by_area() {
-  if (order_.empty()) order_ = rank_blocks(instance_, Ranking::kArea);
-  return order_;
-}
-
 // First fit could not place large blocks among those that a hard crux scatters, so around suspects they join it.
 std::vector<Index> Crux::choose_members() {
-  std::vector<Height> hot = max_by_block(instance_, hot_);
-  if (!suspects_.empty()) {
-    std::int64_t more = std::ranges::count(hot, 1) / 2;
-    for (auto next = by_area().begin(); next != by_area().end() && more > 0; ++next)
-      more -= 1 - std::exchange(hot[*next], 1);
-  }
-  instance_.for_items([&](Index b) {
-    Height any = 0;
-    instance_.for_item(b, [&](Index block) { any |= hot[block]; });
-    instance_.for_item(b, [&](Index block) { hot[block] = any; });
-  });
-  std::vector<Index> members;
-  for (Index b = 0; b < instance_.size(); ++b) {
-    if (hot[b] != 0) members.push_back(b);
-  }
-  return members;
+  std::vector<Height> hot = nucleus_.hot_blocks();
+  const std::int64_t more = suspects_.empty() ? 0 : std::ranges::count(hot, 1) / 2;
+  return nucleus_.with_largest(std::move(hot), more);
 }
 
 Ticks Crux::gather_crux(Height peak, const Turn& turn) {
@@ -107,22 +74,13 @@ Ticks Crux::gather_crux(Height peak, const Turn& turn) {
 Ticks Crux::complete(Standing& standing, const Turn& turn) {
   ++completions_;
   attempt_->crux.scatter(attempt_->standing.offsets, kept_);
-  const Construction made = first_fit(instance_, by_area(), kept_, turn.scheduler.interrupt());
+  const Construction made = nucleus_.complete(kept_, turn.scheduler.interrupt());
   exhausted_ = made.offsets.empty();
   if (exhausted_) return made.ticks;
   standing.offer(instance_, made.offsets);
-
-  const Height target = std::max(turn.goal, attempt_->standing.peak);
-  Ticks ticks = made.ticks;
-  bool grew = false;
-  for (Index b = 0; b < instance_.size() && ticks < 2 * made.ticks; ++b) {
-    if (instance_.top_of(b, made.offsets[b]) <= target) continue;
-    heat_around(b);
-    ticks += instance_.blocks[b].width();
-    grew = true;
-  }
-  if (!grew) hot_.clear();
-  return ticks;
+  const Ticks heating = nucleus_.heat_overflow(made, std::max(turn.goal, attempt_->standing.peak));
+  if (heating == 0) nucleus_.cool();
+  return made.ticks + heating;
 }
 
 // A crux usually has to grow once or twice before it pays, so the first tries are taken on trust.
@@ -133,12 +91,11 @@ int Crux::promise(int peak_gain) const {
 Ticks Crux::improve(Standing& standing, const Turn& turn) {
   Ticks ticks = 0;
   if (!attempt_) {
-    if (loads_.empty()) loads_ = section_loads(instance_);
-    const bool fresh = hot_.empty();
+    const bool fresh = nucleus_.cold();
     if (fresh) start_from_the_tightest(turn.goal);
     ticks += gather_crux(std::min(standing.peak, turn.goal + turn.goal / kTightShare + 1), turn);
     if (!attempt_) {
-      hot_.clear();
+      nucleus_.cool();
       exhausted_ = fresh && fresh_starts_ > kMostFreshStarts;
       return ticks;
     }
@@ -156,7 +113,7 @@ Ticks Crux::improve(Standing& standing, const Turn& turn) {
   if (attempt.standing.peak > turn.goal && attempt.spent < attempt.patience) return ticks;
 
   if (attempt.standing.offsets.empty()) {
-    hot_.clear();
+    nucleus_.cool();
   } else {
     ticks += complete(standing, turn);
   }

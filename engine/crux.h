@@ -1,7 +1,5 @@
-// Most graphs are tight in a few places only. This searches exactly among the blocks that are live there, the
-// *crux*, and lets first fit place the rest around them. Wherever that overflows joins the crux for the next try.
-//
-// The crux is the problem with some blocks left out, so a capacity that it cannot fit is refuted for the whole.
+// Most graphs are tight in a few places only. This makes a nucleus of the blocks that are live there, the *crux*, and
+// searches it exactly.
 #pragma once
 
 #include <memory>
@@ -9,9 +7,9 @@
 
 #include "core/integer_math.h"
 #include "core/rules.h"
-#include "cpu/construction.h"
 #include "engine/improver.h"
 #include "engine/ladder.h"
+#include "engine/nucleus.h"
 #include "partition/extract.h"
 
 namespace snugfit {
@@ -39,9 +37,7 @@ class Crux : public Improver {
   };
 
   void start_from_the_tightest(Height goal);
-  void heat_around(Index block);
   Height stack_the_widest(std::vector<Index>& members);
-  const Order& by_area();
   std::vector<Index> choose_members();
   Ticks gather_crux(Height peak, const Turn& turn);
   Ticks complete(Standing& standing, const Turn& turn);
@@ -50,10 +46,8 @@ class Crux : public Improver {
   Rules rules_;
   Random random_;
   std::vector<Index> suspects_;
-  std::vector<Height> loads_;
-  std::vector<Height> hot_;  // by section: 1 if its blocks belong to the crux
-  Offsets kept_;             // of the crux; -1 for the rest
-  Order order_;
+  Nucleus nucleus_;
+  Offsets kept_;  // of the crux; -1 for the rest
   std::unique_ptr<Attempt> attempt_;
   int completions_ = 0;
   int fresh_starts_ = 0;

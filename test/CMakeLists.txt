@@ -26,6 +26,7 @@ snugfit_executable(
     refuted_parts_test.cpp
     report_test.cpp
     shell.cpp
+    skeleton_test.cpp
     sort_test.cpp
     soundness_test.cpp
     tool_commands_test.cpp
