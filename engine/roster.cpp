@@ -51,7 +51,7 @@ void add_heuristics(std::vector<Recruit>& roster, const Instance& instance, cons
   }
   roster.push_back({std::make_unique<Reordering>(instance, Constructor::kSkyline, mix(seed, 6)),
                     small || lengthy ? 1 : 8, wait + pass});
-  // It either retires at once, or does the work of all the others in a fraction of the time.
+  // Where it suits, it does the work of all the others in a fraction of the time.
   if (instance.size() > kManyBlocks)
     roster.push_back({std::make_unique<Skeleton>(instance, rules, mix(seed, 7), accelerator), 256, 32 * pass});
 }

@@ -5,8 +5,11 @@
 namespace snugfit {
 namespace {
 
-constexpr int kAreaLeftOut = 200;  // one part in this many
-constexpr int kLeastShrinkage = 4;
+// Each is one part in this many.
+constexpr int kMostBlocks = 8;
+constexpr int kAreaOfDust = 200;
+constexpr int kMostAreaLeftOut = 2;
+
 constexpr int kSearchPerCompletion = 2;
 constexpr int kAttemptsOnTrust = 2;
 
@@ -15,18 +18,19 @@ constexpr int kAttemptsOnTrust = 2;
 Skeleton::Skeleton(const Instance& instance, const Rules& rules, std::uint64_t seed, Accelerator& accelerator)
     : instance_(instance), rules_(rules), random_(seed), accelerator_(accelerator), nucleus_(instance) {}
 
-// How many of the largest hold nearly all the area.
+// How many of the largest make the skeleton, or zero if a few blocks do not hold most of the area.
 Index Skeleton::count_large_blocks() {
   const Height unit = (nucleus_.load() >> 30) + 1;  // so that the sum cannot overflow
   const auto area = [&](Index b) {
     return (instance_.blocks[b].size - instance_.hollow_of(b)) / unit * instance_.blocks[b].width();
   };
-  std::int64_t left = 0;
-  for (Index b = 0; b < instance_.size(); ++b) left += area(b);
-  const std::int64_t allowed = left / kAreaLeftOut;
+  std::int64_t total = 0;
+  for (Index b = 0; b < instance_.size(); ++b) total += area(b);
+  std::int64_t left = total;
   Index count = 0;
-  while (left > allowed) left -= area(static_cast<Index>(nucleus_.by_area()[count++]));
-  return count;
+  while (left > total / kAreaOfDust && count < instance_.size() / kMostBlocks)
+    left -= area(static_cast<Index>(nucleus_.by_area()[count++]));
+  return left > total / kMostAreaLeftOut ? 0 : count;
 }
 
 // Makes no attempt if the skeleton is not much smaller than the problem.
@@ -34,7 +38,6 @@ Ticks Skeleton::gather(const Turn& turn) {
   const Ticks ticks = Ticks{70} * instance_.size();
   if (nucleus_.cold()) {
     large_blocks_ = count_large_blocks();
-    if (large_blocks_ > instance_.size() / kLeastShrinkage) return ticks;
     nucleus_.start_from_sections_of(kSky);
   }
   const std::vector<Index> members = nucleus_.with_largest(nucleus_.hot_blocks(), large_blocks_);

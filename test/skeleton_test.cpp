@@ -8,7 +8,6 @@
 #include "engine/portfolio.h"
 #include "generate/generate.h"
 #include "test/breeder.h"
-#include "test/planted.h"
 
 namespace snugfit::test {
 namespace {
@@ -73,7 +72,13 @@ TEST(Skeleton, ProvesABoundAboveTheLoadThroughDust) {
 }
 
 TEST(Skeleton, RetiresAtOnceWhereMostBuffersMatter) {
-  const SkeletonAlone alone(Planted(3000, 11).problem);
+  Problem problem;
+  for (Time time = 0; time < 3000; ++time) {
+    problem.lower.push_back(time);
+    problem.upper.push_back(time + 20);
+    problem.size.push_back(100 + time * time % 37);
+  }
+  const SkeletonAlone alone(problem);
   EXPECT_GT(alone.peak, alone.bound);
   EXPECT_LT(alone.spent, kMillisecond);
 }
