@@ -7,6 +7,7 @@
 #include "io/dsa_fingerprint.h"
 #include "io/dsa_format.h"
 #include "io/dsa_source.h"
+#include "io/json_file_sink.h"
 #include "io/native_format.h"
 #include "io/problem_columns.h"
 
@@ -80,7 +81,8 @@ void write_problem(const ProblemFile& file, Format format, const std::string& in
   } else if (format == Format::kNative) {
     write_native_problem(file.problem, file.options, sink);
   } else if (file.dsa && !file.options.capacity) {
-    write_dsa_canonical(file.dsa->root(), sink);
+    JsonFileSink limited(sink);
+    write_dsa_canonical(file.dsa->root(), limited);
   } else {
     StringSink draft;
     write_dsa_problem(file, file.dsa ? file.dsa->root()["instance"].text() : instance, draft);

@@ -1,6 +1,7 @@
 #include "io/dsa_fingerprint.h"
 #include "io/dsa_source.h"
 #include "io/json_fields.h"
+#include "io/json_file_sink.h"
 #include "io/json_labels.h"
 #include "io/json_plan.h"
 #include "io/json_writer.h"
@@ -47,7 +48,8 @@ void write_native_plan(const ProblemFile& file, const PlanToWrite& plan, JsonWri
 }  // namespace
 
 void write_json_plan(const ProblemFile& file, const PlanToWrite& plan, Sink& sink) {
-  JsonWriter json(sink);
+  JsonFileSink limited(sink);
+  JsonWriter json(limited);
   json.tall_object([&] { file.dsa ? write_solution(file, plan, json) : write_native_plan(file, plan, json); });
   json.finish();
 }

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "io/json_fields.h"
+#include "io/json_file_sink.h"
 #include "io/json_labels.h"
 #include "io/json_writer.h"
 #include "io/native_format.h"
@@ -135,7 +136,8 @@ class NativeWriter {
 }  // namespace
 
 void write_native_problem(const Problem& problem, const StoredOptions& options, Sink& sink) {
-  NativeWriter(problem, sink).write(options);
+  JsonFileSink limited(sink);
+  NativeWriter(problem, limited).write(options);
 }
 
 }  // namespace snugfit

@@ -6,6 +6,7 @@
 #include "api/solve.h"
 #include "io/conversion.h"
 #include "io/file_error.h"
+#include "io/json_file_sink.h"
 #include "io/native_format.h"
 #include "test/model_oracle.h"
 #include "test/shell.h"
@@ -212,6 +213,16 @@ TEST_F(JsonCommand, ConvertDropsNoConstraintUnasked) {
 
 TEST_F(JsonCommand, RefusesTextPastItsLimitUnread) {
   EXPECT_TRUE(has(run("truncate -s 1025M big.json; snugfit solve big.json", 2), "larger than the limit of 1024 MiB"));
+}
+
+TEST(JsonFiles, AreNotWrittenPastTheLimitOnReading) {
+  struct Nowhere final : Sink {
+    void write(std::string_view /*bytes*/) override {}
+  } nowhere;
+  JsonFileSink file(nowhere);
+  const std::string piece(kMaxJsonBytes / 1024, ' ');
+  for (int count = 0; count < 1024; ++count) file.write(piece);
+  EXPECT_THROW(file.write(" "), std::invalid_argument);
 }
 
 TEST_F(JsonCommand, ExplainsWhyNothingFits) {
