@@ -5,11 +5,8 @@
 namespace snugfit {
 namespace {
 
-// Each is one part in this many.
-constexpr int kMostBlocks = 8;
-constexpr int kAreaOfDust = 200;
-constexpr int kMostAreaLeftOut = 2;
-
+constexpr int kAreaLeftOut = 200;  // one part in this many
+constexpr int kLeastShrinkage = 4;
 constexpr int kSearchPerCompletion = 2;
 constexpr int kAttemptsOnTrust = 2;
 
@@ -18,7 +15,7 @@ constexpr int kAttemptsOnTrust = 2;
 Skeleton::Skeleton(const Instance& instance, const Rules& rules, std::uint64_t seed, Accelerator& accelerator)
     : instance_(instance), rules_(rules), random_(seed), accelerator_(accelerator), nucleus_(instance) {}
 
-// How many of the largest make the skeleton, or zero if a few blocks do not hold most of the area.
+// How many of the largest hold nearly all the area, or zero if that takes too many.
 Index Skeleton::count_large_blocks() {
   const Height unit = (nucleus_.load() >> 30) + 1;  // so that the sum cannot overflow
   const auto area = [&](Index b) {
@@ -28,9 +25,8 @@ Index Skeleton::count_large_blocks() {
   for (Index b = 0; b < instance_.size(); ++b) total += area(b);
   std::int64_t left = total;
   Index count = 0;
-  while (left > total / kAreaOfDust && count < instance_.size() / kMostBlocks)
-    left -= area(static_cast<Index>(nucleus_.by_area()[count++]));
-  return left > total / kMostAreaLeftOut ? 0 : count;
+  while (left > total / kAreaLeftOut) left -= area(static_cast<Index>(nucleus_.by_area()[count++]));
+  return count > instance_.size() / kLeastShrinkage ? 0 : count;
 }
 
 // Makes no attempt if the skeleton is not much smaller than the problem.

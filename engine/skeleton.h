@@ -1,4 +1,4 @@
-// In many graphs a few large blocks hold most of the bytes. This makes a nucleus of them, the *skeleton*, and solves
+// In many graphs a few large blocks hold nearly all the bytes. This makes a nucleus of them, the *skeleton*, and solves
 // it as a problem of its own, on which every method is many times quicker.
 #pragma once
 
