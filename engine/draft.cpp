@@ -16,20 +16,23 @@ constexpr Index kShortestStretch = 4'000;
 constexpr Index kCrowdsAStretch = 32;
 constexpr Ticks kTicksToCutABlock = 200;
 
-// The better of the two constructors.
+// The better of the two constructors, or the quicker if that reaches the goal. Obstacles slow the skyline most.
 Construction draft_whole(const Instance& instance, Height goal, Scheduler& scheduler) {
   Order order = rank_blocks(instance, Ranking::kArea);
   const std::vector<bool> crosses = crossers_of(instance, thin_cuts(instance, goal));
   std::ranges::stable_partition(order, [&](std::uint32_t block) { return crosses[block]; });
+  std::array constructors{Constructor::kSkyline, Constructor::kFirstFit};
+  if (!instance.obstacles.empty()) std::ranges::reverse(constructors);
   std::array<Construction, 2> made;
-  scheduler.run_all(2, Ticks{300} * instance.size(), [&](int slot) {
-    made[slot] =
-        construct(instance, slot == 0 ? Constructor::kSkyline : Constructor::kFirstFit, order, scheduler.interrupt());
-  });
-  const auto excess = [&](const Construction& each) {
-    return each.offsets.empty() ? kSky : WorkingPlan::excess_of(instance, each.offsets, goal);
-  };
-  return {std::move(std::ranges::min_element(made, {}, excess)->offsets), made[0].ticks + made[1].ticks};
+  std::array<Height, 2> excess{};
+  const int counted =
+      scheduler.run_until_success(2, Ticks{300} * instance.size(), [&](int slot, const Interrupt& interrupt) {
+        made[slot] = construct(instance, constructors[slot], order, interrupt);
+        excess[slot] = made[slot].offsets.empty() ? kSky : WorkingPlan::excess_of(instance, made[slot].offsets, goal);
+        return excess[slot] == 0;
+      });
+  if (counted < 2) return std::move(made[0]);
+  return {std::move(made[excess[1] < excess[0] ? 1 : 0].offsets), made[0].ticks + made[1].ticks};
 }
 
 }  // namespace
