@@ -6,6 +6,7 @@
 #include "core/group_shapes.h"
 #include "core/lowering.h"
 #include "core/pool_choices.h"
+#include "core/sort.h"
 #include "core/subproblem.h"
 #include "model/budget.h"
 
@@ -214,7 +215,7 @@ class Explainer {
       groups[groups_.leader_of(buffer)].push_back(buffer);
     }
     std::erase(groups, Buffers());
-    std::ranges::stable_sort(groups, {}, [&](const Buffers& group) { return problem_.lower[group[0]]; });
+    sort_by(groups, [&](const Buffers& group) { return problem_.lower[group[0]]; });
     const auto buffers_without = [&groups](std::size_t begin, std::size_t end) {
       Buffers buffers;
       for (std::size_t g = 0; g < groups.size(); ++g) {

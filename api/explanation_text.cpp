@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/digits.h"
+#include "core/sort.h"
 
 namespace snugfit {
 namespace {
@@ -11,7 +12,7 @@ std::string bytes(Bytes count) { return group_digits(count) + (count == 1 ? " by
 
 std::string listed(const Problem& problem, std::vector<std::size_t> buffers) {
   constexpr std::size_t kMostListed = 12;
-  std::ranges::stable_sort(buffers, {}, [&](std::size_t buffer) { return -problem.size[buffer]; });
+  sort_by(buffers, [&](std::size_t buffer) { return -problem.size[buffer]; });
   std::string text;
   for (std::size_t at = 0; at < std::min(buffers.size(), kMostListed); ++at) {
     text += (at == 0 ? "" : ", ") + problem.quoted_name_of(buffers[at]) + " (" +

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/alias_groups.h"
+#include "core/sort.h"
 
 namespace snugfit {
 namespace {
@@ -137,8 +138,7 @@ Pieces honour_exclusions(const Problem& problem, const Pieces& pieces, std::int6
 
   std::vector<BufferPair> wanted = problem.exclusions;
   std::erase_if(wanted, [&](BufferPair pair) { return overlap_of(hulls, pair) == 0; });
-  std::ranges::stable_sort(
-      wanted, {}, [&](BufferPair pair) { return -problem.size[smaller(pair)] / (overlap_of(hulls, pair) + 1); });
+  sort_by(wanted, [&](BufferPair pair) { return -problem.size[smaller(pair)] / (overlap_of(hulls, pair) + 1); });
   std::vector<BufferPair> granted;
   std::vector<bool> denied;
   for (const BufferPair pair : wanted) {

@@ -9,6 +9,7 @@
 #include "core/group_shapes.h"
 #include "core/merge_touching.h"
 #include "core/sections.h"
+#include "core/sort.h"
 
 namespace snugfit {
 namespace {
@@ -106,7 +107,7 @@ void sort_out_penalties(const Problem& problem, const Pieces& lifetimes, Lowered
     const Bytes rise = lowest_end(problem, lowered, a) - lowest_end(problem, lowered, b);
     if (rise < problem.size[a] && -rise < problem.size[b]) lowered.unavoidable_cost += cost;
   }
-  std::ranges::stable_sort(lowered.penalties, std::greater(), &Penalty::cost);
+  sort_by(lowered.penalties, [](const Penalty& penalty) { return -penalty.cost; });
 }
 
 // Returns the leader behind each obstacle.

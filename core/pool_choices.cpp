@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/anchors.h"
+#include "core/sort.h"
 
 namespace snugfit {
 namespace {
@@ -25,7 +26,7 @@ void rank_choices(FlexibleGroup& group, const Problem& problem, const AliasGroup
   const PoolChoice any = group.choices[0];
   std::erase_if(group.choices, [&](PoolChoice choice) { return step % problem.pools[choice.pool].alignment != 0; });
   if (group.choices.empty()) group.choices.push_back(any);
-  std::ranges::stable_sort(group.choices, {}, &PoolChoice::spill);
+  sort_by(group.choices, &PoolChoice::spill);
 }
 
 Contradiction no_common_pool(const Problem& problem, const std::vector<std::size_t>& members) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/sort.h"
+
 namespace snugfit {
 namespace {
 
@@ -29,7 +31,7 @@ class SeparationCover {
     }
     if (problem.buffers() > kFewBuffers) return;
     for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) largest_first_.push_back(buffer);
-    std::ranges::stable_sort(largest_first_, {}, [&](std::size_t buffer) { return -problem.size[buffer]; });
+    sort_by(largest_first_, [&](std::size_t buffer) { return -problem.size[buffer]; });
   }
 
   void run() {

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <iterator>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace snugfit {
@@ -13,6 +16,17 @@ namespace snugfit {
 // A key that sorts as the signed value does.
 [[nodiscard]] constexpr std::uint64_t signed_key(std::int64_t value) {
   return static_cast<std::uint64_t>(value) ^ (std::uint64_t{1} << 63);
+}
+
+// A stable sort by a signed integer key, lowest first. Each use of std::stable_sort adds kilobytes of code; this does
+// not.
+template <class Values, class Key>
+void sort_by(Values& values, Key key) {
+  std::vector<std::uint64_t> keys(values.size());
+  for (std::size_t at = 0; at < keys.size(); ++at) keys[at] = signed_key(std::invoke(key, values[at]));
+  const std::vector<std::uint32_t> order = sorted_order(keys);
+  std::vector unsorted(std::make_move_iterator(values.begin()), std::make_move_iterator(values.end()));
+  for (std::size_t at = 0; at < order.size(); ++at) values[at] = std::move(unsorted[order[at]]);
 }
 
 }  // namespace snugfit

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/sort.h"
 #include "cpu/batch_evaluator.h"
 
 namespace snugfit {
@@ -35,7 +36,7 @@ void repair_in_batch(std::span<Window> windows, int slots_a_window, const Window
 
   std::vector<std::size_t> best_first(batch.size());
   std::iota(best_first.begin(), best_first.end(), 0);
-  std::ranges::stable_sort(best_first, {}, [&](std::size_t at) { return results[at].unplaced; });
+  sort_by(best_first, [&](std::size_t at) { return results[at].unplaced; });
   const auto failures = static_cast<std::size_t>(std::ranges::count(results, kSky, &SlotResult::peak));
   const std::size_t searches = std::min((failures + kFailuresToASearch - 1) / kFailuresToASearch, kMostSearches);
   for (std::size_t at = 0; at < batch.size(); ++at) owners[at]->ticks += ticks_of(batch[at], results[at].steps);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/sort.h"
+
 namespace snugfit {
 namespace {
 
@@ -38,7 +40,7 @@ Height Crux::stack_the_widest(std::vector<Index>& members) {
   const auto widest = std::ranges::stable_partition(members.begin(), members.end() - 1, [&](Index b) {
     return blocks[b].first >= earliest_end || blocks[b].last <= latest_start;
   });
-  std::ranges::stable_sort(widest, std::greater(), [&](Index b) { return blocks[b].width(); });
+  sort_by(widest, [&](Index b) { return -blocks[b].width(); });
   Height base = 0;
   for (const Index b : widest) kept_[b] = std::exchange(base, base + blocks[b].size);
   members.erase(widest.begin(), widest.end());

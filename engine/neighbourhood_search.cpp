@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "core/sections.h"
+#include "core/sort.h"
 #include "engine/batch_repair.h"
 #include "engine/draft.h"
 #include "engine/precedence_search.h"
@@ -149,7 +150,7 @@ Ticks NeighbourhoodSearch::kick(const Turn& turn) {
     }
     repairs.kick(window, std::move(suspects), kFirstKick * (2 + fruitless_kicks_));
   });
-  std::ranges::stable_sort(windows, {}, [](const Window& window) { return window.result.peak; });
+  sort_by(windows, [](const Window& window) { return window.result.peak; });
   kick_cost_ = commit(windows);
   if (windows.front().result.offsets.empty()) {
     std::erase_if(suspects_, [&](Index b) { return instance_.hull_of(b).meets(reach); });

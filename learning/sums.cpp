@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/sort.h"
+
 namespace snugfit::learning {
 namespace {
 
@@ -10,7 +12,7 @@ __extension__ using Wide = __int128;
 }  // namespace
 
 void Sums::add(std::vector<Summand> summands, Value limit) {
-  std::ranges::stable_sort(summands, {}, &Summand::weight);
+  sort_by(summands, &Summand::weight);
   std::vector<Side> read(summands.size());
   std::ranges::transform(summands, read.begin(), &Summand::side);
   agenda.add(read);

@@ -6,6 +6,7 @@
 #include "core/checker.h"
 #include "core/group_shapes.h"
 #include "core/integer_math.h"
+#include "core/sort.h"
 #include "core/subproblem.h"
 #include "model/assigned_solver.h"
 #include "model/assignment.h"
@@ -155,7 +156,7 @@ class FlexibleSolver {
   void try_enumeration(Budget budget) {
     std::vector<std::size_t> order(groups_.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::size_t g) { return -problem_.size[groups_[g].members[0]]; });
+    sort_by(order, [&](std::size_t g) { return -problem_.size[groups_[g].members[0]]; });
     Ranks ranks = assignments_.all(kUndecided);
     std::optional<Scores> open;
     if (!enumerate(ranks, order, open, budget)) return;

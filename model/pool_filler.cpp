@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/range_max.h"
+#include "core/sort.h"
 #include "core/subproblem.h"
 #include "cpu/occupancy.h"
 #include "model/eviction.h"
@@ -72,7 +73,7 @@ PoolFiller::Filling PoolFiller::settle(const Offsets& packed, Budget& budget) co
     if (instance.sibling_of(b) <= b) order.push_back(b);
   }
   const auto rank = [&](Index b) { return prices_[b] == kMustStay ? -kSky : -prices_[b]; };
-  std::ranges::stable_sort(order, {}, rank);
+  sort_by(order, rank);
   const auto optional = std::ranges::upper_bound(order, -kSky, {}, rank);
 
   Filling filling{Offsets(instance.size(), kOut)};

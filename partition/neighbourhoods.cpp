@@ -4,13 +4,14 @@
 
 #include "core/range_max.h"
 #include "core/sections.h"
+#include "core/sort.h"
 #include "partition/thin_cuts.h"
 
 namespace snugfit {
 namespace {
 
 std::vector<Obstacle> by_first_section(std::vector<Obstacle> obstacles) {
-  std::ranges::stable_sort(obstacles, {}, &Obstacle::first);
+  sort_by(obstacles, &Obstacle::first);
   return obstacles;
 }
 

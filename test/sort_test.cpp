@@ -32,6 +32,12 @@ TEST(SortedOrder, MatchesAStableSortWhicheverBitsVary) {
   }
 }
 
+TEST(SortBy, KeepsTheOrderOfEqualKeysAndTakesNegativeOnes) {
+  std::vector<int> values{31, -12, 35, 4, -17, 30};
+  sort_by(values, [](int value) { return value / 10; });
+  EXPECT_EQ(values, (std::vector{-12, -17, 4, 31, 35, 30}));
+}
+
 TEST(SignedKey, KeepsTheOrderOfSignedValues) {
   EXPECT_EQ(signed_key(std::numeric_limits<std::int64_t>::min()), 0U);
   EXPECT_EQ(signed_key(-1) + 1, signed_key(0));
