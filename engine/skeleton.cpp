@@ -34,10 +34,11 @@ Ticks Skeleton::gather(const Turn& turn) {
   const Ticks ticks = Ticks{70} * instance_.size();
   if (nucleus_.cold()) {
     large_blocks_ = count_large_blocks();
-    nucleus_.start_from_sections_of(kSky);
+    if (large_blocks_ == 0) return ticks;
+    nucleus_.start_from_sections_of(kSky);  // none is hot until something overflows
   }
   const std::vector<Index> members = nucleus_.with_largest(nucleus_.hot_blocks(), large_blocks_);
-  if (members.empty() || std::ssize(members) > instance_.size() / 2) return ticks;
+  if (std::ssize(members) > instance_.size() / 2) return ticks;
   attempt_ = std::make_unique<Attempt>(restrict_to(instance_, members, instance_.obstacles), rules_, random_.next(),
                                        accelerator_);
   return ticks + 150 * (std::ssize(members) + std::ssize(instance_.obstacles)) +
@@ -69,13 +70,14 @@ bool Skeleton::misplaced() const { return fruitless_attempts_ > kAttemptsOnTrust
 
 Ticks Skeleton::improve(Standing& standing, const Turn& turn) {
   own_gain_ = 0;
-  Ticks ticks = attempt_ ? 0 : gather(turn);
+  const bool fresh = !attempt_;
+  Ticks ticks = fresh ? gather(turn) : 0;
   exhausted_ = !attempt_;
   if (exhausted_) return ticks;
   PartSolver& solver = attempt_->solver;
   const Standing& own = solver.standing();
   const auto gap = [&] { return own.peak - std::max(turn.goal, own.lower_bound); };
-  if (const Height before = gap(); ticks == 0 && before > 0) {
+  if (const Height before = gap(); !fresh && before > 0) {
     ticks = solver.improve(turn);
     own_gain_ = gain_of(before, gap());
   }
