@@ -6,6 +6,7 @@
 
 #include "core/device.h"
 #include "core/rules.h"
+#include "core/search_stats.h"
 #include "engine/improver.h"
 
 namespace snugfit {
@@ -24,6 +25,7 @@ struct Job {
 struct Outcome {
   Standing standing;
   Ticks ticks = 0;
+  SearchStats stats;         // its methods add up to `ticks`
   bool finished = false;     // what the job asked for was found or refuted
   bool interrupted = false;  // by the clock or a cancel
 };
