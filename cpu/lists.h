@@ -1,6 +1,8 @@
 // A list of values for each index, in one allocation.
 #pragma once
 
+#include <limits>
+#include <new>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -9,6 +11,12 @@
 #include "core/sort.h"
 
 namespace snugfit {
+
+// Where a list starts after so many values. More than an Index can count is more memory than a table may have.
+[[nodiscard]] inline Index list_start(std::int64_t values) {
+  if (values > std::numeric_limits<Index>::max()) throw std::bad_alloc();
+  return static_cast<Index>(values);
+}
 
 template <class Value>
 struct Lists {
@@ -30,7 +38,9 @@ Lists<Value> list_by_section(Section sections, const std::vector<Span>& spans, s
     ++lists.starts[span.first + 1];
     --lists.starts[span.last + 1];
   }
-  for (int pass = 0; pass < 2; ++pass) std::partial_sum(lists.starts.begin(), lists.starts.end(), lists.starts.begin());
+  std::partial_sum(lists.starts.begin(), lists.starts.end(), lists.starts.begin());
+  std::partial_sum(lists.starts.begin(), lists.starts.end(), lists.starts.begin(),
+                   [](std::int64_t before, Index length) { return list_start(before + length); });
   lists.values.resize(lists.starts[sections]);
   std::vector<Index> next = lists.starts;
   for (const std::uint32_t i : sorted_order(keys)) {

@@ -35,7 +35,7 @@ Lists<AddressRange> barred_offsets(const Instance& instance, const Lists<Address
       for (; later != by_start.end() && later->first < block.last; ++later) bar(later->low, later->high);
     });
     merge_touching<&AddressRange::low, &AddressRange::high>(barred.values, barred.starts.back());
-    barred.starts.push_back(static_cast<Index>(barred.values.size()));
+    barred.starts.push_back(list_start(std::ssize(barred.values)));
   }
   return barred;
 }

@@ -1,6 +1,7 @@
 #include "cpu/search_space.h"
 
 #include <algorithm>
+#include <new>
 #include <numeric>
 
 #include "core/bounds.h"
@@ -8,6 +9,13 @@
 
 namespace snugfit {
 namespace {
+
+constexpr std::int64_t kMostEntries = 64 * SearchSpace::kLargestTable;
+
+const Instance& require_room(const Instance& instance) {
+  if (SearchSpace::table_size(instance) > kMostEntries) throw std::bad_alloc();
+  return instance;
+}
 
 Lists<Index> covering_blocks(const Instance& instance) {
   std::vector<std::uint64_t> widths(instance.size());
@@ -46,7 +54,7 @@ std::int64_t SearchSpace::table_size(const Instance& instance) {
 }
 
 SearchSpace::SearchSpace(const Instance& searched)
-    : instance(searched),
+    : instance(require_room(searched)),
       grain(grain_of(instance)),
       plain(grain == 1 && instance.obstacles.empty()),
       load(sum_by_section(instance, [this](Index b) { return padded_size(b); })),

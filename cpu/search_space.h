@@ -11,6 +11,7 @@
 namespace snugfit {
 
 struct SearchSpace {
+  // Throws std::bad_alloc for tables of more than a gigabyte or so, before they can exhaust the machine.
   explicit SearchSpace(const Instance& searched);
 
   // The number of entries in the tables, which grows with blocks times their widths.
