@@ -86,7 +86,7 @@ class Explainer {
     } catch (const InvalidProblem&) {
       result.status = Status::kUnknown;  // Another pool to spill to can take a problem past a limit.
     }
-    budget.spend(result.work * kMicrosecond);
+    budget.spend("solve", result.work * kMicrosecond);
     budget.spend_on_lowering(problem);
     return result;
   }

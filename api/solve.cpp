@@ -1,6 +1,7 @@
 #include "api/solve.h"
 
 #include <algorithm>
+#include <new>
 
 #include "core/checker.h"
 #include "core/pool_choices.h"
@@ -55,7 +56,9 @@ Result solve_valid(const Problem& problem, const Options& options, Clock::time_p
   Budget budget(options, problem.buffers(), start);
   Result result = assigned ? assigned->solve(objective, budget, report)
                            : solve_flexible(problem, choices, objective, budget, report);
-  result.work = budget.spent() / kMicrosecond;
+  // With nothing in hand to return, it is an error like any other.
+  if (result.stop == Stop::kOutOfMemory && result.status == Status::kUnknown) throw std::bad_alloc();
+  budget.account_to(result);
   return result;
 }
 

@@ -7,7 +7,8 @@
 
 namespace snugfit {
 
-// Safe to call from many threads. Throws InvalidProblem and DeviceUnavailable.
+// Safe to call from many threads. Throws InvalidProblem and DeviceUnavailable, and std::bad_alloc if memory runs out
+// before there is a plan that fits.
 [[nodiscard]] Result solve(const Problem& problem, const Options& options = {});
 
 }  // namespace snugfit

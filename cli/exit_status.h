@@ -9,7 +9,7 @@ enum class ExitStatus {
   kSuccess = 0,
   kRefuted = 1,  // no plan fits, or the plan is invalid
   kError = 2,    // bad input or usage, or the output could not be written
-  kUnknown = 3,  // a limit came first
+  kUnknown = 3,  // no plan that fits, and no proof
 };
 
 [[nodiscard]] inline ExitStatus exit_status_of(const Result& result) {

@@ -1,6 +1,7 @@
 // The summaries of `solve` and `check`, for people and as JSON. Each ends with a line end.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -15,11 +16,16 @@ struct SolveSummary {
   const Result& result;
   const std::optional<Explanation>& explanation;
   std::optional<Bytes> capacity;
-  double seconds;  // everything between reading and writing
+  double seconds;      // everything between reading and writing
+  bool stats = false;  // also says where the search spent its work
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string json() const;
   void write_fields(JsonWriter& json) const;  // of that object
+
+  [[nodiscard]] std::int64_t pinned() const {
+    return std::ssize(problem.pin) - std::ranges::count(problem.pin, kNoOffset);
+  }
 };
 
 struct CheckSummary {

@@ -5,20 +5,6 @@
 namespace snugfit::cli {
 namespace {
 
-const char* name_of(Stop stop) {
-  switch (stop) {
-    case Stop::kWorkLimit:
-      return "work_limit";
-    case Stop::kTimeLimit:
-      return "time_limit";
-    case Stop::kCancelled:
-      return "cancelled";
-    case Stop::kFinished:
-      break;
-  }
-  return "finished";
-}
-
 template <class Value>
 std::optional<Value> only_if(bool present, Value value) {
   return present ? std::optional(std::move(value)) : std::nullopt;
@@ -81,6 +67,18 @@ void write_explanation(JsonWriter& json, const Problem& problem, const Explanati
   json.field("over_capacity_peak", why.over_capacity ? std::optional(why.over_capacity->peak) : std::nullopt);
 }
 
+void write_stats(JsonWriter& json, const SearchStats& stats) {
+  json.field("parallelism", stats.parallelism());
+  json.key("methods").list(stats.methods, [&](const MethodStats& method) {
+    json.object([&] {
+      json.field("name", method.name);
+      json.field("work", method.work());
+      json.field("calls", method.calls);
+      json.field("gains", method.gains);
+    });
+  });
+}
+
 }  // namespace
 
 void SolveSummary::write_fields(JsonWriter& json) const {
@@ -91,6 +89,7 @@ void SolveSummary::write_fields(JsonWriter& json) const {
   json.field("waste", result.has_plan() ? waste_of(result.peak, result.load) : std::nullopt);
   json.field("capacity", problem.pool_count() == 1 ? problem.capacity_of(0, capacity) : capacity);
   json.field("buffers", problem.buffers());
+  json.field("pinned", pinned());
   object_if(json, "objective", !result.objective.empty(), [&] {
     for (const TermResult& term : result.objective) json.field(name_of(term.term), term.value);
   });
@@ -110,9 +109,10 @@ void SolveSummary::write_fields(JsonWriter& json) const {
   json.field("solve_seconds", seconds);
   json.field("stop", name_of(result.stop));
   json.field("work", result.work);
-  json.field("reproducible", result.stop == Stop::kFinished || result.stop == Stop::kWorkLimit);
+  json.field("reproducible", is_reproducible(result.stop));
   json.field("contradiction", only_if(static_cast<bool>(result.contradiction), valid_utf8(result.contradiction.text)));
   object_if(json, "explanation", explanation.has_value(), [&] { write_explanation(json, problem, *explanation); });
+  if (stats) json.key("stats").object([&] { write_stats(json, result.stats); });
 }
 
 std::string SolveSummary::json() const {

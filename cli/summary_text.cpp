@@ -20,6 +20,10 @@ const char* phrase_for(Stop stop) {
       return "the time limit came first; another run may differ";
     case Stop::kCancelled:
       return "interrupted; another run may differ";
+    case Stop::kExhausted:
+      return "the search has nothing left to try; a higher limit would not help";
+    case Stop::kOutOfMemory:
+      return "memory ran out; this is the best plan found before that";
     case Stop::kFinished:
       break;
   }
@@ -79,6 +83,18 @@ std::string term_line(Term term, Cost value, Cost bound) {
 
 std::string buffers_line(const Problem& problem) { return line("buffers", group_digits(std::ssize(problem.size))); }
 
+std::string stats_table(const Result& result) {
+  const auto row = [](const auto&... cells) { return fmt::format("{:<20}{:>15}{:>8}{:>12}{:>12}\n", cells...); };
+  std::string text = "\n" + row("method", "work", "share", "calls", "gains");
+  for (const MethodStats& method : result.stats.methods) {
+    const double share =
+        static_cast<double>(method.work()) / static_cast<double>(std::max<std::int64_t>(result.work, 1));
+    text += row(method.name, group_digits(method.work()), fmt::format("{:.1f}%", 100 * share),
+                group_digits(method.calls), group_digits(method.gains));
+  }
+  return text + fmt::format("parallelism {:.1f}\n", result.stats.parallelism());
+}
+
 }  // namespace
 
 std::string SolveSummary::text() const {
@@ -97,7 +113,10 @@ std::string SolveSummary::text() const {
     for (const auto& [label, sentence, listed] : describe(problem, *explanation))
       text += line(label, escape_controls(sentence));
   }
-  return text + buffers_line(problem) + line("time", describe_seconds(seconds));
+  text += buffers_line(problem);
+  if (pinned() > 0) text += line("pinned", group_digits(pinned()) + " of them, at the offsets that the problem gives");
+  text += line("time", describe_seconds(seconds));
+  return stats ? text + stats_table(result) : text;
 }
 
 std::string CheckSummary::text() const {

@@ -38,10 +38,6 @@ void link(PairGraph& graph, const Pair& pair, Cost cost) {
 std::optional<std::vector<Pair>> list_conflicts(const Instance& instance, std::span<const Index> node_of,
                                                 std::int64_t most_meetings) {
   const std::vector<Index> first_block = first_blocks(instance);
-  std::int64_t meetings = std::ssize(instance.obstacles) * instance.size() / 64;
-  for (Index b = 0; b < instance.size(); ++b) meetings += first_block[instance.blocks[b].last] - b;
-  if (meetings > most_meetings) return std::nullopt;
-
   std::vector<Pair> pairs;
   const auto extent = [&](Index b) { return Extent{node_of[b], instance.hollow_of(b), instance.blocks[b].size}; };
   for (Index b = 0; b < instance.size(); ++b) {
@@ -96,8 +92,15 @@ void PairGraph::write_to(const Instance& instance, std::span<const Height> by_no
   }
 }
 
+std::int64_t meetings_in(const Instance& instance) {
+  const std::vector<Index> first_block = first_blocks(instance);
+  std::int64_t meetings = std::ssize(instance.obstacles) * instance.size() / 64;
+  for (Index b = 0; b < instance.size(); ++b) meetings += first_block[instance.blocks[b].last] - b;
+  return meetings;
+}
+
 std::optional<PairGraph> conflict_graph(const Instance& instance, Height capacity, std::int64_t most_meetings) {
-  if (instance.size() > most_meetings) return std::nullopt;
+  if (instance.size() > most_meetings || meetings_in(instance) > most_meetings) return std::nullopt;
   PairGraph graph;
   graph.capacity = capacity;
   std::vector<Index> node_of(instance.size(), kNone);

@@ -74,6 +74,9 @@ struct PairGoal {
   Cost most = kNoPlan - 1;  // so does a proof that every plan costs more
 };
 
+// About how many pairs of blocks share a section.
+[[nodiscard]] std::int64_t meetings_in(const Instance& instance);
+
 // A node for each item, and its hard links. Nothing if more than `most_meetings` pairs of blocks share a section.
 [[nodiscard]] std::optional<PairGraph> conflict_graph(const Instance& instance, Height capacity,
                                                       std::int64_t most_meetings);

@@ -100,6 +100,7 @@ struct Problem {
   std::vector<Bytes> alignment;
   std::vector<Bytes> pin;
   std::vector<Bytes> hint;
+  std::vector<PoolIndex> hint_pool;  // the pool that the hint is for; with -1, the preferred one
 
   std::vector<Gap> gaps;  // sorted by buffer, then by time
 

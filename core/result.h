@@ -1,10 +1,12 @@
 // What a solve found, and what it proved.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "core/problem.h"
+#include "core/search_stats.h"
 
 namespace snugfit {
 
@@ -12,7 +14,7 @@ enum class Status {
   kOptimal,     // a checked plan, proved best
   kFeasible,    // a checked plan within the capacity, not proved best
   kInfeasible,  // proved: no plan fits
-  kUnknown,     // a limit came first: no fitting plan, and no proof
+  kUnknown,     // no fitting plan, and no proof; the stop says why
 };
 
 [[nodiscard]] constexpr const char* name_of(Status status) {
@@ -20,8 +22,25 @@ enum class Status {
   return kNames[static_cast<int>(status)];
 }
 
-// Why the solver stopped. After kTimeLimit and kCancelled, another run may give another plan.
-enum class Stop { kFinished, kWorkLimit, kTimeLimit, kCancelled };
+// Why the solver stopped.
+enum class Stop {
+  kFinished,  // with a proof, or with a fit where any would do
+  kWorkLimit,
+  kTimeLimit,
+  kCancelled,
+  kExhausted,    // it had nothing left to try, so a higher limit would not help
+  kOutOfMemory,  // the plan is the best that it had by then
+};
+
+inline constexpr std::array kStopNames{"finished",  "work_limit", "time_limit",
+                                       "cancelled", "exhausted",  "out_of_memory"};
+
+[[nodiscard]] constexpr const char* name_of(Stop stop) { return kStopNames[static_cast<std::size_t>(stop)]; }
+
+// Whether another run gives the same result.
+[[nodiscard]] constexpr bool is_reproducible(Stop stop) {
+  return stop == Stop::kFinished || stop == Stop::kWorkLimit || stop == Stop::kExhausted;
+}
 
 struct PoolResult {
   Bytes peak = 0;         // the largest offset + size or reserved address; meaningful if there is a plan
@@ -50,6 +69,7 @@ struct Result {
   std::vector<TermResult> objective;  // if has_plan(), in order; the plan is optimal when each is at its bound
   Contradiction contradiction;        // if the problem has no plan at any capacity
   std::int64_t work = 0;
+  SearchStats stats;  // the work of its methods adds up to `work`
   double seconds = 0;
 
   [[nodiscard]] bool has_plan() const { return status == Status::kOptimal || status == Status::kFeasible; }

@@ -18,7 +18,10 @@ static_assert(static_cast<int>(Status::kOptimal) == SNUGFIT_OPTIMAL &&
               static_cast<int>(Status::kInfeasible) == SNUGFIT_INFEASIBLE);
 static_assert(static_cast<int>(Stop::kFinished) == SNUGFIT_FINISHED &&
               static_cast<int>(Stop::kWorkLimit) == SNUGFIT_WORK_LIMIT &&
-              static_cast<int>(Stop::kTimeLimit) == SNUGFIT_TIME_LIMIT);
+              static_cast<int>(Stop::kTimeLimit) == SNUGFIT_TIME_LIMIT &&
+              static_cast<int>(Stop::kCancelled) == SNUGFIT_CANCELLED &&
+              static_cast<int>(Stop::kExhausted) == SNUGFIT_EXHAUSTED &&
+              static_cast<int>(Stop::kOutOfMemory) == SNUGFIT_OUT_OF_MEMORY);
 
 snugfit_error fail(snugfit_solver& solver, snugfit_error error, const char* message) noexcept {
   try {

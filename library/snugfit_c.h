@@ -27,14 +27,16 @@ typedef enum snugfit_status {
   SNUGFIT_OPTIMAL = 0,    /* a checked plan, proved best */
   SNUGFIT_FEASIBLE = 1,   /* a checked plan within the capacity */
   SNUGFIT_INFEASIBLE = 2, /* proved: no plan fits */
-  SNUGFIT_UNKNOWN = 3     /* a limit came first */
+  SNUGFIT_UNKNOWN = 3     /* no plan that fits, and no proof */
 } snugfit_status;
 
 typedef enum snugfit_stop {
   SNUGFIT_FINISHED = 0,
   SNUGFIT_WORK_LIMIT = 1,
   SNUGFIT_TIME_LIMIT = 2,
-  SNUGFIT_CANCELLED = 3
+  SNUGFIT_CANCELLED = 3,
+  SNUGFIT_EXHAUSTED = 4,    /* nothing was left to try, so a higher limit would not help */
+  SNUGFIT_OUT_OF_MEMORY = 5 /* the plan is the best found before that */
 } snugfit_stop;
 
 /* No pin, hint, capacity or limit. */

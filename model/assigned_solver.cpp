@@ -58,7 +58,7 @@ void AssignedSolver::take_turns(Budget& budget, Settled settled, Step step) {
     for (PoolSolver& pool : solvers_) {
       if (settled(pool)) continue;
       Budget share = budget.share(std::max(open--, 1), pass > 0 || alone ? Budget::kUnlimited : kGlance);
-      step(pool, share);
+      share.attempt([&] { step(pool, share); });
     }
     if (alone) return;
   }

@@ -54,6 +54,7 @@ class EvictionSearch {
     if (keep_in_order(by_end) > dearest_first) keep_in_order(by_price);
 
     std::vector<bool> best = evicted_;
+    const Cost greedy_price = price_;
     Cost best_price = price_;
     const Ticks start = ticks_;
     effort =
@@ -77,7 +78,7 @@ class EvictionSearch {
     }
     if (price_ < best_price) best = evicted_;
     for (Index b = 0; b < instance_.size(); ++b) best[b] = best[item_[b]];
-    return {std::move(best), ticks_};
+    return {std::move(best), ticks_, std::min(price_, best_price) < greedy_price};
   }
 
  private:

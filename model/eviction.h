@@ -17,6 +17,7 @@ inline constexpr Cost kMustStay = -1;
 struct Eviction {
   std::vector<bool> evicted;
   Ticks ticks = 0;
+  bool gained = false;  // on the greedy choice
 };
 
 // `room` is what each section may hold. Stops early at a price of `enough`.

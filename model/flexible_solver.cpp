@@ -135,10 +135,11 @@ class FlexibleSolver {
   // Returns false if the budget ran out. `open` becomes the least bound of any choice that is left unsettled.
   bool enumerate(Ranks& ranks, std::span<const std::size_t> order, std::optional<Scores>& open, Budget& budget) {
     if (budget.exhausted()) return false;
-    budget.spend_on_lowering(problem_);
     std::optional<Scores> bounds = assignments_.bounds_of(ranks, root_);
     if (bounds) bounds = each_raised(*bounds, floor_);
-    if (!bounds || (best_ && *bounds >= best_scores())) return true;
+    const bool ruled_out = !bounds || (best_ && *bounds >= best_scores());
+    budget.spend("enumeration", Budget::cost_of_lowering(problem_), ruled_out);
+    if (ruled_out) return true;
     if (order.empty()) {
       const Result result = evaluate(ranks, {}, budget.share(4));
       if (result.has_plan()) bounds = each_raised(scores_of(result, &TermResult::bound), *bounds);

@@ -151,7 +151,7 @@ JointSearch::Finding JointSearch::run(const Scores& most, Budget& budget) {
     learner.require_any({at_most(model_->terms[term], most[term])});
   model_->most = most;
   const learning::Learner::Verdict verdict = learner.run(budget.left(), budget.scheduler().interrupt());
-  budget.spend(learner.take_ticks());
+  budget.spend("joint-search", learner.take_ticks(), verdict != learning::Learner::Verdict::kOpen);
   return verdict == learning::Learner::Verdict::kSolved ? solution() : Finding{verdict};
 }
 

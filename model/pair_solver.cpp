@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <span>
+#include <utility>
 
 #include "core/integer_math.h"
 #include "model/pair_annealing.h"
@@ -30,6 +32,24 @@ struct GraphTurn {
   std::function<void(Cost)> on_stage{};
 };
 
+Ticks chain_of(const SearchStats& search) {
+  Ticks chain = -search.hidden_ticks;
+  for (const MethodStats& method : search.methods) chain += method.ticks;
+  return chain;
+}
+
+// Of searches that ran side by side, only the longest is on the chain.
+SearchStats side_by_side(std::span<const SearchStats> searches) {
+  SearchStats all;
+  Ticks longest = 0;
+  for (const SearchStats& search : searches) {
+    all.add(search);
+    longest = std::max(longest, chain_of(search));
+  }
+  all.hidden_ticks += chain_of(all) - longest;
+  return all;
+}
+
 class GraphSolver {
  public:
   GraphSolver(const PairGraph& graph, const Instance& instance, const Offsets& start)
@@ -47,32 +67,39 @@ class GraphSolver {
   [[nodiscard]] const PairStanding& standing() const { return standing_; }
   [[nodiscard]] bool open() const { return standing_.bound < standing_.cost; }
 
-  Ticks improve(const GraphTurn& turn, Scheduler& scheduler) {
+  SearchStats improve(const GraphTurn& turn, Scheduler& scheduler) {
     if (!offsets_) offsets_.emplace(graph_);
     // Once annealing has stopped gaining, only a proof is left to find.
     const bool proving = idle_rounds_ > 1 && (offsets_->applies() || graph_.links <= kFewLinks);
     const Ticks exact = turn.effort / 8 * (proving ? 7 : 1);
     const Cost before = standing_.cost;
-    Ticks ticks = anneal_for(turn.effort - exact, turn, scheduler);
+    SearchStats stats = anneal_for(turn.effort - exact, turn, scheduler);
     idle_rounds_ = standing_.cost < before ? 0 : idle_rounds_ + 1;
-    ticks += search_for(exact, turn, scheduler.interrupt());
+    search_for(exact, turn, scheduler.interrupt(), stats);
     if (!open()) orders_.reset();
-    return ticks;
+    return stats;
   }
 
  private:
-  Ticks search_for(Ticks effort, const GraphTurn& turn, const Interrupt& interrupt) {
+  void search_for(Ticks effort, const GraphTurn& turn, const Interrupt& interrupt, SearchStats& stats) {
+    const auto record = [&](std::string_view method, const auto& search) {
+      const auto before = std::pair(standing_.cost, standing_.bound);
+      const Ticks ticks = search();
+      stats.add({method, ticks, 1, std::pair(standing_.cost, standing_.bound) == before ? 0 : 1});
+    };
     const auto wanted = [&] { return standing_.cost > std::max(turn.goal.enough, standing_.bound); };
     // Only the search over offsets raises the bound as it goes, so a high bound shows that it suits the graph.
     const Ticks for_offsets = !offsets_->applies() ? 0 : effort / 8 * (standing_.bound > standing_.cost / 2 ? 6 : 2);
-    const Ticks ticks = wanted() && for_offsets > 0 ? offsets_->run(standing_, for_offsets, interrupt) : 0;
+    if (wanted() && for_offsets > 0) {
+      record("russian-dolls", [&] { return offsets_->run(standing_, for_offsets, interrupt); });
+    }
     const bool affordable = graph_.links <= learning::GraphModel::kMostLinks && effort >= kMicrosecond * graph_.links;
-    if (!wanted() || !affordable || !turn.may_learn) return ticks;
+    if (!wanted() || !affordable || !turn.may_learn) return;
     if (!orders_) orders_.emplace(graph_, instance_);
-    return ticks + orders_->run(standing_, turn.goal, effort - for_offsets, interrupt);
+    record("pair-learner", [&] { return orders_->run(standing_, turn.goal, effort - for_offsets, interrupt); });
   }
 
-  Ticks anneal_for(Ticks effort, const GraphTurn& turn, Scheduler& scheduler) {
+  SearchStats anneal_for(Ticks effort, const GraphTurn& turn, Scheduler& scheduler) {
     // A run that is too short to mend its overlaps would gain nothing.
     const bool long_enough = effort > 10 * kMicrosecond * graph_.links;
     const int runs = effort < kWorthTwoRuns ? 1 : 2;
@@ -87,8 +114,11 @@ class GraphSolver {
     });
     if (long_enough)
       overlapping_pays_ = standings[0].cost < standing_.cost && standings[0].cost / 9 * 8 <= standings.back().cost;
+    const Cost before = standing_.cost;
     standing_ = std::move(*std::ranges::min_element(standings, {}, &PairStanding::cost));
-    return spent[0] + (runs > 1 ? spent[1] : 0);
+    const Ticks second = runs > 1 ? spent[1] : 0;
+    return {{{"annealing", kMicrosecond + spent[0] + second, 1, standing_.cost < before ? 1 : 0}},
+            std::min(spent[0], second)};
   }
 
   const PairGraph& graph_;
@@ -126,7 +156,7 @@ class PairSolver {
       const Cost bound = total(&PairStanding::bound);
       const Cost besides_first = total(&PairStanding::cost) - open[0]->standing().cost;
       const bool is_watched = job_.on_round && share * links >= kWorthWatching;
-      std::vector<Ticks> spent(open.size());
+      std::vector<SearchStats> spent(open.size());
       budget_.scheduler().run_all(static_cast<int>(open.size()), share * links / std::ssize(open), [&](int slot) {
         const Cost others = bound - open[slot]->standing().bound;
         GraphTurn turn{.effort = share * (open[slot]->graph().links + 16),
@@ -136,7 +166,7 @@ class PairSolver {
         if (slot == 0 && is_watched) turn.on_stage = [&](Cost cost) { job_.on_round(besides_first + cost); };
         spent[slot] = open[slot]->improve(turn, budget_.scheduler());
       });
-      for (const Ticks ticks : spent) budget_.spend(ticks + kMicrosecond);
+      budget_.spend(side_by_side(spent));
       a_link = std::min(a_link * kGrowth, Budget::kUnlimited / (8 * kGrowth * links));
       if (job_.on_round) job_.on_round(total(&PairStanding::cost));
       if (budget_.exhausted()) return;
@@ -171,17 +201,18 @@ class PairSolver {
 std::optional<PairStanding> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start,
                                         const PairJob& job, Budget& budget) {
   std::optional<PairGraph> whole = conflict_graph(lowered.instance, job.capacity, kFewMeetings);
-  if (!whole) {
+  // No limit is to blame for more pairs than any would pay for.
+  if (!whole && meetings_in(lowered.instance) <= kMostMeetings) {
     const std::int64_t affordable = budget.expected_left(kMostMeetings * kLeastEffortALink) / kLeastEffortALink;
     whole = conflict_graph(lowered.instance, job.capacity, affordable);
   }
   if (!whole) return std::nullopt;
   add_penalties(*whole, problem, lowered);
-  budget.spend(100 * Ticks{whole->links});
+  budget.spend("pair-listing", 100 * Ticks{whole->links});
   if (budget.interrupted()) return std::nullopt;
   const std::vector<PairGraph> graphs = open_components(std::move(*whole), start);
   PairSolver solver(graphs, lowered.instance, start, job, budget);
-  solver.run();
+  budget.attempt([&] { solver.run(); });
   solver.write_to(lowered.instance, start);
   return PairStanding{std::move(start), solver.total(&PairStanding::cost), solver.total(&PairStanding::bound)};
 }

@@ -106,7 +106,7 @@ PoolFiller::Filling PoolFiller::settle(const Offsets& packed, Budget& budget) co
     if (const Height offset = occupancy.lowest_free(*item, 0); is_within(*item, offset)) take(*item, offset);
   }
   for (const Index item : order) filling.price += filling.offsets[item] == kOut ? prices_[item] : 0;
-  budget.spend(occupancy.ticks());
+  filling.ticks = occupancy.ticks();
   return filling;
 }
 
@@ -131,14 +131,16 @@ std::vector<Bytes> PoolFiller::fill(Budget budget, std::uint64_t seed) {
   const auto attempt = [&](const std::vector<bool>& evicted, Budget share) {
     Offsets packed = pack(evicted, share);
     Filling filling = settle(packed, share);
-    if (!best || std::pair(filling.overflows, filling.price) < std::pair(best->overflows, best->price)) best = filling;
+    const bool gained = !best || std::pair(filling.overflows, filling.price) < std::pair(best->overflows, best->price);
+    share.spend("pool-filling", filling.ticks, gained);
+    if (gained) best = std::move(filling);
     return packed;
   };
   for (int left = kAttempts; left > 0; --left) {
     Budget share = budget.share(std::min(left, 2));
     const Eviction eviction =
         choose_evictions(instance, prices_, room, least, share.left() / 3, seed + left, share.scheduler().interrupt());
-    share.spend(eviction.ticks);
+    share.spend("eviction", eviction.ticks, eviction.gained);
     if (!make_room(attempt(eviction.evicted, share.share(1)), room) || budget.exhausted()) break;
   }
   if (best->overflows) {

@@ -25,6 +25,7 @@ class PoolFiller {
     Offsets offsets;  // by block
     bool overflows = false;
     Cost price = 0;
+    Ticks ticks = 0;
   };
 
   [[nodiscard]] std::vector<Cost> block_prices(const Lowered& lowered) const;

@@ -14,9 +14,8 @@ namespace snugfit::python {
 
 namespace nb = nanobind;
 
-// In the order of their enumerations.
+// In the order of the enumeration.
 inline constexpr std::array kStatusNames{"optimal", "feasible", "infeasible", "unknown"};
-inline constexpr std::array kStopNames{"finished", "work_limit", "time_limit", "cancelled"};
 
 // Empty for None. `for_none` stands for an entry that is None.
 [[nodiscard]] std::vector<std::int64_t> column_of(nb::handle values, const char* field,

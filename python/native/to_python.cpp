@@ -42,6 +42,13 @@ nb::object to_python(const Contradiction& contradiction) {
   return nb::make_tuple(to_text(contradiction.text), to_list(contradiction.buffers));
 }
 
+nb::tuple to_python(const SearchStats& stats) {
+  const auto row = [](const MethodStats& method) {
+    return nb::make_tuple(to_text(method.name), method.work(), method.calls, method.gains);
+  };
+  return nb::make_tuple(stats.parallelism(), to_list(stats.methods, row));
+}
+
 nb::tuple to_python(const Shortfall& pool) {
   return nb::make_tuple(pool.pool == Shortfall::kAllPools ? std::nullopt : std::optional(pool.pool), pool.capacity,
                         pool.short_by(), pool.needed, pool.enough, pool.time, pool.load, pool.reserved,
@@ -75,9 +82,9 @@ nb::tuple to_python(Result result) {
   const auto pool_row = [](const PoolResult& pool) { return nb::make_tuple(pool.peak, pool.lower_bound, pool.load); };
   return nb::make_tuple(
       kStatusNames[static_cast<std::size_t>(result.status)], planned ? to_array(std::move(result.offsets)) : nb::none(),
-      planned ? std::optional(result.peak) : std::nullopt, result.lower_bound, result.load,
-      kStopNames[static_cast<std::size_t>(result.stop)], to_array_or_none(std::move(result.pools)), values, bounds,
-      result.work, result.seconds, to_list(result.by_pool, pool_row), to_python(result.contradiction));
+      planned ? std::optional(result.peak) : std::nullopt, result.lower_bound, result.load, name_of(result.stop),
+      to_array_or_none(std::move(result.pools)), values, bounds, result.work, result.seconds,
+      to_list(result.by_pool, pool_row), to_python(result.contradiction), to_python(result.stats));
 }
 
 nb::dict to_python(const CheckResult& checked) {

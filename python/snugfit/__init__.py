@@ -12,7 +12,7 @@ from snugfit._core import version as __version__
 from snugfit._explanation import Explanation, Shortfall, explain
 from snugfit._files import dump, load
 from snugfit._problem import Alias, Gap, Options, Penalty, Pool, Problem
-from snugfit._result import Contradiction, PoolResult, Result
+from snugfit._result import Contradiction, MethodStats, PoolResult, Result, Stats
 from snugfit._solve import Check, check, solve
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "FileError",
     "Gap",
     "InvalidProblemError",
+    "MethodStats",
     "Options",
     "Penalty",
     "Pool",
@@ -32,6 +33,7 @@ __all__ = [
     "Problem",
     "Result",
     "Shortfall",
+    "Stats",
     "__version__",
     "check",
     "dump",

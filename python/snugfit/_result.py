@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -26,19 +27,37 @@ class Contradiction(NamedTuple):
     buffers: list[int]
 
 
+class MethodStats(NamedTuple):
+    name: str
+    work: int
+    calls: int
+    gains: int
+    """The calls that improved a plan or a bound."""
+
+
+class Stats(NamedTuple):
+    """Where the search spent its work. The same at any thread count."""
+
+    parallelism: float
+    """All the work over the work on its longest chain: the most that any number of cores could speed it up."""
+    methods: list[MethodStats]
+    """Their work adds up to the result's."""
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Result:
     """A verdict and, if it is "optimal" or "feasible", a checked plan. Results are equal if all but their timing is."""
 
     status: Literal["optimal", "feasible", "infeasible", "unknown", "error"]
-    """Optimal and infeasible are proved. Unknown means that a limit came first. Only batches give an error."""
+    """Optimal and infeasible are proved. Unknown is neither, and `stop` says why. Only batches give an error."""
     offsets: NDArray[np.int64] | None = None
     peak: int | None = None
     lower_bound: int = 0
     """Proved: no plan has a lower peak."""
     load: int = 0
     """The most bytes live at one time."""
-    stop: Literal["finished", "work_limit", "time_limit", "cancelled"] = "finished"
+    stop: Literal["finished", "work_limit", "time_limit", "cancelled", "exhausted", "out_of_memory"] = "finished"
+    """Exhausted means that the search had nothing left to try."""
     pools: NDArray[np.int32] | None = None
     """Each buffer's pool, if the problem has several."""
     objective: dict[str, int] = field(default_factory=dict)
@@ -47,6 +66,7 @@ class Result:
     seconds: float = field(default=0, compare=False)
     by_pool: list[PoolResult] = field(default_factory=list)
     contradiction: Contradiction | None = None
+    _stats: tuple[float, Sequence[tuple[str, int, int, int]]] = (1.0, ())
     problem: Problem | None = field(default=None, compare=False)
     """The caller's own object, not a copy."""
     options: Options = field(default_factory=Options, compare=False)
@@ -55,6 +75,12 @@ class Result:
     @property
     def has_plan(self) -> bool:
         return self.offsets is not None
+
+    @property
+    def stats(self) -> Stats:
+        # Made on demand, because a tiny solve takes only microseconds.
+        parallelism, methods = self._stats
+        return Stats(parallelism, [MethodStats(*method) for method in methods])
 
     def html(self) -> str:
         """The interactive page of `snugfit report`."""
