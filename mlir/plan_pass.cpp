@@ -2,6 +2,7 @@
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
 #include <mlir/IR/Builders.h>
+#include <mlir/IR/ImplicitLocOpBuilder.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Tools/Plugins/PassPlugin.h>
 
@@ -60,14 +61,32 @@ mlir::Value allocate_arena(FuncOp function, const Arena& arena) {
   return bytes;
 }
 
-void assert_size_on_entry(FuncOp function, const Arena& arena) {
-  auto builder = mlir::OpBuilder::atBlockBegin(&function.front());
-  const mlir::Location at = function.getLoc();
-  const mlir::Value given = builder.create<mlir::memref::DimOp>(at, function.getArgument(0), 0);
-  const mlir::Value needed = builder.create<mlir::arith::ConstantIndexOp>(at, arena.size);
-  const mlir::Value fits = builder.create<mlir::arith::CmpIOp>(at, mlir::arith::CmpIPredicate::uge, given, needed);
-  builder.create<mlir::cf::AssertOp>(
-      at, fits, "the arena of @" + function.getName().str() + " needs " + std::to_string(arena.size) + " bytes");
+// Checks at run time what the argument's type does not tell.
+void assert_on_entry(FuncOp function, const Arena& arena, bool size_is_known) {
+  using mlir::arith::CmpIPredicate;
+  auto builder = mlir::ImplicitLocOpBuilder::atBlockBegin(function.getLoc(), &function.front());
+  const mlir::Value bytes = function.getArgument(0);
+  const auto constant = [&](Bytes value) -> mlir::Value { return builder.create<mlir::arith::ConstantIndexOp>(value); };
+  const auto require = [&](mlir::Value given, CmpIPredicate relation, Bytes needed, const std::string& what) {
+    const mlir::Value holds = builder.create<mlir::arith::CmpIOp>(relation, given, constant(needed));
+    builder.create<mlir::cf::AssertOp>(holds, "the arena of @" + function.getName().str() + " needs " + what);
+  };
+  if (!size_is_known) {
+    require(builder.create<mlir::memref::DimOp>(bytes, 0), CmpIPredicate::uge, arena.size,
+            std::to_string(arena.size) + " bytes");
+  }
+  if (arena.alignment > 1) {
+    const mlir::Value address = builder.create<mlir::memref::ExtractAlignedPointerAsIndexOp>(bytes);
+    require(builder.create<mlir::arith::RemUIOp>(address, constant(arena.alignment)), CmpIPredicate::eq, 0,
+            "an alignment of " + std::to_string(arena.alignment));
+  }
+}
+
+// Passes such as affine-loop-fusion take different memrefs to be disjoint, and only the alloc and the dealloc kept them
+// from interleaving two buffers' accesses. This op stops them as those did, since its effects are unknown to them, and
+// it assumes nothing and compiles to nothing.
+void fence(mlir::Operation* before, mlir::Value view) {
+  mlir::OpBuilder(before).create<mlir::memref::AssumeAlignmentOp>(before->getLoc(), view, 1);
 }
 
 void replace_by_view(Allocation allocation, mlir::Value arena, Bytes offset) {
@@ -76,6 +95,8 @@ void replace_by_view(Allocation allocation, mlir::Value arena, Bytes offset) {
   const mlir::Value shift = builder.create<mlir::arith::ConstantIndexOp>(at, offset);
   const mlir::Value view =
       builder.create<mlir::memref::ViewOp>(at, allocation.alloc.getType(), arena, shift, mlir::ValueRange());
+  fence(allocation.alloc, view);
+  fence(allocation.dealloc, view);
   allocation.dealloc->erase();
   allocation.alloc.getResult().replaceAllUsesWith(view);
   allocation.alloc->erase();
@@ -111,9 +132,10 @@ class PlanPass : public mlir::PassWrapper<PlanPass, mlir::OperationPass<>> {
 
  protected:
   void runOnOperation() override {
+    UseFinder finder(getOperation());
     getOperation()->walk([&](FuncOp function) {
       try {
-        if (!function.isExternal() && !plan(function)) signalPassFailure();
+        if (!function.isExternal() && !plan(function, survey_of(function, finder))) signalPassFailure();
       } catch (const std::exception& error) {  // none may reach MLIR, which is built without exceptions
         error_in(function) << std::string(error.what());
         signalPassFailure();
@@ -122,8 +144,7 @@ class PlanPass : public mlir::PassWrapper<PlanPass, mlir::OperationPass<>> {
   }
 
  private:
-  bool plan(FuncOp function) {
-    const Survey survey = survey_of(function);
+  bool plan(FuncOp function, const Survey& survey) {
     for (const auto& [alloc, obstacle] : survey.left_alone) {
       mlir::emitRemark(alloc->getLoc()) << "snugfit-plan: left alone because "
                                         << kObstacleTexts[static_cast<std::size_t>(obstacle)].reason;
@@ -149,7 +170,7 @@ class PlanPass : public mlir::PassWrapper<PlanPass, mlir::OperationPass<>> {
       return std::nullopt;
     }
 
-    if (mode_ == ArenaMode::kArgument && !capacity) assert_size_on_entry(function, arena);
+    if (mode_ == ArenaMode::kArgument) assert_on_entry(function, arena, capacity.has_value());
     const mlir::Value bytes = mode_ == ArenaMode::kArgument ? function.getArgument(0) : allocate_arena(function, arena);
     for (std::size_t at = 0; at < survey.planned.size(); ++at) {
       replace_by_view(survey.planned[at], bytes, arena.offsets[at]);

@@ -17,10 +17,22 @@
 #include <vector>
 
 #include "core/problem.h"
+#include "mlir/uses.h"
 
 namespace snugfit::plugin {
 
-enum class Obstacle { kDynamicShape, kLayout, kMemorySpace, kElementType, kTooLarge, kEscapes, kDealloc, kConcurrent };
+enum class Obstacle {
+  kDynamicShape,
+  kLayout,
+  kMemorySpace,
+  kElementType,
+  kTooLarge,
+  kEscapes,
+  kDealloc,
+  kConcurrent,
+  kAddress,
+  kUnknownUse
+};
 
 struct ObstacleText {
   const char* name;  // in the statistics
@@ -37,6 +49,8 @@ inline constexpr std::array kObstacleTexts{
     ObstacleText{"escapes", "it escapes: it is stored, handed over, or used past its block or its dealloc"},
     ObstacleText{"dealloc", "it does not have exactly one dealloc, in the same block"},
     ObstacleText{"concurrent", "it could be live twice at once: its region is not known to run sequentially"},
+    ObstacleText{"address", "its address is taken, and MLIR would fold that to the address of the arena"},
+    ObstacleText{"unknown-use", "it reaches an op or a function whose use of it is not known"},
 };
 
 struct Allocation {
@@ -79,16 +93,26 @@ inline std::optional<std::uint64_t> stride_of(mlir::Type type, const mlir::DataL
   return times(std::max(row, llvm::PowerOf2Ceil(row)), vector.getShape().drop_back());
 }
 
-inline std::variant<Extent, Obstacle> extent_of(mlir::memref::AllocOp alloc, const mlir::DataLayout& layout) {
+inline std::uint64_t alignment_of(mlir::memref::AllocOp alloc, const Uses& uses, const mlir::DataLayout& layout) {
+  std::uint64_t needed = uses.alignment;
+  for (const mlir::Type element : uses.element_types) {
+    const std::uint64_t stride = stride_of(element, layout).value_or(kMallocAlignment);
+    needed = std::max(needed, stride & -stride);  // the largest power of two in it
+  }
+  std::uint64_t asked = alloc.getAlignment().value_or(0);
+  if (asked == 0) asked = kMallocAlignment;
+  return llvm::SaturatingMultiply(asked / std::gcd(asked, needed), needed);
+}
+
+inline std::variant<Extent, Obstacle> extent_of(mlir::memref::AllocOp alloc, const Uses& uses,
+                                                const mlir::DataLayout& layout) {
   const mlir::MemRefType type = alloc.getType();
   if (!type.hasStaticShape()) return Obstacle::kDynamicShape;
   if (!type.getLayout().isIdentity()) return Obstacle::kLayout;
   if (type.getMemorySpace()) return Obstacle::kMemorySpace;
   const std::optional<std::uint64_t> stride = stride_of(type.getElementType(), layout);
   if (!stride) return Obstacle::kElementType;
-  const std::uint64_t own = std::max<std::uint64_t>(*stride & -*stride, 1);  // the largest power of two in it
-  const std::uint64_t asked = std::max<std::uint64_t>(alloc.getAlignment().value_or(1), 1);
-  const Extent extent{times(*stride, type.getShape()), llvm::SaturatingMultiply(asked / std::gcd(asked, own), own)};
+  const Extent extent{times(*stride, type.getShape()), alignment_of(alloc, uses, layout)};
   if (std::cmp_greater(std::max(extent.size, extent.alignment), kMaxTotalBytes)) return Obstacle::kTooLarge;
   return extent;
 }
@@ -102,13 +126,6 @@ inline bool runs_sequentially(mlir::Operation* op, mlir::func::FuncOp function) 
     if (!llvm::is_contained(kSequential, parent->getName().getStringRef())) return false;
   }
   return true;
-}
-
-inline bool hands_over(mlir::OpOperand& use) {
-  mlir::Operation* user = use.getOwner();
-  const llvm::StringRef name = user->getName().getStringRef();
-  const bool stores_it = (name == "memref.store" || name == "affine.store") && use.getOperandNumber() == 0;
-  return stores_it || name == "memref.realloc" || name == "bufferization.dealloc";
 }
 
 // A call is no escape: the dealloc always runs, so a callee can neither free the buffer nor use it later.
@@ -136,13 +153,15 @@ inline std::variant<mlir::memref::DeallocOp, Obstacle> dealloc_of(mlir::memref::
 }
 
 // Its lifetime is left open, for the dealloc to close.
-inline std::optional<Obstacle> admit(mlir::memref::AllocOp alloc, mlir::func::FuncOp function,
+inline std::optional<Obstacle> admit(mlir::memref::AllocOp alloc, const Uses& uses, mlir::func::FuncOp function,
                                      const mlir::DataLayout& layout, Time now, Survey& survey) {
-  const auto extent = extent_of(alloc, layout);
+  const auto extent = extent_of(alloc, uses, layout);
   if (const auto* obstacle = std::get_if<Obstacle>(&extent)) return *obstacle;
   if (!runs_sequentially(alloc, function)) return Obstacle::kConcurrent;
   const auto dealloc = dealloc_of(alloc);
   if (const auto* obstacle = std::get_if<Obstacle>(&dealloc)) return *obstacle;
+  if (uses.take_address) return Obstacle::kAddress;
+  if (uses.are_unknown) return Obstacle::kUnknownUse;
   survey.planned.push_back({alloc, std::get<mlir::memref::DeallocOp>(dealloc)});
   survey.problem.lower.push_back(now);
   survey.problem.upper.push_back(now);
@@ -155,7 +174,7 @@ inline std::optional<Obstacle> admit(mlir::memref::AllocOp alloc, mlir::func::Fu
 
 // Time is position in the text. That is sound across branches and loops, since a buffer lives within one run of one
 // block, and meets only the buffers of that block, of the blocks around it and of those inside it.
-inline Survey survey_of(mlir::func::FuncOp function) {
+inline Survey survey_of(mlir::func::FuncOp function, UseFinder& finder) {
   const mlir::DataLayout layout = mlir::DataLayout::closest(function);
   Survey survey;
   llvm::DenseMap<mlir::Operation*, std::size_t> freed_by;
@@ -165,7 +184,8 @@ inline Survey survey_of(mlir::func::FuncOp function) {
     if (const auto found = freed_by.find(op); found != freed_by.end()) survey.problem.upper[found->second] = now;
     auto alloc = mlir::dyn_cast<mlir::memref::AllocOp>(op);
     if (!alloc || op->getParentOfType<mlir::func::FuncOp>() != function) return;
-    if (const std::optional<Obstacle> obstacle = detail::admit(alloc, function, layout, now, survey)) {
+    const Uses uses = finder.uses_of(alloc);
+    if (const std::optional<Obstacle> obstacle = detail::admit(alloc, uses, function, layout, now, survey)) {
       survey.left_alone.emplace_back(alloc, *obstacle);
     } else {
       freed_by[survey.planned.back().dealloc] = survey.planned.size() - 1;

@@ -1,12 +1,12 @@
 """The pass under mlir-opt, and its output under mlir-cpu-runner."""
 
 import os
-import random
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
+from random_programs import RandomProgram, poke, with_real_addresses
 
 ROOT = Path(__file__).parents[2]
 PLUGIN = Path(os.environ.get("SNUGFIT_BUILD", ROOT / "build")) / "lib" / "SnugfitMlir.so"
@@ -108,6 +108,16 @@ def pair(kind, operands="()"):
     return f"%a = memref.alloc{operands} : {kind}\nmemref.dealloc %a : {kind}"
 
 
+def used(*lines):
+    return "\n".join([alloc("a", 8), CAST, *lines, free("a", 8)])
+
+
+def address_of(name, kind="memref<?xi8>"):
+    return f"%p = memref.extract_aligned_pointer_as_index {name} : {kind} -> index"
+
+
+ANY, STRIDED = "memref<?xi8>", "memref<?xi8, strided<[1]>>"
+LOOP = "%r = scf.for %i = %n to %n step %n"
 ONE = alloc("a", 8) + free("a", 8)
 CAST = "%v = memref.cast %a : memref<8xi8> to memref<?xi8>\n"
 LEFT_ALONE = [
@@ -129,16 +139,59 @@ LEFT_ALONE = [
     ("concurrent", f"affine.parallel (%i) = (0) to (4) {{ {ONE} }}"),
     ("concurrent", f"%t = async.execute {{ {ONE} async.yield }}"),
     ("concurrent", f"omp.parallel {{ {ONE} omp.terminator }}"),
+    ("address", used(address_of("%v"))),
+    ("address", used(f"%s = arith.select %c, %v, %other : {ANY}", address_of("%s"))),
+    ("address", used(f"%s = scf.execute_region -> {ANY} {{ scf.yield %v : {ANY} }}", address_of("%s"))),
+    ("address", used(f"{LOOP} iter_args(%s = %v) -> {ANY} {{ {address_of('%s')} scf.yield %other : {ANY} }}")),
+    ("address", used(f"{LOOP} iter_args(%s = %other) -> {ANY} {{ {address_of('%s')} scf.yield %v : {ANY} }}")),
+    ("address", used(f"scf.execute_region {{ cf.br ^b(%v : {ANY}) ^b(%s: {ANY}): {address_of('%s')} scf.yield }}")),
+    ("address", used(f"%s = memref.transpose %v (i) -> (i) : {ANY} to {STRIDED}", address_of("%s", STRIDED))),
+    ("address", used(f"call @recursive(%v) : ({ANY}) -> ()")),
+    ("address", used(f"%s = call @identity(%v) : ({ANY}) -> {ANY}", address_of("%s"))),
+    ("unknown-use", used(f"%s = bufferization.clone %v : {ANY} to {ANY}")),
+    ("unknown-use", used(f"%s = builtin.unrealized_conversion_cast %v : {ANY} to !llvm.ptr")),
+    ("unknown-use", used(f"%s = memref.cast %v : {ANY} to memref<*xi8>", "gpu.host_register %s : memref<*xi8>")),
+    ("unknown-use", used(f"%f = constant @recursive : ({ANY}) -> ()", f"call_indirect %f(%v) : ({ANY}) -> ()")),
+    ("unknown-use", used(f"call @keep(%v, %slot) : ({ANY}, memref<{ANY}>) -> ()")),
 ]
+CALLEES = f"""
+  func.func private @declared({ANY})
+  func.func @identity(%m: {ANY}) -> {ANY} {{ return %m : {ANY} }}
+  func.func @recursive(%m: {ANY}) {{ call @recursive(%m) : ({ANY}) -> () {address_of("%m")} return }}
+  func.func @keep(%m: {ANY}, %slot: memref<{ANY}>) {{ memref.store %m, %slot[] : memref<{ANY}> return }}
+  func.func @assume(%m: {ANY}) {{ memref.assume_alignment %m, 128 : {ANY} return }}"""
 
 
 @pytest.mark.parametrize(("kind", "body"), LEFT_ALONE)
 def test_left_alone_with_a_remark(kind, body):
-    text = function(body, "%n: index, %c: i1, %slot: memref<memref<?xi8>>")
+    text = function(body, f"%n: index, %c: i1, %slot: memref<{ANY}>, %other: {ANY}") + CALLEES
     done = opt(text, "snugfit-plan{statistics}")
     assert output_of(done) == output_of(opt(text, ""))
     assert done.stderr.count("remark: snugfit-plan: left alone because") == 1
     assert re.findall(r"([a-z-]+)=[1-9]", done.stderr) == [kind]
+
+
+def test_a_callee_is_read_only_by_a_pass_on_its_module():
+    text = function(used(f"%s = call @identity(%v) : ({ANY}) -> {ANY}")) + CALLEES
+    assert arena_size(plan(text)) == 8
+    assert "unknown-use=1" in opt(text, "func.func(snugfit-plan{statistics})").stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "alignment"),
+    [
+        (used(), 1),
+        (pair("memref<8xi8>"), 16),
+        (alloc("a", 8, 0) + free("a", 8), 16),
+        (used(f"call @declared(%v) : ({ANY}) -> ()"), 16),
+        (used(f"memref.assume_alignment %v, 64 : {ANY}"), 64),
+        (used(f"call @assume(%v) : ({ANY}) -> ()"), 128),
+        (used(f"%s = memref.view %v[%n][] : {ANY} to memref<2xf32>"), 4),
+        (used("%s = vector.type_cast %a : memref<8xi8> to memref<vector<8xi8>>"), 8),
+    ],
+)
+def test_alignment_that_the_program_may_assume(body, alignment):
+    assert f"snugfit.arena_alignment = {alignment} :" in plan(function(body, "%n: index") + CALLEES)
 
 
 def test_arena_is_freed_on_every_return():
@@ -191,6 +244,19 @@ def test_dynamic_argument_is_checked_on_entry(given, runs):
     assert (execute(planned).returncode == 0) == runs
 
 
+@pytest.mark.parametrize(("shift", "runs"), [(256, True), (128, False)])
+def test_alignment_of_the_argument_is_checked_on_entry(shift, runs):
+    caller = f"""func.func @main() -> i64 {{
+      %shift = arith.constant {shift} : index
+      %room = memref.alloca() {{alignment = 256}} : memref<1024xi8>
+      %arena = memref.view %room[%shift][] : memref<1024xi8> to memref<448xi8>
+      call @f(%arena) : (memref<448xi8>) -> ()
+      %zero = arith.constant 0 : i64
+      return %zero : i64 }}"""
+    planned = plan(function(FIVE_BUFFERS, "%arena: memref<448xi8>") + caller, "arena-mode=arg")
+    assert (execute(planned).returncode == 0) == runs
+
+
 def test_problem_past_the_limit_is_an_error():
     huge = 2**61
     done = opt(function(alloc("a", huge) + alloc("b", huge) + free("a", huge) + free("b", huge)), "snugfit-plan")
@@ -198,75 +264,85 @@ def test_problem_past_the_limit_is_an_error():
     assert "error: snugfit-plan: @f: " in done.stderr
 
 
-class RandomProgram:
-    """Fills each buffer when it is allocated, and adds its contents and misalignment to a total before it is freed."""
+def test_bare_pointers_reach_their_own_buffers():
+    kind = "memref<4xi64>"
+    text = f"""func.func @main() -> i64 {{
+      %first = arith.constant 1100 : i64
+      %second = arith.constant 22 : i64
+      %a = memref.alloc() : {kind}
+      %b = memref.alloc() : {kind}
+      {poke("%a", kind, "%first", "i64", 1)}
+      {poke("%b", kind, "%second", "i64", 2)}
+      %x = affine.load %a[0] : {kind}
+      %y = affine.load %b[0] : {kind}
+      memref.dealloc %a : {kind}
+      memref.dealloc %b : {kind}
+      %sum = arith.addi %x, %y : i64
+      return %sum : i64 }}"""
+    assert int(output_of(execute(plan(text)))) == 1122
 
-    def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.count = 0
-        self.text = f"""func.func @main() -> i64 {{
-          %total = memref.alloca() : memref<i64>
-          %zero = arith.constant 0 : i64
-          %true = arith.constant true
-          memref.store %zero, %total[] : memref<i64>
-          {self.block(depth=0)}
-          %result = memref.load %total[] : memref<i64>
-          return %result : i64 }}"""
 
-    def block(self, depth):
-        lines, endings = [], []
-        for _ in range(self.random.randint(3, 30 >> depth * 2 | 3)):
-            choice = self.random.random()
-            if choice < 0.15 and depth < 2:
-                self.count += 1
-                head = self.random.choice([f"affine.for %k{self.count} = 0 to 3", "scf.if %true"])
-                lines.append(f"{head} {{\n{self.block(depth + 1)}\n}}")
-            elif choice < 0.5 and endings:
-                lines.append(endings.pop(self.random.randrange(len(endings))))
-            else:
-                start, end = self.buffer()
-                lines.append(start)
-                endings.append(end)
-        return "\n".join(lines + endings)
+def test_later_loop_fusion_keeps_buffers_that_share_bytes_apart():
+    """%c takes the bytes of %a, and would run ahead of it in a fused loop."""
+    text = """func.func @fill(%m: memref<8xi32>) {
+      %three = arith.constant 3 : i32
+      linalg.fill ins(%three : i32) outs(%m : memref<8xi32>)
+      return }
+    func.func @main() -> i64 {
+      %a = memref.alloc() : memref<8xi32>
+      call @fill(%a) : (memref<8xi32>) -> ()
+      %b = memref.alloc() : memref<8xi64>
+      affine.for %i = 0 to 8 {
+        %x = affine.load %a[%i] : memref<8xi32>
+        %y = arith.extui %x : i32 to i64
+        affine.store %y, %b[%i] : memref<8xi64> }
+      memref.dealloc %a : memref<8xi32>
+      %c = memref.alloc() : memref<8xi64>
+      affine.for %i = 0 to 8 {
+        %x = affine.load %b[%i] : memref<8xi64>
+        %y = arith.muli %x, %x : i64
+        affine.store %y, %c[%i] : memref<8xi64> }
+      memref.dealloc %b : memref<8xi64>
+      %result = affine.load %c[7] : memref<8xi64>
+      memref.dealloc %c : memref<8xi64>
+      return %result : i64 }"""
+    planned = plan(text)
+    unfenced = re.sub("memref.assume_alignment.*", "", planned)
+    results = [
+        output_of(execute(output_of(opt(each, "func.func(affine-loop-fusion)")))) for each in (planned, unfenced)
+    ]
+    assert int(results[0]) == 9 != int(results[1])
 
-    def buffer(self):
-        self.count += 1
-        n, length, alignment = self.count, self.random.randint(1, 90), self.random.choice([1, 1, 8, 64])
-        element = self.random.choice(["i8", "i16", "i24", "i32"])
-        kind = f"memref<{length}x{element}>"
-        start = f"""%b{n} = memref.alloc() {{alignment = {alignment}}} : {kind}
-          %v{n} = arith.constant {n % 127} : {element}
-          linalg.fill ins(%v{n} : {element}) outs(%b{n} : {kind})"""
-        end = f"""affine.for %i = 0 to {length} {{
-            %address = memref.extract_aligned_pointer_as_index %b{n} : {kind} -> index
-            %mask = arith.constant {alignment - 1} : index
-            %low = arith.andi %address, %mask : index
-            %misaligned = arith.index_cast %low : index to i64
-            %x = memref.load %b{n}[%i] : {kind}
-            %wide = arith.extui %x : {element} to i64
-            %before = memref.load %total[] : memref<i64>
-            %sum = arith.addi %before, %wide : i64
-            %after = arith.addi %sum, %misaligned : i64
-            memref.store %after, %total[] : memref<i64>
-          }}
-          memref.dealloc %b{n} : {kind}"""
-        return start, end
+
+def checksum(text):
+    return output_of(execute(with_real_addresses(text)))
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_random_programs_compute_the_same(seed):
-    text = RandomProgram(seed).text
-    expected = output_of(execute(text))
-    plans = [plan(text, f"algorithm={name} work-limit=50000") for name in ALGORITHMS]
-    assert [planned.count("memref.alloc(") for planned in plans] == [1, 1, 1]
-    assert [output_of(execute(planned)) for planned in plans] == [expected] * 3
+    program = RandomProgram(seed)
+    expected = checksum(program.text)
+    plans = [plan(program.text, f"algorithm={name} work-limit=50000") for name in ALGORITHMS]
+    assert [planned.count("memref.alloc(") for planned in plans] == [1 + program.with_address] * 3
+    assert [checksum(planned) for planned in plans] == [expected] * 3
     assert arena_size(plans[0]) == min(map(arena_size, plans))
+    assert checksum(output_of(opt(plans[0], "inline,canonicalize,cse,loop-invariant-code-motion"))) == expected
 
 
-def test_random_programs_notice_an_overlap():
+def with_first_buffer_at(planned, offset):
+    """The arena grows, so that the buffer stays inside it."""
+    size = arena_size(planned)
+    moved = re.sub(r"constant \d+( : index\n.*memref.view)", rf"constant {offset}\1", planned, count=1)
+    return moved.replace(f"memref<{size}xi8>", f"memref<{size + 1024}xi8>")
+
+
+def test_random_programs_notice_one_moved_offset():
     text = RandomProgram(0).text
-    piled = re.sub(r"constant \d+( : index\n.*memref.view)", r"constant 0\1", plan(text, "algorithm=trivial"))
-    assert output_of(execute(piled)) != output_of(execute(text))
+    expected, planned = checksum(text), plan(text, "work-limit=50000")
+    free_and_aligned = arena_size(planned) // 64 * 64 + 64
+    assert checksum(with_first_buffer_at(planned, free_and_aligned)) == expected
+    assert checksum(with_first_buffer_at(planned, free_and_aligned + 4)) != expected
+    assert checksum(with_first_buffer_at(planned, offsets(planned)[1])) != expected
 
 
 def test_bufferized_perceptron_computes_the_same():
