@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from snugfit._core import InvalidProblemError
@@ -86,15 +88,30 @@ def round_up(size: int, alignment: int) -> int:
     return -(-size // alignment) * alignment
 
 
+def real_path(path: Path) -> Path:
+    """`Path.resolve` raises a RuntimeError on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def refuse_to_overwrite(source: Path, target: Path) -> None:
+    """Compares the files and not their names, so links are seen through."""
+    written = real_path(target)
+    if source.is_file() and written.exists() and written.samefile(source):
+        raise ValueError(f"writing {target} would overwrite the input: name another file")
+
+
 def run_command(
     parser: argparse.ArgumentParser, command: Callable[[argparse.Namespace, Options], tuple[str, Mapping[str, object]]]
 ) -> NoReturn:
-    """Adds the common flags, and prints the command's summary or its figures."""
+    """Adds the common flags, and prints the command's summary or its figures. Any path but `input` is an output."""
     parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="for each solve")
     parser.add_argument("--work-limit", type=int, metavar="N", help="for each solve, in about microseconds")
     parser.add_argument("--json", action="store_true", help="print one JSON object, with the offsets")
     arguments = parser.parse_args()
     try:
+        for name, value in vars(arguments).items():
+            if name != "input" and isinstance(value, Path):
+                refuse_to_overwrite(arguments.input, value)
         summary, figures = command(arguments, Options(time_limit=arguments.time_limit, work_limit=arguments.work_limit))
     except (OSError, ValueError, OverflowError) as error:
         parser.exit(2, f"{parser.prog}: {arguments.input}: {error}\n")

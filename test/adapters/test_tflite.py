@@ -1,91 +1,18 @@
 """Models made here, run in TFLite Micro before and after."""
 
 import json
-import random
 import re
-import struct
 
-import flatbuffers
 import numpy as np
 import pytest
 from tflite_micro import runtime
 from tflite_micro.tensorflow.lite.micro.python import schema_py_generated as schema
+from tflite_models import Model, Op, Type, chain, on_device, random_model
 
 import snugfit.tflite
 from snugfit.tflite import ModelError, plan
-from snugfit.tflite._flatbuffer import read_model
+from snugfit.tflite._flatbuffer import embed, read_model
 from snugfit.tflite._lifetimes import Timeline
-
-Op, Options, Type = schema.BuiltinOperator, schema.BuiltinOptions, schema.TensorType
-TYPES = {"float32": Type.FLOAT32, "int32": Type.INT32, "bool": Type.BOOL}
-
-
-class Model:
-    def __init__(self):
-        self.model = schema.ModelT(version=3, operatorCodes=[], subgraphs=[], buffers=[schema.BufferT()], metadata=[])
-        self.random = np.random.default_rng(0)
-        self.subgraph()
-
-    def subgraph(self):
-        self.graph = schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
-        self.model.subgraphs.append(self.graph)
-
-    def tensor(self, shape, dtype="float32", **fields):
-        self.graph.tensors.append(schema.TensorT(shape=list(shape), type=TYPES[dtype], name="t", **fields))
-        return len(self.graph.tensors) - 1
-
-    def input(self, shape, dtype="float32"):
-        self.graph.inputs.append(self.tensor(shape, dtype))
-        return self.graph.inputs[-1]
-
-    def constant(self, array):
-        self.model.buffers.append(schema.BufferT(data=np.frombuffer(array.tobytes(), np.uint8)))
-        return self.tensor(array.shape, array.dtype.name, buffer=len(self.model.buffers) - 1)
-
-    def weights(self, *shape):
-        return self.constant(self.random.uniform(-0.3, 0.3, shape).astype("float32"))
-
-    def op(self, code, inputs, outputs, options=None, custom=None):
-        self.model.operatorCodes.append(schema.OperatorCodeT(min(code, 127), custom, 1, code))
-        kind = getattr(Options, type(options).__name__[:-1]) if options else Options.NONE
-        self.graph.operators.append(schema.OperatorT(len(self.model.operatorCodes) - 1, inputs, outputs, kind, options))
-        return outputs[0] if outputs else None
-
-    def width(self, tensor):
-        return self.graph.tensors[tensor].shape[-1]
-
-    def dense(self, source, width):
-        operands = [source, self.weights(width, self.width(source)), -1]
-        return self.op(Op.FULLY_CONNECTED, operands, [self.tensor([1, width])], schema.FullyConnectedOptionsT())
-
-    def add(self, first, second, dtype="float32"):
-        result = self.tensor(self.graph.tensors[first].shape, dtype)
-        return self.op(Op.ADD, [first, second], [result], schema.AddOptionsT())
-
-    def svdf(self, source, width):
-        """Has a variable tensor and a scratch buffer."""
-        filters, memory = 4 * width, 3
-        state = self.tensor([1, filters * memory], isVariable=True)
-        operands = [source, self.weights(filters, self.width(source)), self.weights(filters, memory)]
-        return self.op(
-            Op.SVDF, [*operands, self.weights(width), state], [self.tensor([1, width])], schema.SVDFOptionsT(4)
-        )
-
-    def chain(self, source, widths):
-        for width in widths:
-            source = self.dense(source, width)
-        return source
-
-    def pack(self):
-        builder = flatbuffers.Builder()
-        builder.Finish(self.model.Pack(builder), b"TFL3")
-        return bytes(builder.Output())
-
-
-def chain(*widths):
-    model = Model()
-    model.graph.outputs = [model.chain(model.input([1, widths[0]]), widths[1:])]
-    return model
 
 
 def run(data, capfd):
@@ -114,6 +41,15 @@ def plan_and_compare(model, capfd):
     return planned
 
 
+def plan_and_compare_on_device(model, capfd):
+    """For a model with custom operators."""
+    data = model.pack()
+    planned = plan(data, work_limit=200_000)
+    assert planned.not_measured
+    assert run(on_device(planned.model), capfd)[0] == run(on_device(data), capfd)[0]
+    return planned
+
+
 def embedded(data):
     model = read_model(data)
     (entry,) = [entry for entry in model.metadata if entry.name == b"OfflineMemoryAllocation"]
@@ -134,30 +70,91 @@ def test_beats_the_runtime_where_largest_first_goes_wrong(capfd):
     assert planned.runtime_arena - planned.arena == 160
 
 
-def test_the_comparison_notices_an_overlap(capfd):
-    data = chain(100, 60, 60, 80).pack()
-    planned = plan(data)
-    piled = [min(offset, 0) for offset in planned.offsets]
-    broken = planned.model.replace(struct.pack("<7i", *planned.offsets), struct.pack("<7i", *piled))
-    assert run(broken, capfd)[0] != run(data, capfd)[0]
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_random_graphs_with_state_and_scratch(seed, capfd):
-    choose = random.Random(seed)
-    model = Model()
-    tensors = [model.input([1, 40])]
-    for _ in range(14):
-        source, other = choose.choice(tensors[-3:]), choose.choice(tensors)
-        if choose.random() < 0.3:
-            tensors.append(model.add(other, model.dense(source, model.width(other))))
-        else:
-            tensors.append(choose.choice([model.dense, model.svdf])(source, choose.randint(5, 90)))
-    used = {index for operator in model.graph.operators for index in operator.inputs}
-    model.graph.outputs = [tensor for tensor in tensors if tensor not in used]
-    planned = plan_and_compare(model, capfd)
+@pytest.mark.parametrize("custom", [False, True])
+@pytest.mark.parametrize("seed", range(6))
+def test_random_models_compute_the_same(seed, custom, capfd):
+    model = random_model(seed, custom)
+    planned = plan_and_compare_on_device(model, capfd) if custom else plan_and_compare(model, capfd)
     assert max(planned.offsets) > 0
-    assert {planned.offsets[at] for at, tensor in enumerate(model.graph.tensors) if tensor.isVariable} == {-1}
+    tensors = [tensor for graph in model.model.subgraphs for tensor in graph.tensors]
+    assert all(offset == -1 for offset, tensor in zip(planned.offsets, tensors, strict=True) if tensor.isVariable)
+
+
+@pytest.mark.parametrize("custom", [False, True])
+def test_random_models_notice_one_moved_offset(custom, capfd):
+    """The input is read again by the last operator, so its bytes are never free."""
+    model = random_model(0, custom)
+    data, source = model.pack(), model.graph.inputs[0]
+    offsets = plan(data, work_limit=200_000).offsets
+    moved = next(at for at, offset in enumerate(offsets) if at not in model.graph.inputs and offset >= 0)
+
+    def outputs_at(offset):
+        return run(on_device(embed(data, [*offsets[:moved], offset, *offsets[moved + 1 :]])), capfd)[0]
+
+    assert outputs_at(1 << 18) == run(on_device(data), capfd)[0] != outputs_at(offsets[source])
+
+
+@pytest.mark.parametrize("custom", [False, True])
+def test_every_kernel_that_enlarges_its_output(custom, capfd):
+    model = Model()
+    image, table = model.input([1, 4, 4, 4]), model.input([6, 8])
+    rows = np.array([5, 0, 3, 3, 1], "int32")
+    pool = schema.Pool2DOptionsT(schema.Padding.VALID, 1, 1, 2, 2)
+    kernels = [
+        (Op.DEPTH_TO_SPACE, [image], [1, 8, 8, 1], schema.DepthToSpaceOptionsT(2)),
+        (Op.GATHER, [table, model.constant(rows)], [5, 8], schema.GatherOptionsT()),
+        (Op.GATHER_ND, [table, model.constant(rows.reshape(5, 1))], [5, 8], None),
+        (Op.L2_POOL_2D, [image], [1, 3, 3, 4], pool),
+        (Op.SPACE_TO_DEPTH, [image], [1, 2, 2, 16], schema.SpaceToDepthOptionsT(2)),
+    ]
+    grown = [model.op(code, inputs, [model.tensor(shape)], options) for code, inputs, shape, options in kernels]
+    model.graph.outputs = [model.negate(tensor, custom=custom) for tensor in grown]
+    for tensor in grown:
+        model.forget_shape(tensor)
+    planned = plan_and_compare_on_device(model, capfd) if custom else plan_and_compare(model, capfd)
+    assert [planned.offsets[tensor] >= 0 for tensor in grown] == [not custom] * len(grown)
+
+
+def test_without_measuring_only_certain_sizes_are_planned():
+    model = Model()
+    source = model.input([1, 8])
+
+    def reshape(tensor, *shape):
+        return model.op(Op.RESHAPE, [tensor], [model.tensor(shape)])
+
+    custom = model.negate(source, custom=True)
+    certain = [source, reshape(source, 2, 4), model.negate(custom)]
+    lacking = model.op(Op.TILE, [source, model.constant(np.array([1, 2], "int32"))], [model.tensor([1, 16])])
+    model.graph.outputs = [*certain, reshape(source, 1, 4), reshape(custom, 2, 4), lacking]
+    assert [at for at, offset in enumerate(plan(model.pack()).offsets) if offset >= 0] == certain
+
+    model.subgraph()  # which only the custom kernel can run
+    model.graph.outputs = [model.dense(model.input([1, 8]), 8)]
+    assert set(plan(model.pack()).offsets) == {-1}
+
+
+def test_a_tensor_that_a_kernel_shrinks_is_left_to_the_runtime(capfd):
+    model = Model()
+    source = model.input([1, 32])
+    picked = model.gather(source, [3, 1, 4, 1])
+    model.graph.outputs = [model.dense(picked, 8)]
+    model.graph.tensors[picked].shape = [1, 32]
+    planned = plan_and_compare(model, capfd)
+    assert planned.offsets[picked] == -1 < planned.offsets[source]
+
+
+@pytest.mark.parametrize("custom", [False, True])
+def test_a_variable_in_a_subgraph(custom, capfd):
+    model = Model()
+    operands = [model.input([1], "bool"), model.input([1, 8])]
+    chosen = model.op(Op.IF, operands, [model.tensor([1, 4])], schema.IfOptionsT(1, 2))
+    model.graph.outputs = [model.negate(chosen, custom=custom)]
+    for layer in (model.svdf, model.dense):
+        model.subgraph()
+        model.graph.outputs = [layer(model.input([1, 8]), 4)]
+    planned = plan_and_compare_on_device(model, capfd) if custom else plan_and_compare(model, capfd)
+    assert model.model.subgraphs[1].tensors[1].isVariable
+    assert planned.offsets[1] == -1 < planned.offsets[0]
 
 
 def test_leaves_a_hole_for_scratch(capfd):
@@ -190,7 +187,9 @@ def test_resource_variables(capfd):
     assert plan_and_compare(model, capfd).offsets[variable] >= 0
 
 
-@pytest.mark.parametrize("name", "INT8 UINT8 INT16 UINT16 FLOAT16 BFLOAT16 UINT32 INT64 FLOAT64 COMPLEX64 INT4".split())
+@pytest.mark.parametrize(
+    "name", "INT8 UINT8 INT16 UINT16 FLOAT16 BFLOAT16 UINT32 INT64 FLOAT64 COMPLEX64 INT4 FLOAT8_E5M2".split()
+)
 def test_element_sizes_match_the_runtime(name):
     model = chain(4, 4)
     model.graph.tensors += [schema.TensorT(shape=shape, type=getattr(Type, name)) for shape in ([32], [])]
@@ -270,11 +269,11 @@ def test_metadata_that_points_at_weights_spares_them():
 def test_custom_operator(command, tmp_path):
     model = chain(8, 8)
     model.graph.outputs = [model.op(Op.CUSTOM, model.graph.outputs, [model.tensor([1, 8])], custom="Mine")]
-    path = tmp_path / "model.tflite"
-    path.write_bytes(model.pack())
-    done = command("tflite", path, path)
+    source, path = tmp_path / "in.tflite", tmp_path / "out.tflite"
+    source.write_bytes(model.pack())
+    done = command("tflite", source, path)
     assert (done.returncode, "not measured" in done.stderr) == (0, True)
-    assert sorted(embedded(path.read_bytes())[3:])[0] == -1
+    assert [offset >= 0 for offset in embedded(path.read_bytes())[3:]] == [True, False, True, False]
     with pytest.raises(ModelError, match="has a plan, on which its operators may rely"):
         plan(path.read_bytes())
 
@@ -310,6 +309,16 @@ def test_command(command, tmp_path):
     source.write_text("id,lower,upper,size\n")
     done = command("tflite", source, target)
     assert (done.returncode, "not a TensorFlow Lite model" in done.stderr, target.read_bytes()) == (2, True, before)
+
+
+@pytest.mark.parametrize("name", ["in.tflite", "soft", "hard", "absent/../in.tflite"])
+def test_command_never_overwrites_its_input(name, command, tmp_path):
+    source, data = tmp_path / "in.tflite", chain(8, 8).pack()
+    source.write_bytes(data)
+    (tmp_path / "soft").symlink_to(source)
+    (tmp_path / "hard").hardlink_to(source)
+    done = command("tflite", source, tmp_path / name)
+    assert (done.returncode, "would overwrite the input" in done.stderr, source.read_bytes()) == (2, True, data)
 
 
 MESSAGE = None

@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from snugfit._adapter import ModelError, Tensor, lay_out, needs_extra, problem_of
+from snugfit._adapter import Layout, ModelError, Tensor, lay_out, needs_extra, problem_of
 from snugfit.tflite._runtime import NotLoadedError, Runtime, started_runtime
 
 with needs_extra("tflite"):
+    from snugfit.tflite._certainty import mistaken_for_variables, uncertain_until_measured
     from snugfit.tflite._flatbuffer import LEFT_TO_RUNTIME, METADATA_NAME, embed, read_model
     from snugfit.tflite._lifetimes import ALIGNMENT, Timeline
 
@@ -29,7 +30,7 @@ class PlannedModel:
     offsets: list[int]
     """For each tensor of each subgraph; -1 leaves it to the runtime."""
     peak: int
-    """The bytes that tensors and, if they were measured, scratch buffers take."""
+    """The bytes that tensors and scratch buffers take. If not measured, those of the tensors in their stored shapes."""
     lower_bound: int
     """Proved for `peak`."""
     arena: int | None = None
@@ -50,7 +51,9 @@ def _plan(data: bytes, runtime: Runtime, options: Options) -> PlannedModel:
     model = read_model(data)
     timeline = Timeline(model)
     tensors = timeline.tensors
-    ours = _plan_tensors(data, tensors, [], options)
+    left = mistaken_for_variables(model)
+    uncertain = uncertain_until_measured(model, timeline)
+    layout = _lay_out(tensors, options)
     unplanned = _Candidate(embed(data, [LEFT_TO_RUNTIME] * len(tensors)), [LEFT_TO_RUNTIME] * len(tensors))
     room = min(4 * sum(tensor.size for tensor in tensors) + 16 * len(data) + (64 << 20), _MAX_ARENA)
     try:
@@ -59,27 +62,33 @@ def _plan(data: bytes, runtime: Runtime, options: Options) -> PlannedModel:
         if any(entry.name == METADATA_NAME for entry in model.metadata or []):
             message = f"the model has a plan, on which its operators may rely, and {error}"
             raise ModelError(message) from error
-        return PlannedModel(ours.model, ours.offsets, ours.peak, ours.lower_bound, not_measured=str(error))
+        ours = _candidate(data, tensors, layout, left | uncertain)
+        return PlannedModel(ours.model, ours.offsets, layout.peak, layout.result.lower_bound, not_measured=str(error))
 
-    resized = theirs["sizes"] != [tensor.size for tensor in tensors]
+    resized = False
+    for at, (tensor, size) in enumerate(zip(tensors, theirs["sizes"], strict=True)):
+        # A tensor that shrank here may keep its stored size under the device's kernels.
+        if (at in uncertain) if size is None else (size < tensor.size):
+            left.add(at)
+        if size not in (None, tensor.size):
+            tensor.size, resized = size, True
     if resized:
-        for tensor, size in zip(tensors, theirs["sizes"], strict=True):
-            tensor.size = size
-        ours = _plan_tensors(data, tensors, [], options)
-    lower_bound = ours.lower_bound
+        layout = _lay_out(tensors, options)
+    ours = _candidate(data, tensors, layout, left)
+    lower_bound = layout.result.lower_bound
     used = runtime.ask("usage", ours.model, room)
 
     # The runtime puts scratch buffers in the lowest holes that a plan leaves, and on top if it leaves none.
-    if used["head"] > ours.peak:
+    if used["head"] > layout.peak:
         with suppress(NotLoadedError):
             holes = [
                 Tensor(f"scratch {graph}:{at}", size, *timeline.runs[graph, at])
                 for graph, at, size in runtime.ask("scratch", unplanned.model, room)
                 if (graph, at) in timeline.runs
             ]
-            roomier = _plan_tensors(data, tensors, holes, options)
-            if not resized:  # or an output's growth would count twice, as scratch too
-                lower_bound = max(lower_bound, roomier.load)
+            layout = _lay_out(tensors + holes, options)
+            roomier = _candidate(data, tensors, layout, left)
+            lower_bound = max(lower_bound, layout.result.load)
             if (now := runtime.ask("usage", roomier.model, room))["total"] < used["total"]:
                 ours, used = roomier, now
 
@@ -91,14 +100,18 @@ def _plan(data: bytes, runtime: Runtime, options: Options) -> PlannedModel:
 class _Candidate(NamedTuple):
     model: bytes
     offsets: list[int]
-    peak: int = 0
-    lower_bound: int = 0
-    load: int = 0
 
 
-def _plan_tensors(data: bytes, tensors: list[Tensor], holes: list[Tensor], options: Options) -> _Candidate:
-    layout = lay_out(problem_of(tensors + holes, ALIGNMENT), options)
+def _lay_out(buffers: list[Tensor], options: Options) -> Layout:
+    layout = lay_out(problem_of(buffers, ALIGNMENT), options)
     if layout.peak > _MAX_ARENA:
         raise ModelError(f"the arena would take {layout.peak:,} bytes, and the format's offsets end at 2 GiB")
-    offsets = [offset if each.size else LEFT_TO_RUNTIME for each, offset in zip(tensors, layout.offsets, strict=False)]
-    return _Candidate(embed(data, offsets), offsets, layout.peak, layout.result.lower_bound, layout.result.load)
+    return layout
+
+
+def _candidate(data: bytes, tensors: list[Tensor], layout: Layout, left: set[int]) -> _Candidate:
+    """The tensors that are `left` to the runtime keep their room in the layout, as holes for it to find."""
+    offsets = [
+        layout.offsets[at] if each.size and at not in left else LEFT_TO_RUNTIME for at, each in enumerate(tensors)
+    ]
+    return _Candidate(embed(data, offsets), offsets)

@@ -8,16 +8,16 @@ import tempfile
 from pathlib import Path
 
 from snugfit import Options
-from snugfit._adapter import run_command
+from snugfit._adapter import real_path, run_command
 from snugfit.tflite import plan
 
 
 def _write_whole(path: Path, data: bytes) -> None:
-    """A failure leaves the old file, which may be the input."""
+    """A failure leaves the old file."""
     if path.exists() and not path.is_file():
         path.write_bytes(data)
         return
-    path = path.resolve()
+    path = real_path(path)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
         draft.write_bytes(data)
@@ -33,6 +33,7 @@ def _command(arguments: argparse.Namespace, options: Options) -> tuple[str, dict
     count = sum(offset >= 0 for offset in planned.offsets)
     summary = f"{count:,} tensors planned in {planned.peak:,} bytes (lower bound {planned.lower_bound:,})"
     if planned.not_measured:
+        summary += "\nThese figures count stored shapes. The runtime places any tensor whose size is not certain."
         print(f"warning: the arena was not measured, since {planned.not_measured}", file=sys.stderr)
     else:
         summary += f"\narena: {planned.arena:,} bytes; with the runtime's own planner, {planned.runtime_arena:,}"

@@ -56,6 +56,8 @@ class Timeline:
         self._step = 0
         self.runs: dict[tuple[int, int], tuple[int, int]] = {}
         """The first and last step of each subgraph's each operator that runs."""
+        self.entered: set[int] = set()
+        """The subgraphs that run."""
         try:
             self._tensors = [
                 [
@@ -76,6 +78,7 @@ class Timeline:
         if depth > _MAX_DEPTH or self._step > _MAX_STEPS:
             raise ModelError(f"subgraphs call themselves, or take more than {_MAX_STEPS:,} steps")
         subgraph = self._model.subgraphs[graph]
+        self.entered.add(graph)
         self._touch(graph, subgraph.inputs, writes=True)
         for at, operator in enumerate(subgraph.operators or []):
             self._step += 1

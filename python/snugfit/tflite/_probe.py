@@ -18,7 +18,10 @@ from tflite_micro import runtime
 from snugfit.tflite._flatbuffer import indices, read_model, schema
 from snugfit.tflite._lifetimes import arena_bytes, callees
 
-_TYPES_UNKNOWN_TO_NUMPY = (schema.TensorType.RESOURCE, schema.TensorType.INT4, schema.TensorType.BFLOAT16)
+_TYPES_UNKNOWN_TO_NUMPY = {
+    getattr(schema.TensorType, name)
+    for name in ("RESOURCE", "INT4", "UINT4", "INT2", "BFLOAT16", "FLOAT8_E4M3FN", "FLOAT8_E5M2")
+}
 
 
 def usage(data: bytes, arena: int) -> dict[str, int]:
@@ -36,22 +39,30 @@ def usage(data: bytes, arena: int) -> dict[str, int]:
 
 
 def survey(data: bytes, arena: int) -> dict[str, Any]:
-    """The usage, and each tensor's bytes once the kernels have corrected its shape."""
+    """The usage, and each tensor's bytes once the kernels have corrected its shape, or None if it cannot be read."""
+    model = _with_corrected_shapes(data, arena)
+    sizes = [
+        None if tensor.type in _TYPES_UNKNOWN_TO_NUMPY else arena_bytes(model, tensor)
+        for subgraph in model.subgraphs
+        for tensor in subgraph.tensors or []
+    ]
+    return {**usage(data, arena), "sizes": sizes}
+
+
+def _with_corrected_shapes(data: bytes, arena: int) -> Any:  # noqa: ANN401
     model = read_model(data)
     keep_all = runtime.InterpreterConfig.kPreserveAllTensors
     interpreter = runtime.Interpreter.from_bytes(data, arena_size=arena, intrepreter_config=keep_all)
-    sizes = []
     for graph, subgraph in enumerate(model.subgraphs):
         for at, tensor in enumerate(subgraph.tensors or []):
             if arena_bytes(model, tensor) and tensor.type not in _TYPES_UNKNOWN_TO_NUMPY:
                 tensor.shape = interpreter.GetTensor(at, graph)["tensor_data"].shape
-            sizes.append(arena_bytes(model, tensor))
-    return {**usage(data, arena), "sizes": sizes}
+    return model
 
 
 def scratch(data: bytes, arena: int) -> list[tuple[int, int, int]]:
     """(subgraph, operator, bytes). No call gives these, but they are what an operator alone needs past its tensors."""
-    model = read_model(data)
+    model = _with_corrected_shapes(data, arena)
     found = []
     for graph, subgraph in enumerate(model.subgraphs):
         for at, operator in enumerate(subgraph.operators or []):
