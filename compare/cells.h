@@ -10,15 +10,6 @@
 
 namespace snugfit {
 
-// A spreadsheet would run a cell that starts like a formula, so such a cell gets a leading apostrophe.
-[[nodiscard]] inline std::string csv_cell(std::string_view text) {
-  const bool formula = !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string_view::npos;
-  if (!formula && text.find_first_of(",;\"\t\r\n") == std::string_view::npos) return std::string(text);
-  std::string cell = formula ? "\"'" : "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
-}
-
 [[nodiscard]] inline std::string markdown_cell(std::string_view text) {
   std::string cell;
   for (const char letter : valid_utf8(text)) {

@@ -1,8 +1,10 @@
 #include "compare/manifest.h"
 
+#include <fmt/core.h>
+
 #include <numeric>
 
-#include "compare/cells.h"
+#include "io/csv_cell.h"
 #include "metrics/features.h"
 #include "metrics/layout.h"
 

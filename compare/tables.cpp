@@ -1,6 +1,7 @@
 // A comparison as CSV and as Markdown.
 #include "compare/cells.h"
 #include "compare/comparison.h"
+#include "io/csv_cell.h"
 #include "io/text.h"
 #include "report/markup.h"
 

@@ -2,6 +2,7 @@ snugfit_library(
   io
   SOURCES
     conversion.cpp
+    csv_cell.cpp
     csv_header.cpp
     csv_plan_reader.cpp
     csv_problem_reader.cpp
@@ -15,6 +16,7 @@ snugfit_library(
     dsa_reader.cpp
     dsa_writer.cpp
     input_file.cpp
+    input_guard.cpp
     json.cpp
     json_fields.cpp
     json_plan_reader.cpp

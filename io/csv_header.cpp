@@ -34,12 +34,14 @@ constexpr std::array kColumnNames{
     ColumnName{"hint", Column::kHint},    ColumnName{"size_bytes", Column::kSize},
 };
 
-// To ignore a column with one of these in its title could give a plan that breaks what its author asked for.
-// An underscore marks the edge of a word.
-constexpr std::array kConstraintMarks{"lign"sv,     "pool"sv,    "alias"sv,   "offset"sv,    "ofset"sv,     "_addr"sv,
-                                      "_coloc"sv,   "_reserv"sv, "_bank"sv,   "_arena"sv,    "capacity"sv,  "_pin_"sv,
-                                      "_pins_"sv,   "pinned"sv,  "_fixed"sv,  "_gap_"sv,     "_gaps_"sv,    "_hint"sv,
-                                      "conflict"sv, "space_"sv,  "inplace"sv, "_in_place"sv, "constraint"sv};
+// The stems of the model's words, and of other tools' words for the same. To ignore a column with one of these in its
+// title could give a plan that breaks what its author asked for. An underscore marks the edge of a word.
+constexpr std::array kConstraintMarks{
+    "lign"sv,    "pool"sv,      "alias"sv,    "offset"sv,  "ofset"sv,   "_addr"sv,     "_coloc"sv,     "_reserv"sv,
+    "_bank"sv,   "_arena"sv,    "capacit"sv,  "_pin_"sv,   "_pins_"sv,  "pinned"sv,    "_fixed"sv,     "_gap_"sv,
+    "_gaps_"sv,  "_hint"sv,     "conflict"sv, "space_"sv,  "inplace"sv, "_in_place"sv, "constraint"sv, "exclu"sv,
+    "separat"sv, "displace"sv,  "_base_"sv,   "_bases_"sv, "penalt"sv,  "objective"sv, "_live_"sv,     "_during_"sv,
+    "_holds_"sv, "_flexible"sv, "spill"sv,    "reuse"sv,   "_share"sv,  "overlap"sv,   "_branches_"sv};
 
 // NumPy puts # before a header, and a title pasted from a page may have a no-break or zero-width space.
 std::string normal_title(std::string_view title) {
@@ -64,10 +66,24 @@ std::optional<Column> column_titled(std::string_view title) {
 }
 
 bool looks_like_constraint(std::string_view title) {
-  const std::string words = "_" + normal_title(title) + "_";
-  if (words.find("namespace") != std::string::npos) return false;
+  std::string spaced;  // baseId is two words
+  for (const char letter : title) {
+    if (letter >= 'A' && letter <= 'Z' && !spaced.empty() && spaced.back() >= 'a') spaced += ' ';
+    spaced += letter;
+  }
+  std::string words = "_" + normal_title(spaced) + "_";
+  constexpr std::string_view kHarmless = "namespace";
+  if (const std::size_t at = words.find(kHarmless); at != std::string::npos) words.erase(at, kHarmless.size());
   return std::ranges::any_of(kConstraintMarks,
                              [&](std::string_view mark) { return words.find(mark) != std::string::npos; });
+}
+
+// Such as "# alignment: 64" or "capacity,1024".
+bool sets_constraint(const CsvReader& reader) {
+  const std::string row = fmt::to_string(fmt::join(reader.cells(), ","));
+  const std::size_t sign = row.find_first_of(":=,;\t|");
+  const std::size_t value = row.find_first_not_of(":=,;\t| ", sign);
+  return value != std::string::npos && is_digit(row[value]) && looks_like_constraint(row.substr(0, sign));
 }
 
 std::vector<std::string_view> missing_columns(const CsvReader& reader, std::initializer_list<Column> required) {
@@ -93,6 +109,7 @@ CsvHeader interpret_header(const CsvReader& reader, char delimiter, Notes& notes
   CsvHeader header;
   header.delimiter = delimiter;
   header.titles.assign(reader.cells().begin(), reader.cells().end());
+  header.width = header.titles.size();
   while (header.titles.back().empty()) header.titles.pop_back();
 
   std::vector<std::string> ignored;
@@ -103,7 +120,7 @@ CsvHeader interpret_header(const CsvReader& reader, char delimiter, Notes& notes
       if (looks_like_constraint(title)) {
         reader.fail(
             fmt::format("column {} looks like a constraint, but only alignment, gaps, offset and hint are read; "
-                        "rename or remove it",
+                        "state it in Snugfit's JSON or, if it is none, rename or remove it",
                         excerpt(title)));
       }
       ignored.push_back(title.empty() ? fmt::format("number {} (unnamed)", position + 1) : excerpt(title));
@@ -153,16 +170,23 @@ std::optional<Candidate> best_split(CsvReader& reader, std::initializer_list<Col
 
 CsvHeader find_header(CsvReader& reader, std::initializer_list<Column> required, Notes& notes) {
   std::optional<Candidate> nearest;  // gets the blame if no row is a header
+  std::optional<std::size_t> constraint_row;
   for (std::size_t skipped = 0; skipped <= kMaxRowsAboveHeader && reader.split_row(','); reader.advance()) {
     const std::optional<Candidate> candidate = best_split(reader, required);
     if (!candidate) continue;
     if (candidate->missing.empty()) {
+      if (constraint_row) {
+        throw FileError(reader.name(), *constraint_row,
+                        "this looks like a constraint, but rows above the header are not read; give it as a column, "
+                        "as a flag or in Snugfit's JSON, and remove the row");
+      }
       const std::string note = fmt::format("ignored {} above this header", counted(skipped, "row"));
       if (skipped > 0) notes.push_back(at_row(reader.name(), reader.row(), note));
       return interpret_header(reader, candidate->delimiter, notes);
     }
     if (!nearest || candidate->missing.size() < nearest->missing.size()) nearest = candidate;
     if (candidate->is_buffer) break;  // it must not pass for a title
+    if (!constraint_row && sets_constraint(reader)) constraint_row = reader.row();
     ++skipped;
   }
 

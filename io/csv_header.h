@@ -20,8 +20,9 @@ inline constexpr std::size_t kColumnCount = 8;
 struct CsvHeader {
   char delimiter = ',';
   std::vector<std::string> titles;  // as written, up to the last that is not blank
+  std::size_t width = 0;            // in cells, the blank ones after those included
   std::array<std::optional<std::size_t>, kColumnCount> positions;
-  bool upper_is_inclusive = false;  // the column is `end`
+  bool upper_is_inclusive = false;  // the column is `end`, or the user says so
 
   [[nodiscard]] std::optional<std::size_t> position(Column column) const {
     return positions[static_cast<std::size_t>(column)];

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <functional>
 #include <iterator>
 #include <numeric>
 #include <utility>
 #include <vector>
 
+#include "io/csv_cell.h"
 #include "io/csv_format.h"
 #include "io/csv_table.h"
 #include "io/file_error.h"
@@ -76,7 +78,6 @@ void append_gaps(const CsvTable& table, std::size_t buffer, std::vector<Gap>& ga
 void append_buffer(const CsvTable& table, Problem& problem) {
   const std::size_t buffer = problem.buffers();
   if (buffer == kMaxBuffers) table.fail(fmt::format("more than {} buffers", kMaxBuffers));
-  problem.names.push_back(table.id());
   problem.lower.push_back(table.integer(Column::kLower));
   problem.upper.push_back(table.upper());
   problem.size.push_back(table.integer(Column::kSize));
@@ -108,7 +109,24 @@ bool may_end_with_total(const Problem& problem) {
          problem.size.back() == std::reduce(problem.size.begin(), problem.size.end() - 1);
 }
 
-RowNumbers append_buffers(CsvTable& table, Problem& problem, Notes& notes) {
+// The last row's times are the sums, or the extremes, of those above it.
+bool ends_with_total_of_times(const Problem& problem) {
+  const std::span lower = std::span(problem.lower).first(problem.buffers() - 1);
+  const std::span upper = std::span(problem.upper).first(problem.buffers() - 1);
+  const auto add_up_to = [](std::span<const Time> times, std::uint64_t sum) {
+    return std::accumulate(times.begin(), times.end(), std::uint64_t{0}) == sum;
+  };
+  return (add_up_to(lower, problem.lower.back()) && add_up_to(upper, problem.upper.back())) ||
+         (problem.lower.back() == std::ranges::min(lower) && problem.upper.back() == std::ranges::max(upper));
+}
+
+[[noreturn]] void refuse_total(const Problem& problem, const CsvTable& table, const RowNumbers& rows) {
+  throw FileError(table.name(), rows.of(problem.buffers() - 1),
+                  "this looks like a row of totals; delete it or, if it is a buffer, move it up or rename it");
+}
+
+// `name_of` gives the current row's name.
+RowNumbers append_buffers(CsvTable& table, Problem& problem, Notes& notes, const auto& name_of) {
   constexpr std::size_t kSampleRows = 16'384;
   RowNumbers rows;
   std::uint64_t sum = 0;
@@ -123,34 +141,81 @@ RowNumbers append_buffers(CsvTable& table, Problem& problem, Notes& notes) {
       reserve_buffers(problem, std::min(table.estimate_rows(kSampleRows), kMaxBuffers));
     }
     rows.add(problem.buffers(), table.row());
+    problem.names.push_back(std::invoke(name_of, table));
     append_buffer(table, problem);
     sum += static_cast<std::uint64_t>(problem.size.back());
   }
   return rows;
 }
 
-}  // namespace
+CsvTable problem_table(InputFile file, Notes& notes, UpperBound upper) {
+  return {std::move(file), {Column::kId, Column::kLower, Column::kUpper, Column::kSize}, notes, upper};
+}
 
-Problem read_problem_csv(InputFile file, Notes& notes) {
-  CsvTable table(std::move(file), {Column::kId, Column::kLower, Column::kUpper, Column::kSize}, notes);
-  Problem problem;
-  const RowNumbers rows = append_buffers(table, problem, notes);
+void validate_rows(const Problem& problem, const CsvTable& table, const RowNumbers& rows) {
   try {
     validate(problem);
   } catch (const InvalidProblem& error) {
-    throw FileError(
-        table.name(), rows.of(error.buffer()),
-        std::string(error.what()) + (table.upper_is_inclusive() ? " (upper bounds shown are end + 1)" : ""));
+    throw FileError(table.name(), rows.of(error.buffer()),
+                    std::string(error.what()) +
+                        (table.upper_is_inclusive() ? " (upper bounds shown are 1 more than in the file)" : ""));
   }
+}
+
+// A file with a bare formula was written by a program that marks none, so its apostrophes are part of its ids.
+void unmark_formulas(Names& names) {
+  bool has_marks = false;
+  for (std::size_t buffer = 0; buffer < names.size(); ++buffer) {
+    if (is_formula(names[buffer])) return;
+    has_marks |= is_marked_formula(names[buffer]);
+  }
+  if (!has_marks) return;
+  Names unmarked;
+  for (std::size_t buffer = 0; buffer < names.size(); ++buffer) {
+    unmarked.push_back(names[buffer].substr(is_marked_formula(names[buffer]) ? 1 : 0));
+  }
+  names = std::move(unmarked);
+}
+
+void clip_gaps_to_lifetimes(Problem& problem) {
+  for (Gap& gap : problem.gaps) {
+    gap.lower = std::max(gap.lower, problem.lower[gap.buffer]);
+    gap.upper = std::min(gap.upper, problem.upper[gap.buffer]);
+  }
+  std::erase_if(problem.gaps, [](const Gap& gap) { return gap.lower >= gap.upper; });
+}
+
+}  // namespace
+
+Problem read_problem_csv(InputFile file, Notes& notes, UpperBound upper) {
+  CsvTable table = problem_table(std::move(file), notes, upper);
+  Problem problem;
+  const RowNumbers rows = append_buffers(table, problem, notes, &CsvTable::id);
+  unmark_formulas(problem.names);
+  validate_rows(problem, table, rows);
   if (const auto repeat = NameIndex(problem.names).first_repeat()) {
     throw FileError(
         table.name(), rows.of(repeat->second),
         fmt::format("id {} repeats row {}", excerpt(problem.names[repeat->second]), rows.of(repeat->first)));
   }
-  if (may_end_with_total(problem)) {
-    throw FileError(table.name(), rows.of(problem.buffers() - 1),
-                    "this looks like a row of totals; delete it or, if it is a buffer, move it up or rename it");
+  if (may_end_with_total(problem)) refuse_total(problem, table, rows);
+  if (const auto buffer = first_never_live(problem);
+      buffer && upper == UpperBound::kUnstated && !table.upper_is_inclusive()) {
+    throw FileError(table.name(), rows.of(*buffer),
+                    "upper equals lower, so this buffer would never be live; if buffers are still live at upper, give "
+                    "--upper inclusive or title the column end, and otherwise give --upper exclusive");
   }
+  return problem;
+}
+
+Problem read_minimalloc_csv(InputFile file, Notes& notes) {
+  CsvTable table = problem_table(std::move(file), notes, UpperBound::kExclusive);
+  Problem problem;
+  const RowNumbers rows = append_buffers(table, problem, notes, &CsvTable::id_cell);
+  for (Bytes& hint : problem.hint) hint = std::max(hint, kNoOffset);
+  clip_gaps_to_lifetimes(problem);
+  validate_rows(problem, table, rows);
+  if (may_end_with_total(problem) && ends_with_total_of_times(problem)) refuse_total(problem, table, rows);
   return problem;
 }
 

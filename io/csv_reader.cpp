@@ -41,6 +41,13 @@ const char* find_cell_end(const char* at, char delimiter) {
   return at;
 }
 
+// `end` if there is none.
+const char* find_closing_quote(const char* opening, const char* end) {
+  const char* quote = std::find(opening + 1, end, '"');
+  while (quote != end && quote[1] == '"') quote = std::find(quote + 2, end, '"');
+  return quote;
+}
+
 }  // namespace
 
 CsvReader::CsvReader(InputFile file) : file_(std::move(file)) {
@@ -59,6 +66,16 @@ bool CsvReader::split_row(char delimiter) {
 void CsvReader::advance() {
   cursor_ += row_bytes_;
   row_ += row_lines_;
+}
+
+std::string_view CsvReader::cell_as_written(std::size_t position, char delimiter) const {
+  for (const char* begin = block_.data() + cursor_;; --position) {
+    const char* at = skip_blanks(begin, delimiter);
+    if (*at == '"') at = find_closing_quote(at, block_.data() + block_.size());
+    at = find_cell_end(at, delimiter);
+    if (position == 0) return {begin, at};
+    begin = at + 1;
+  }
 }
 
 bool CsvReader::is_blank_row() const {
@@ -99,18 +116,13 @@ bool CsvReader::try_split(char delimiter) {
 
 // Returns the place after the closing quote, or `end` if that is still to be read.
 const char* CsvReader::take_quoted_cell(const char* at, const char* end) {
-  const char* const begin = at + 1;
-  const char* quote = std::find(begin, end, '"');
-  bool doubled = false;
-  while (quote != end && quote[1] == '"') {
-    doubled = true;
-    quote = std::find(quote + 2, end, '"');
-  }
+  const char* const quote = find_closing_quote(at, end);
   if (quote == end) {
     if (file_ended_) fail("a quote is never closed");
     return end;
   }
-  const std::string_view text(begin, quote);
+  const std::string_view text(at + 1, quote);
+  const bool doubled = text.find('"') != std::string_view::npos;
   row_lines_ += count_line_ends(text);
   cells_.push_back(doubled ? unescaped_.emplace_back(undouble_quotes(text)) : text);
   return quote + 1;

@@ -28,6 +28,8 @@ class CsvReader {
 
   // These describe the row that was last split. The cells last until the next split.
   [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
+  // With its blanks and quotes.
+  [[nodiscard]] std::string_view cell_as_written(std::size_t position, char delimiter) const;
   [[nodiscard]] bool is_blank_row() const;
   [[nodiscard]] bool has_text_after_quote() const { return text_after_quote_; }
   [[nodiscard]] std::size_t row() const { return row_; }

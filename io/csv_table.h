@@ -1,4 +1,4 @@
-// A CSV file with one buffer a row: what problems and plans have in common.
+// A CSV file with one buffer per row: what problems and plans have in common.
 #pragma once
 
 #include <cstddef>
@@ -11,14 +11,15 @@
 #include "core/problem.h"
 #include "io/csv_header.h"
 #include "io/csv_reader.h"
+#include "io/read_options.h"
 
 namespace snugfit {
 
 // Every member throws FileError, naming the current row.
 class CsvTable {
  public:
-  CsvTable(InputFile file, std::initializer_list<Column> required, Notes& notes)
-      : reader_(std::move(file)), header_(find_header(reader_, required, notes)) {}
+  CsvTable(InputFile file, std::initializer_list<Column> required, Notes& notes,
+           UpperBound upper = UpperBound::kExclusive);
 
   // Moves to the next row that is not blank. False at the end of the file.
   bool next_row();
@@ -29,6 +30,8 @@ class CsvTable {
     const auto position = header_.position(column);
     return position ? reader_.cells()[*position] : std::string_view();
   }
+  // The id's cell for a comma-separated file: the very bytes of this one, wherever those are safe.
+  [[nodiscard]] std::string id_cell() const;
   // These three refuse a blank cell.
   [[nodiscard]] std::string_view id() const { return filled(Column::kId); }
   [[nodiscard]] std::int64_t integer(Column column) const { return parse(column, filled(column)); }
@@ -56,9 +59,13 @@ class CsvTable {
   [[nodiscard]] std::int64_t parse(Column column, std::string_view cell) const;
   [[nodiscard]] const std::string& title(Column column) const { return header_.titles[*header_.position(column)]; }
   void require_header_width() const;
+  void require_unshifted_cells();
 
   CsvReader reader_;
   CsvHeader header_;
+  bool may_end_blank_ = true;  // the last column is not a required one
+  std::size_t first_row_ = 0;
+  std::size_t first_width_ = 0;
 };
 
 }  // namespace snugfit

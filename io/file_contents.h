@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/problem.h"
+#include "io/read_options.h"
 #include "io/stored_options.h"
 
 namespace snugfit {
@@ -25,7 +26,8 @@ struct ProblemFile {
   Format format = Format::kNative;
   Problem problem{};  // has passed validate()
   StoredOptions options{};
-  std::shared_ptr<const DsaSource> dsa{};  // if that is the format
+  std::shared_ptr<const DsaSource> dsa{};    // if that is the format
+  UpperBound upper = UpperBound::kUnstated;  // how a CSV file was read
 };
 
 struct PlanToWrite {

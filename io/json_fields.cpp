@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "io/numbers.h"
-
 namespace snugfit {
 
 std::string name_in(JsonValue value) {
@@ -12,9 +10,9 @@ std::string name_in(JsonValue value) {
   return std::to_string(value.integer());
 }
 
-Bytes bytes_in(JsonValue value) {
+Bytes bytes_in(JsonValue value, Bytes (*parse)(std::string_view)) {
   try {
-    return value.is_text() ? parse_bytes(value.view()) : value.integer(0);
+    return value.is_text() ? parse(value.view()) : value.integer(0);
   } catch (const BadValue& error) {
     value.fail(error.what());
   }

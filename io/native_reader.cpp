@@ -30,7 +30,7 @@ Pool pool_in(JsonValue entry) {
   entry.allow({"name", "capacity", "base", "alignment", "reserved", "banks"});
   Pool pool{
       .name = name_in(entry["name"]), .base = bytes_or(entry, "base", 0), .alignment = bytes_or(entry, "alignment", 1)};
-  if (const auto capacity = entry.given("capacity")) pool.capacity = bytes_in(*capacity);
+  if (const auto capacity = entry.given("capacity")) pool.capacity = bytes_in(*capacity, parse_capacity);
   for (const JsonValue range : entry.items_of("reserved")) pool.reserved.push_back(range_in(range));
   if (const auto banks = entry.given("banks")) {
     banks->allow({"size", "count"});
@@ -126,7 +126,7 @@ std::chrono::duration<double> duration_in(JsonValue value) {
 StoredOptions options_in(JsonValue entry) {
   entry.allow({"capacity", "minimize", "time_limit", "work_limit", "seed", "disable"});
   StoredOptions options;
-  if (const auto value = entry.given("capacity")) options.capacity = bytes_in(*value);
+  if (const auto value = entry.given("capacity")) options.capacity = bytes_in(*value, parse_capacity);
   if (const auto value = entry.given("minimize")) options.minimize = value->boolean();
   if (const auto value = entry.given("time_limit")) options.time_limit = duration_in(*value);
   if (const auto value = entry.given("work_limit")) options.work_limit = value->integer(0);

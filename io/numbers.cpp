@@ -101,6 +101,35 @@ std::optional<Bytes> bytes_per_unit(std::string_view unit) {
   return bytes;
 }
 
+struct ByteCount {
+  Bytes whole = 0;
+  bool has_fraction = false;
+};
+
+ByteCount count_bytes(std::string_view text) {
+  const std::string lowered = lower_case(trim(text));
+  std::string_view rest = lowered;
+  const std::string_view whole = take(rest, kDigits);
+  const std::string_view fraction = take_prefix(rest, ".") ? take(rest, kDigits) : "";
+  if (!whole.empty() && (rest.empty() || lowered.starts_with("0x"))) return {parse_integer(text)};
+
+  const std::optional<Bytes> unit = rest.empty() ? std::nullopt : bytes_per_unit(trim(rest));
+  if (!unit || (whole.empty() && fraction.empty())) {
+    throw BadValue(text, "is not a number of bytes, such as 4096, 64k, 1.5MiB or 2GB");
+  }
+  // Long multiplication from the last digit keeps the fraction exact, where a double would not.
+  Bytes part = 0;
+  bool has_fraction = false;
+  for (std::size_t at = fraction.size(); at > 0; --at) {
+    part += (fraction[at - 1] - '0') * *unit;
+    has_fraction |= part % 10 != 0;
+    part /= 10;
+  }
+  const Bytes units = whole.empty() ? 0 : value_of(whole, text);
+  if (units > (std::numeric_limits<Bytes>::max() - part) / *unit) throw BadValue(text, kTooLarge);
+  return {units * *unit + part, has_fraction};
+}
+
 std::optional<double> seconds_per_unit(std::string_view unit) {
   constexpr std::array<std::pair<std::string_view, double>, 8> kUnits{
       {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}}};
@@ -120,23 +149,14 @@ std::int64_t parse_integer(std::string_view text) {
 }
 
 Bytes parse_bytes(std::string_view text) {
-  const std::string lowered = lower_case(trim(text));
-  std::string_view rest = lowered;
-  const std::string_view whole = take(rest, kDigits);
-  const std::string_view fraction = take_prefix(rest, ".") ? take(rest, kDigits) : "";
-  if (!whole.empty() && (rest.empty() || lowered.starts_with("0x"))) return parse_integer(text);
-
-  const std::optional<Bytes> unit = rest.empty() ? std::nullopt : bytes_per_unit(trim(rest));
-  if (!unit || (whole.empty() && fraction.empty())) {
-    throw BadValue(text, "is not a number of bytes, such as 4096, 64k, 1.5MiB or 2GB");
+  const auto [whole, has_fraction] = count_bytes(text);
+  if (has_fraction) {
+    throw BadValue(text, "is not a whole number of bytes, but a little over " + std::to_string(whole));
   }
-  // Long multiplication from the last digit keeps the fraction exact, where a double would not.
-  Bytes part = 0;
-  for (std::size_t at = fraction.size(); at > 0; --at) part = (part + (fraction[at - 1] - '0') * *unit) / 10;
-  const Bytes units = whole.empty() ? 0 : value_of(whole, text);
-  if (units > (std::numeric_limits<Bytes>::max() - part) / *unit) throw BadValue(text, kTooLarge);
-  return units * *unit + part;
+  return whole;
 }
+
+Bytes parse_capacity(std::string_view text) { return count_bytes(text).whole; }
 
 std::chrono::duration<double> parse_duration(std::string_view text) {
   const std::string lowered = lower_case(trim(text));

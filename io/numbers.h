@@ -20,8 +20,10 @@ class BadValue : public std::invalid_argument {
 // 1024, +1024, 1024.0, 1.024e3 or 0x400.
 [[nodiscard]] std::int64_t parse_integer(std::string_view text);
 
-// 4096, 4k, 1MiB or 1.5GiB in powers of 1024; 1MB in powers of 1000. Rounds down to a whole byte.
+// 4096, 4k, 1MiB or 1.5GiB in powers of 1024; 1MB in powers of 1000. Refuses a fraction of a byte.
 [[nodiscard]] Bytes parse_bytes(std::string_view text);
+// The same, but drops that fraction, which no buffer could use.
+[[nodiscard]] Bytes parse_capacity(std::string_view text);
 
 // 10s, 500ms, 1h30m, plain seconds, or inf. At most kLongestDuration, so that a clock can add it to the present.
 [[nodiscard]] std::chrono::duration<double> parse_duration(std::string_view text);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -56,6 +57,14 @@ inline void append_optional(std::vector<Bytes>& column, std::size_t buffer, Byte
   std::vector<bool> flags(problem.buffers());
   for (const std::size_t buffer : problem.exclusive) flags[buffer] = true;
   return flags;
+}
+
+// The first buffer that has bytes and no lifetime.
+[[nodiscard]] inline std::optional<std::size_t> first_never_live(const Problem& problem) {
+  for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
+    if (problem.lower[buffer] == problem.upper[buffer] && problem.size[buffer] > 0) return buffer;
+  }
+  return std::nullopt;
 }
 
 inline void sort_gaps(std::span<Gap> gaps) {

@@ -45,22 +45,40 @@ ProblemFile problem_of(const std::shared_ptr<JsonDocument>& document, std::optio
   return file;
 }
 
-}  // namespace
-
-ProblemFile read_problem(const std::string& path, Notes& notes, const std::optional<std::string>& architecture) {
-  InputFile file(path);
-  return read_problem(std::move(file), notes, open_if_given(architecture));
+ProblemFile read_as_told(ProblemFile file, const std::string& name, const ReadOptions& options) {
+  if (options.upper == UpperBound::kInclusive && file.format != Format::kCsv) {
+    throw FileError(name, "only CSV can have inclusive times; JSON's are half-open");
+  }
+  if (options.free_pins && file.dsa && !file.problem.pin.empty()) {
+    throw FileError(name,
+                    "a schema-v1 solution must keep its problem's pins; convert it to Snugfit's JSON to free them");
+  }
+  if (options.free_pins) file.problem.pin.clear();
+  file.upper = options.upper;
+  return file;
 }
 
-ProblemFile read_problem(InputFile file, Notes& notes, std::optional<InputFile> architecture) {
-  if (holds_json(file)) return problem_of(read_json(std::move(file)), std::move(architecture));
-  if (architecture) throw FileError(file.name(), "a CSV problem has no pools to bind to an architecture");
-  return {Format::kCsv, read_problem_csv(std::move(file), notes)};
+}  // namespace
+
+ProblemFile read_problem(const std::string& path, Notes& notes, const std::optional<std::string>& architecture,
+                         const ReadOptions& options) {
+  InputFile file(path);
+  return read_problem(std::move(file), notes, open_if_given(architecture), options);
+}
+
+ProblemFile read_problem(InputFile file, Notes& notes, std::optional<InputFile> architecture,
+                         const ReadOptions& options) {
+  const std::string name = file.name();
+  if (holds_json(file))
+    return read_as_told(problem_of(read_json(std::move(file)), std::move(architecture)), name, options);
+  if (architecture) throw FileError(name, "a CSV problem has no pools to bind to an architecture");
+  return read_as_told({Format::kCsv, read_problem_csv(std::move(file), notes, options.upper)}, name, options);
 }
 
 ProblemFile parse_problem_json(std::string_view text, const std::string& name,
-                               const std::optional<std::string>& architecture) {
-  return problem_of(std::make_shared<JsonDocument>(text, name), open_if_given(architecture));
+                               const std::optional<std::string>& architecture, const ReadOptions& options) {
+  return read_as_told(problem_of(std::make_shared<JsonDocument>(text, name), open_if_given(architecture)), name,
+                      options);
 }
 
 void write_plan(const ProblemFile& file, const PlanToWrite& plan, Sink& sink) {
@@ -76,7 +94,7 @@ MatchedPlan read_plan(InputFile plan, const ProblemFile& file, Notes& notes) {
   if (file.problem.has_flexible_buffers()) {
     throw FileError(plan.name(), "a CSV plan cannot say which pool a buffer is in");
   }
-  return read_plan_csv(std::move(plan), file.problem, notes);
+  return read_plan_csv(std::move(plan), file.problem, notes, file.upper);
 }
 
 std::vector<Bytes> read_hints(InputFile plan, const ProblemFile& file, Notes& notes) {

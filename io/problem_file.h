@@ -15,11 +15,14 @@ namespace snugfit {
 
 // Tells the format by the content. `architecture` is the path of a chip to bind the problem to.
 [[nodiscard]] ProblemFile read_problem(const std::string& path, Notes& notes,
-                                       const std::optional<std::string>& architecture = std::nullopt);
-[[nodiscard]] ProblemFile read_problem(InputFile file, Notes& notes, std::optional<InputFile> architecture = {});
+                                       const std::optional<std::string>& architecture = std::nullopt,
+                                       const ReadOptions& options = {});
+[[nodiscard]] ProblemFile read_problem(InputFile file, Notes& notes, std::optional<InputFile> architecture = {},
+                                       const ReadOptions& options = {});
 // The same, for either JSON format held in memory. `name` stands for the file in messages.
 [[nodiscard]] ProblemFile parse_problem_json(std::string_view text, const std::string& name,
-                                             const std::optional<std::string>& architecture = std::nullopt);
+                                             const std::optional<std::string>& architecture = std::nullopt,
+                                             const ReadOptions& options = {});
 
 // In the problem's own format.
 void write_plan(const ProblemFile& file, const PlanToWrite& plan, Sink& sink);

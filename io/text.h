@@ -16,6 +16,8 @@ inline constexpr std::string_view kWhiteSpace = " \t\r\n";
 
 [[nodiscard]] constexpr bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 
+[[nodiscard]] constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 [[nodiscard]] constexpr std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);

@@ -82,6 +82,14 @@ TEST(Json, ReadsWhatPeopleType) {
   EXPECT_EQ(file.options.time_limit, std::chrono::seconds(2));
 }
 
+TEST(Json, CapacitiesRoundDown) {
+  const ProblemFile file = parse_problem_json(
+      R"({"snugfit": 1, "pools": [{"name": "p", "capacity": "0.3KiB"}], "buffers": [], "options": {"capacity": "0.1KiB"}})",
+      "in");
+  EXPECT_EQ(file.problem.pools[0].capacity, 307);
+  EXPECT_EQ(file.options.capacity, 102);
+}
+
 TEST(Json, RefusalsNameThePlaceAndTheCause) {
   const std::string start = R"({"snugfit": 1, "buffers": [{"id": "a", "live": [0, 1], "size": 1)";
   for (const auto& [text, cause] : std::initializer_list<std::pair<std::string, const char*>>{
@@ -90,6 +98,10 @@ TEST(Json, RefusalsNameThePlaceAndTheCause) {
            {start + R"(, "align": 4}]})", "in, buffers[0]: unknown field 'align'"},
            {start + R"(, "size": 2}]})", "the field 'size' appears twice"},
            {start + R"(.5}]})", "buffers[0].size: expected an integer"},
+           {start + R"(}, {"id": "b", "live": [0, 1], "size": "0.3KiB"}]})", "size: '0.3KiB' is not a whole number"},
+           {start + R"(, "alignment": "0.1KiB"}]})", "alignment: '0.1KiB' is not a whole number"},
+           {start + R"(, "pin": "0.1KiB"}]})", "pin: '0.1KiB' is not a whole number"},
+           {start + R"(}], "pools": [{"name": "p", "reserved": [[0, "0.1KiB"]]}]})", "'0.1KiB' is not a whole number"},
            {start + R"(, "pool": "sram"}]})", "there is no pool 'sram'"},
            {start + R"(, "gaps": [{"during": [0, 9]}]}]})", "buffers[0]: gap 0-9 is outside the lifetime"},
            {start + R"(}, {"id": "a", "live": [0, 1], "size": 1}]})", "repeats buffers[0]"},

@@ -54,8 +54,15 @@ TEST(ParseBytes, ReadsSuffixes) {
   EXPECT_EQ(parse_bytes("1 mb"), 1'000'000);
   EXPECT_EQ(parse_bytes("1.5GiB"), Bytes{3} << 29);
   EXPECT_EQ(parse_bytes("4.35MB"), 4'350'000);
-  EXPECT_EQ(parse_bytes(".1KiB"), 102);
-  EXPECT_EQ(parse_bytes("8191.99999999999999999999999PiB"), std::numeric_limits<Bytes>::max());
+  EXPECT_EQ(parse_bytes(".0009765625KiB"), 1);
+}
+
+TEST(ParseBytes, OnlyACapacityDropsAFractionOfAByte) {
+  for (const char* text : {"0.3KiB", "1.5B", "1.0001kB", "1.00000000000000000000001GiB"}) {
+    EXPECT_THROW(static_cast<void>(parse_bytes(text)), BadValue) << text;
+  }
+  EXPECT_EQ(parse_capacity("0.3KiB"), 307);
+  EXPECT_EQ(parse_capacity("8191.99999999999999999999999PiB"), std::numeric_limits<Bytes>::max());
 }
 
 TEST(ParseBytes, RefusesTheRest) {

@@ -53,13 +53,36 @@ TEST_F(PlanCsv, WritesEveryColumnHalfOpen) {
 
 TEST_F(PlanCsv, IdsSurviveARoundTrip) {
   const std::vector<std::string> ids{"007",          "a,b",    "\"",   "say \"hi\"", " padded\t",
-                                     "two\r\nlines", "卷积;1", "\xE9", "#"};
+                                     "two\r\nlines", "卷积;1", "\xE9", "#",          "=1+1",
+                                     "'=1+1",        "''@x(",  "'a",   " =2",        "a;=1"};
   Problem problem;
   for (const std::string& id : ids) problem.names.push_back(id);
   problem.lower = problem.upper = problem.size = std::vector<Bytes>(ids.size(), 0);
   const Problem again = problem_of(written(problem, problem.size));
   ASSERT_EQ(again.buffers(), ids.size());
   for (std::size_t buffer = 0; buffer < ids.size(); ++buffer) EXPECT_EQ(again.name_of(buffer), ids[buffer]);
+}
+
+TEST_F(PlanCsv, FormulasStayTextAndOtherIdsKeepTheirBytes) {
+  const auto cell_of = [this](const std::string& id) {
+    const std::string plan = written(problem_of("id,lower,upper,size\n\"" + id + "\",0,1,1\n"), {0});
+    return plan.substr(plan.find('\n') + 1, plan.rfind(",0,1,1") - plan.find('\n') - 1);
+  };
+  for (const std::string id : {"=1+1", "+A1", "-2+3", "@SUM(A1)", "-cmd|x!A0", "\t=1", " =1"}) {
+    EXPECT_EQ(cell_of(id), "\"'" + id + '"');
+  }
+  EXPECT_EQ(cell_of("a;=1+1"), "\"a;=1+1\"");
+  for (const char* id : {"@main", "@main/conv:0", "-3", "+1.5", "-", "'a", "a=b", "a;b"}) EXPECT_EQ(cell_of(id), id);
+}
+
+TEST_F(PlanCsv, FormulasMatchWhetherMarkedOrBare) {
+  two_ = problem_of("id,lower,upper,size\n'=a,0,2,4\n=a,1,3,8\n");
+  for (const std::string& plan :
+       {written(two_, {8, 0}), std::string("id,offset\n'=a,0\n''=a,8\n"), std::string("id,offset\n'=a,8\n=a,0\n")}) {
+    EXPECT_EQ(plan_of(plan).mismatch, std::nullopt) << plan;
+    EXPECT_THAT(plan_of(plan).offsets, ElementsAre(8, 0)) << plan;
+    EXPECT_THAT(hints_of(plan), ElementsAre(8, 0)) << plan;
+  }
 }
 
 TEST_F(PlanCsv, MatchesRowsById) {

@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,7 +24,9 @@ using testing::IsEmpty;
 
 class ProblemCsv : public testing::Test {
  protected:
-  Problem read(const std::string& text) { return read_problem_csv(folder_.write("in.csv", text), notes_); }
+  Problem read(const std::string& text, UpperBound upper = UpperBound::kUnstated) {
+    return read_problem_csv(InputFile(folder_.write("in.csv", text)), notes_, upper);
+  }
 
   std::string error_of(const std::string& text) {
     try {
@@ -108,6 +113,62 @@ TEST_F(ProblemCsv, RefusesBadHeaders) {
     EXPECT_THAT(error_of("id,lower,upper,size," + title), HasSubstr("column '" + title + "' looks like a constraint"));
   }
   EXPECT_THAT(error_of("\xFF\xFEi\0d\0"s), HasSubstr("row 1: the file has a NUL byte"));
+}
+
+TEST_F(ProblemCsv, EveryFieldOfTheJsonSchemaIsObeyedOrRefused) {
+  const auto fields =
+      nlohmann::json::parse(std::ifstream(SNUGFIT_SOURCE_DIR "/schemas/problem-1.schema.json")).flatten();
+  const std::set<std::string> obeyed{"id", "size", "alignment", "gaps", "hint", "buffer"};
+  const std::set<std::string> no_constraint{"snugfit",  "$schema",    "buffers",    "name", "count",  "options",
+                                            "minimize", "time_limit", "work_limit", "seed", "disable"};
+  std::set<std::string> titles{"Is Exclusive", "baseId", "separated_from", "namespace_pool"};
+  for (const auto& field : fields.items()) {
+    for (nlohmann::json::json_pointer place(field.key()); !place.empty(); place.pop_back()) {
+      if (place.parent_pointer().to_string().ends_with("/properties")) titles.insert(place.back());
+    }
+  }
+  ASSERT_THAT(titles, testing::IsSupersetOf({"exclusive", "base", "displacement", "separations"}));
+  for (const std::string& title : titles) {
+    if (obeyed.contains(title) || no_constraint.contains(title)) continue;
+    EXPECT_THAT(error_of("id,lower,upper,size," + title), HasSubstr("column '" + title + "' looks like a constraint"));
+  }
+  EXPECT_EQ(error_of("id,lower,upper,size,name,op,dtype,shape,namespace,baseline,overflow"), "no error");
+}
+
+TEST_F(ProblemCsv, RefusesAConstraintAboveTheHeader) {
+  for (const std::string title : {"# alignment: 64", "capacity,1024,,", "Pool size = 8 KiB"}) {
+    EXPECT_THAT(error_of("My model\n" + title + "\nid,lower,upper,size\n"),
+                HasSubstr("row 2: this looks like a constraint"));
+  }
+  EXPECT_EQ(error_of("Memory pool of bert_base\nExported: 2024-01-02\nid,lower,upper,size\n"), "no error");
+}
+
+TEST_F(ProblemCsv, AStrayCommaCannotHideBehindABlankLastCell) {
+  const std::string header = "id,lower,upper,size,alignment\n";
+  EXPECT_THAT(error_of(header + "a,0,2,150,528,\nb,1,3,512,64\n"),
+              HasSubstr("row 2: the row has 6 cells, but the header has 5, and 150,528 could be one number"));
+  EXPECT_THAT(error_of("id,lower,upper,size,note,\na,0,0,1,024,,\n"), HasSubstr("1,024 could be one number"));
+  EXPECT_THAT(error_of(header + "b,1,3,8,\nconv,1,2,4,8,\n"), HasSubstr("row 3: the row has 6 cells, but row 2 has 5"));
+  EXPECT_THAT(read(header + "a,0,2,1024,64,\nb,1,3,8,,\n").alignment, ElementsAre(64, 1));
+  EXPECT_THAT(read("id,lower,upper,size,alignment,\na,0,2,512,128,\n").alignment, ElementsAre(128));
+}
+
+TEST_F(ProblemCsv, ABufferThatWouldNeverBeLiveNeedsTheBoundStated) {
+  const std::string text = "id,lower,upper,size,gaps\na,0,4,8,2-3\nscratch,1,1,8,\n";
+  EXPECT_THAT(error_of(text), HasSubstr("row 3: upper equals lower"));
+  EXPECT_THAT(read(text, UpperBound::kExclusive).upper, ElementsAre(4, 1));
+  const Problem inclusive = read(text, UpperBound::kInclusive);
+  EXPECT_THAT(inclusive.upper, ElementsAre(5, 2));
+  EXPECT_EQ(inclusive.gaps[0].upper, 4);
+  EXPECT_THAT(read("id,lower,end,size\na,1,1,8\n", UpperBound::kInclusive).upper, ElementsAre(2));
+  EXPECT_EQ(error_of("id,lower,upper,size\nempty,1,1,0\n"), "no error");
+}
+
+TEST_F(ProblemCsv, WritesABufferThatIsNeverLiveUnambiguously) {
+  StringSink sink;
+  write_problem_csv(read("id,lower,upper,size,gaps\na,0,4,8,2-3\nb,1,1,8,\n", UpperBound::kExclusive), sink);
+  EXPECT_EQ(sink.text, "id,lower,end,size,gaps\na,0,3,8,2-2\nb,1,0,8,\n");
+  EXPECT_THAT(read(sink.text).upper, ElementsAre(4, 1));
 }
 
 TEST_F(ProblemCsv, NamesTheRowAndTheCauseOfABadRow) {

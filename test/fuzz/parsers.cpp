@@ -114,7 +114,8 @@ void check_round_trips(const ProblemFile& file) {
   if (const auto text = converted(file, Format::kCsv)) {
     Notes notes;
     Problem again;
-    const auto refusal = refusal_of([&] { again = read_problem_csv(InputFile(kName, *text), notes); });
+    const auto refusal =
+        refusal_of([&] { again = read_problem_csv(InputFile(kName, *text), notes, UpperBound::kExclusive); });
     expect(
         refusal ? refusal->find("row of totals") != std::string::npos : same_buffers(problem, again) && notes.empty(),
         "CSV reads back as the same problem", *text + refusal.value_or(""));
@@ -193,6 +194,17 @@ void check_csv_spellings(std::string_view text) {
          csv_outcome(other));
 }
 
+void check_minimalloc_round_trip(std::string_view text) {
+  Notes notes;
+  Problem problem;
+  if (refusal_of([&] { problem = read_minimalloc_csv(InputFile(kName, text), notes); })) return;
+  problem.pin.assign(problem.buffers(), 0);
+  StringSink plan;
+  write_minimalloc_plan(problem, problem.pin, plan);
+  expect(same_buffers(problem, read_minimalloc_csv(InputFile(kName, plan.text), notes)),
+         "MiniMalloc's ids keep their cells", plan.text);
+}
+
 // With no notes, only buffers have digits.
 void check_no_row_is_dropped(std::string_view text, const Problem& problem) {
   std::size_t rows = 0;
@@ -238,7 +250,10 @@ bool check_input(std::string_view input) {
   constexpr std::size_t kLongestNumber = 40;
   if (input.size() <= kLongestNumber) check_number(std::string(input));
   const std::string_view first = input.substr(0, input.find('\f'));
-  if (!first.starts_with('{')) check_csv_spellings(first);
+  if (!first.starts_with('{')) {
+    check_csv_spellings(first);
+    check_minimalloc_round_trip(first);
+  }
 
   Notes notes;
   ProblemFile file;

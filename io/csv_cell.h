@@ -1,0 +1,21 @@
+// Text as a cell of a CSV file, which a spreadsheet must not run.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace snugfit {
+
+// Signed numbers and names such as @main are not.
+[[nodiscard]] bool is_formula(std::string_view text);
+// It is one, or has one after a semicolon or a tab, where some spreadsheets split cells.
+[[nodiscard]] bool holds_formula(std::string_view text);
+// A formula after one apostrophe or more.
+[[nodiscard]] bool is_marked_formula(std::string_view text);
+
+// Quoted where needed. A formula gets a leading apostrophe; so does a marked one, so that no two texts share a cell.
+[[nodiscard]] std::string csv_cell(std::string_view text);
+// csv_cell() would change nothing.
+[[nodiscard]] bool is_plain_cell(std::string_view text);
+
+}  // namespace snugfit
