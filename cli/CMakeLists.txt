@@ -23,4 +23,5 @@ snugfit_executable(
     summary_text.cpp
   DEPENDS snugfit_api snugfit_compare snugfit_io snugfit_program CLI11::CLI11 fmt::fmt
 )
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_DEFINITIONS SNUGFIT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(arguments.cpp batch_record.cpp
+                            PROPERTIES COMPILE_DEFINITIONS SNUGFIT_VERSION="${PROJECT_VERSION}")

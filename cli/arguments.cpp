@@ -21,6 +21,12 @@ Device parse_device(std::string_view text) {
   throw BadValue(text, "is not auto, cpu or gpu");
 }
 
+UpperBound parse_upper(std::string_view text) {
+  if (text == "inclusive") return UpperBound::kInclusive;
+  if (text == "exclusive") return UpperBound::kExclusive;
+  throw BadValue(text, "is not inclusive or exclusive");
+}
+
 std::string parse_path(const std::string& text) { return text.empty() ? throw BadValue(text, "is not a path") : text; }
 
 }  // namespace
@@ -86,20 +92,32 @@ void Flags::architecture(std::optional<std::string>& path) {
   this->path("--architecture", path, "The chip whose memories the problem's pools are");
 }
 
+void Flags::read_options(ReadOptions& options) {
+  parsed("--upper", "inclusive|exclusive", options.upper, parse_upper,
+         "Whether a buffer is still live at the time in a CSV column titled upper");
+  flag("--free-pins", options.free_pins, "Drop the problem's pins, such as an earlier plan's offsets");
+}
+
 void Flags::json(bool& value) { flag("--json", value, "Print the summary as a JSON object"); }
 
 void Flags::capacity(std::optional<Bytes>& value) {
-  parsed("-c,--capacity", "BYTES", value, parse_bytes, "The memory to fit in: 1048576, 1MiB, 1.5GB");
+  parsed("-c,--capacity", "BYTES", value, parse_capacity, "The memory to fit in: 1048576, 1MiB, 1.5GB");
 }
 
-void Flags::solver_options(Options& options) {
+void Flags::solver_options(SearchFlags& search) {
+  Options& options = search.options;
   capacity(options.capacity);
-  flag("--minimize", options.minimize, "Go on after the first plan that fits; implied with no capacity");
+  const auto set_minimize = [&search](std::int64_t count) { search.minimize = count > 0; };
+  command_.add_flag_function("--minimize", set_minimize,
+                             "Go on after the first plan that fits; implied with no capacity");
   parsed("--time-limit", "TIME", options.time_limit, parse_duration, "Stop after 10s, 500ms, 1h30m or inf");
   parsed("--work-limit", "N", options.work_limit, parse_work,
          "Stop reproducibly, after about N microseconds of one core");
   count("--threads", options.threads, "Default, or 0: all cores", kMaxThreads);
-  count("--seed", options.seed, "Vary the search; 0 by default");
+  const auto parse_seed = [](std::string_view text) {
+    return parse_count(text, std::numeric_limits<std::uint64_t>::max());
+  };
+  parsed("--seed", "N", search.seed, parse_seed, "Vary the search; the file's, or else 0, by default");
   parsed("--device", "auto|cpu|gpu", options.device, parse_device, "Where to search; auto by default");
   rule_switches(options.rules);
 }

@@ -12,6 +12,8 @@
 
 #include "api/solve.h"
 #include "cli/exit_status.h"
+#include "cli/search_flags.h"
+#include "io/read_options.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -67,9 +69,10 @@ class Flags {
   // The flags that subcommands share.
   void input(std::string& path);
   void architecture(std::optional<std::string>& path);
+  void read_options(ReadOptions& options);
   void json(bool& value);
   void capacity(std::optional<Bytes>& value);
-  void solver_options(Options& options);  // --capacity among them
+  void solver_options(SearchFlags& search);  // --capacity among them
 
  private:
   void rule_switches(Rules& rules);

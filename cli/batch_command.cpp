@@ -18,6 +18,7 @@
 #include "core/digits.h"
 #include "io/file_error.h"
 #include "io/json_tree.h"
+#include "io/output_file.h"
 #include "io/text.h"
 
 namespace snugfit::cli {
@@ -34,9 +35,9 @@ struct BatchRequest {
 
 class BatchRun {
  public:
-  explicit BatchRun(BatchSetting setting) : setting_(std::move(setting)), queue_(setting_.options.threads) {
-    setting_.options.threads = queue_.threads_inside();
-    setting_.options.cancel = &cancel_;
+  explicit BatchRun(BatchSetting setting) : setting_(std::move(setting)), queue_(setting_.search.options.threads) {
+    setting_.search.options.threads = queue_.threads_inside();
+    setting_.search.options.cancel = &cancel_;
   }
   BatchRun(const BatchRun&) = delete;
   BatchRun& operator=(const BatchRun&) = delete;
@@ -158,8 +159,9 @@ Command declare_batch(Flags& flags) {
   flags.path("-o,--output", request->setting.output,
              "A folder for the plans; a run into it skips what is already done");
   flags.architecture(request->setting.architecture);
-  flags.footer("Prints one JSON object a problem, in order. Limits apply to each problem, and threads to them all.");
-  flags.solver_options(request->setting.options);
+  flags.read_options(request->setting.reading);
+  flags.footer("Prints one JSON object per problem, in order. Limits apply to each problem, and threads to them all.");
+  flags.solver_options(request->setting.search);
   return [request] { return run_batch(*request); };
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "cli/batch_record.h"
 #include "io/file_error.h"
 #include "io/problem_folder.h"
 #include "io/text.h"
@@ -22,6 +23,11 @@ void require_separate_plans(const std::vector<BatchFile>& files, const fs::path&
   for (const BatchFile& file : files) {
     const auto [holder, is_new] = taken.emplace(place_of(output / file.name), "the plan for " + file.path);
     if (!is_new) throw FileError(file.path, "its plan would replace " + holder->second);
+    std::error_code unreachable;
+    if (fs::exists(output / file.name, unreachable) && !fs::exists(record_path(output, file.name), unreachable)) {
+      throw FileError(file.path, "its plan would replace " + (output / file.name).string() +
+                                     ", which no batch wrote; move that file, or give another --output");
+    }
   }
 }
 

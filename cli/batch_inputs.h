@@ -15,7 +15,7 @@ struct BatchFile {
 };
 
 // The files, and the .csv and .json files under the folders, leaving out hidden ones and the `output` folder. Throws
-// if there is an output folder in which a plan would replace a problem or another plan.
+// if there is an output folder in which a plan would replace a problem, another plan or a file that no batch wrote.
 [[nodiscard]] std::vector<BatchFile> batch_files(std::span<const std::string> paths,
                                                  const std::optional<std::string>& output);
 

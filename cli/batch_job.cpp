@@ -2,6 +2,8 @@
 
 #include "cli/console.h"
 #include "cli/summary.h"
+#include "core/checker.h"
+#include "io/file_error.h"
 #include "io/json_writer.h"
 #include "io/problem_file.h"
 
@@ -20,45 +22,72 @@ std::string members_of(const auto& fill) {
 
 std::string quote(const std::string& text) { return json_string(valid_utf8(text)); }
 
+bool is_valid_and_no_worse(const std::string& plan_path, const ProblemFile& file, const Options& options,
+                           const Result& result) {
+  MatchedPlan plan;
+  try {
+    Notes unused;
+    plan = read_plan(plan_path, file, unused);
+  } catch (const FileError&) {
+    return false;
+  }
+  if (plan.mismatch) return false;
+  const CheckResult checked = check(file.problem, plan.offsets, options.capacity, plan.pools);
+  if (checked.fault) return false;
+  for (const TermResult& term : result.objective) {
+    if (checked.values[term.term] != term.value) return checked.values[term.term] < term.value;
+  }
+  return true;
+}
+
 }  // namespace
 
 fs::path BatchJob::plan_path() const { return fs::path(setting_.output.value_or("")) / input_.plan_name; }
 
-BatchOutcome BatchJob::solve_input() {
+BatchOutcome BatchJob::solve_input(const BatchRecord* record) {
   Notes notes;
-  const ProblemFile file = input_.text ? parse_problem_json(*input_.text, input_.name, setting_.architecture)
-                                       : read_problem(input_.name, notes, setting_.architecture);
+  const ProblemFile file = input_.text
+                               ? parse_problem_json(*input_.text, input_.name, setting_.architecture, setting_.reading)
+                               : read_problem(input_.name, notes, setting_.architecture, setting_.reading);
   input_.text.reset();
-  const Options options = file.options.under(setting_.options);
+  const Options options = setting_.search.over(file.options);
   const Result result = solve(file.problem, options);
-  cancelled_ = result.stop == Stop::kCancelled;
-  if (result.has_plan() && setting_.output) {
-    save_unsynced(plan_path(), [&](Sink& sink) { write_plan(file, {result.offsets, result.pools}, sink); });
-  }
+  const bool cut_short = result.stop == Stop::kCancelled || result.stop == Stop::kOutOfMemory;
+  kept_earlier_plan_ = record != nullptr && (cut_short || !result.has_plan()) && record->owns_plan() &&
+                       is_valid_and_no_worse(plan_path(), file, options, result);
   const auto write_members = [&](JsonWriter& json) {
     SolveSummary{file.problem, result, std::nullopt, options.capacity, result.seconds}.write_fields(json);
     if (!notes.empty()) json.key("notes").list(notes, [&](const std::string& note) { json.value(valid_utf8(note)); });
-    if (!result.has_plan() || setting_.output) return;
+    if (kept_earlier_plan_) json.field("kept", true);
+    if (!result.has_plan() || record != nullptr) return;
     json.key("offsets").values(result.offsets);
     if (!result.pools.empty()) json.key("buffer_pools").values(result.pools);
   };
-  return {exit_status_of(result), members_of(write_members)};
-}
-
-BatchOutcome BatchJob::solve_or_resume() {
-  // A pipe cannot be read twice.
-  if (!setting_.output || !fs::is_regular_file(input_.name)) return solve_input();
-  const BatchRecord record(*setting_.output, input_.plan_name, input_.name, setting_.options, setting_.architecture);
-  if (const std::optional<BatchOutcome> earlier = record.read()) {
-    return {earlier->status, earlier->members + R"(,"resumed":true)"};
+  BatchOutcome outcome{exit_status_of(result), members_of(write_members)};
+  if (record != nullptr && !kept_earlier_plan_) {
+    StringSink plan;
+    if (result.has_plan()) write_plan(file, {result.offsets, result.pools}, plan);
+    record->replace_plan(plan.text, outcome, cut_short);
   }
-  BatchOutcome outcome = solve_input();
-  if (!cancelled_) record.write(outcome);
   return outcome;
 }
 
+BatchOutcome BatchJob::solve_or_resume() {
+  if (!setting_.output) return solve_input(nullptr);
+  const BatchRecord record(setting_, input_.plan_name, input_.name);
+  if (const std::optional<BatchOutcome> earlier = record.standing_outcome()) {
+    return {earlier->status, earlier->members + R"(,"resumed":true)"};
+  }
+  try {
+    return solve_input(&record);
+  } catch (const std::exception&) {
+    record.remove_plan_of_changed_problem();
+    throw;
+  }
+}
+
 void BatchJob::run() {
-  if (*setting_.options.cancel) return;
+  if (*setting_.search.options.cancel) return;
   BatchOutcome outcome;
   try {
     outcome = solve_or_resume();
@@ -66,7 +95,8 @@ void BatchJob::run() {
     outcome = {ExitStatus::kError, R"(,"status":"error","error":)" + quote(cause_of(failure))};
   }
   status = outcome.status;
-  if (setting_.output && status == ExitStatus::kSuccess) outcome.members += R"(,"plan":)" + quote(plan_path());
+  if (setting_.output && (status == ExitStatus::kSuccess || kept_earlier_plan_))
+    outcome.members += R"(,"plan":)" + quote(plan_path());
   line = R"({"input":)" + quote(input_.name) + outcome.members + "}\n";
 }
 

@@ -8,16 +8,11 @@
 
 #include "api/solve.h"
 #include "cli/batch_record.h"
+#include "cli/batch_setting.h"
 #include "cli/exit_status.h"
 #include "cpu/job_queue.h"
 
 namespace snugfit::cli {
-
-struct BatchSetting {
-  Options options;
-  std::optional<std::string> architecture;
-  std::optional<std::string> output;  // the folder for plans; without one, they go in the lines
-};
 
 class BatchJob final : public QueuedJob {
  public:
@@ -35,13 +30,14 @@ class BatchJob final : public QueuedJob {
   ExitStatus status = ExitStatus::kUnknown;
 
  private:
-  [[nodiscard]] BatchOutcome solve_input();
+  // `record` is null if there is no output folder.
+  [[nodiscard]] BatchOutcome solve_input(const BatchRecord* record);
   [[nodiscard]] BatchOutcome solve_or_resume();
   [[nodiscard]] std::filesystem::path plan_path() const;
 
   const BatchSetting& setting_;
   Input input_;
-  bool cancelled_ = false;
+  bool kept_earlier_plan_ = false;
 };
 
 }  // namespace snugfit::cli

@@ -16,6 +16,8 @@
 #include "compare/runner.h"
 #include "io/csv_format.h"
 #include "io/file_error.h"
+#include "io/input_guard.h"
+#include "io/json.h"
 #include "io/numbers.h"
 
 namespace snugfit::cli {
@@ -25,10 +27,17 @@ namespace fs = std::filesystem;
 
 constexpr int kMostRepeats = 100'000;
 
+constexpr const char* kResults = "results.jsonl";
+constexpr const char* kManifest = "manifest.csv";
+constexpr const char* kSummaryCsv = "summary.csv";
+constexpr const char* kSummaryMarkdown = "summary.md";
+constexpr const char* kPlot = "waste-time.svg";
+
 struct BenchRequest {
   std::vector<std::string> paths;
   std::vector<std::string> saved;
   std::optional<std::string> output;
+  ReadOptions reading;
   bool project = false;
   bool manifest_only = false;
   Experiment experiment;
@@ -47,11 +56,12 @@ class Bench {
   }
 
   ExitStatus run() {
-    for (const std::string& path : request_.saved) std::ranges::move(read_runs(path), std::back_inserter(runs_));
+    for (const std::string& path : request_.saved) include_saved(path);
     const bool rebuilds = request_.paths.empty() && !request_.saved.empty();
-    const std::vector<Source> sources =
-        request_.paths.empty() && !rebuilds ? generated_corpus() : corpus_at(request_.paths, request_.output);
-    if (request_.output) prepare_output_folder(*request_.output);
+    const std::vector<Source> sources = request_.paths.empty() && !rebuilds
+                                            ? generated_corpus()
+                                            : corpus_at(request_.paths, request_.output, request_.reading);
+    if (request_.output) prepare_output(sources);
     const std::atomic<bool>& cancelled = cancel_on_interrupt();
     experiment_.options.cancel = &cancelled;
     for (std::size_t at = 0; at < sources.size() && !cancelled; ++at) {
@@ -60,7 +70,7 @@ class Bench {
       }
       take(sources[at]);
     }
-    if (has_entries_) save("manifest.csv", manifest_.csv());
+    if (has_entries_) save(kManifest, manifest_.csv());
     if (request_.manifest_only) {
       print(stdout, manifest_.csv());
     } else {
@@ -73,6 +83,34 @@ class Bench {
   }
 
  private:
+  [[nodiscard]] std::string output_path(const char* name) const { return fs::path(*request_.output) / name; }
+
+  void prepare_output(const std::vector<Source>& sources) {
+    for (const Source& source : sources) {
+      if (source.path) inputs_.add(*source.path);
+    }
+    for (const char* name : {kResults, kManifest, kSummaryCsv, kSummaryMarkdown, kPlot}) {
+      inputs_.require_distinct(output_path(name));
+    }
+    prepare_output_folder(*request_.output);
+  }
+
+  void add(const std::vector<Run>& runs) {
+    for (const Run& run : runs) results_ += json_line(runs_.emplace_back(run));
+  }
+
+  // The output folder's own results are added to. Their lines stay as they are, with any fields that are not read.
+  void include_saved(const std::string& path) {
+    std::vector<Run> runs = read_runs(path);
+    if (!request_.output || !InputGuard{path}.guards(output_path(kResults))) {
+      inputs_.add(path);
+      return add(runs);
+    }
+    const std::string text = InputFile(output_path(kResults)).read_all(kMaxJsonBytes);
+    results_.append(without_byte_order_mark(text)).append(text.ends_with('\n') ? "" : "\n");
+    std::ranges::move(runs, std::back_inserter(runs_));
+  }
+
   // A file that cannot be read costs only its own results.
   void take(const Source& source) {
     std::vector<Entry> entries;
@@ -89,8 +127,11 @@ class Bench {
     for (const Entry& entry : entries) {
       manifest_.add(entry);
       has_entries_ = true;
+      for (const PlanFolder& folder : experiment_.plans) {
+        if (const auto plan = folder.plan_for(entry)) inputs_.add(*plan);
+      }
       if (request_.project) save_projection(entry);
-      if (!request_.manifest_only) std::ranges::move(run_experiment(experiment_, entry), std::back_inserter(runs_));
+      if (!request_.manifest_only) add(run_experiment(experiment_, entry));
     }
   }
 
@@ -104,6 +145,7 @@ class Bench {
     // A name may be a path that leads anywhere.
     fs::path path = fs::path(*request_.output) / "projected";
     for (const fs::path& part : fs::path(entry.name).relative_path()) path /= part == ".." ? "__" : part;
+    inputs_.require_distinct(path);
     create_folders(path.parent_path());
     OutputFile file(path);
     write_problem_csv(entry.file.problem, file);
@@ -113,18 +155,17 @@ class Bench {
   void write_reports() const {
     if (runs_.empty()) return;
     const Comparison comparison(runs_);
-    std::string lines;
-    for (const Run& run : runs_) lines += json_line(run);
-    save("results.jsonl", lines);
-    save("summary.csv", comparison.csv());
-    save("summary.md", comparison.markdown() + "\nWaste by problem:\n\n" + comparison.markdown_by_problem());
-    save("waste-time.svg", comparison.plot_svg());
+    save(kResults, results_);
+    save(kSummaryCsv, comparison.csv());
+    save(kSummaryMarkdown, comparison.markdown() + "\nWaste by problem:\n\n" + comparison.markdown_by_problem());
+    save(kPlot, comparison.plot_svg());
     print(stdout, comparison.markdown());
   }
 
   void save(const char* name, std::string_view text) const {
     if (!request_.output) return;
-    OutputFile file(fs::path(*request_.output) / name);
+    inputs_.require_distinct(output_path(name));
+    OutputFile file(output_path(name));
     file.write(text);
     file.commit();
   }
@@ -132,7 +173,9 @@ class Bench {
   const BenchRequest& request_;
   Experiment experiment_;
   Manifest manifest_;
+  InputGuard inputs_;
   std::vector<Run> runs_;
+  std::string results_;  // their lines
   bool has_entries_ = false;
   bool unreadable_ = false;
 };
@@ -178,6 +221,7 @@ Command declare_bench(Flags& flags) {
   flags.flag("--minimize", options.minimize, "Go on after the first plan that fits; implied with no --capacity");
   flags.count("--threads", options.threads, "For snugfit; 1 by default, as the others have; 0 for all cores",
               kMaxThreads);
+  flags.read_options(request->reading);
   flags.flag("--project", request->project, "Use each pool of each problem as a plain problem");
   flags.flag("--manifest", request->manifest_only, "Run nothing, and print the manifest");
   flags.option("--from", "FILE", add_saved, "Include a saved results.jsonl; repeatable", kRepeatable);

@@ -16,13 +16,14 @@ struct CheckRequest {
   std::string plan;
   std::optional<Bytes> capacity;
   std::optional<std::string> architecture;
+  ReadOptions reading;
   bool json = false;
 };
 
 ExitStatus run_check(const CheckRequest& request) {
   require_one_standard_input({request.input, request.plan, request.architecture});
   Notes notes;
-  const ProblemFile file = read_problem(request.input, notes, request.architecture);
+  const ProblemFile file = read_problem(request.input, notes, request.architecture, request.reading);
   const MatchedPlan plan = read_plan(request.plan, file, notes);
   print_notes(notes);
 
@@ -42,6 +43,7 @@ Command declare_check(Flags& flags) {
   flags.positional("PLAN", request->plan, "The plan; - for standard input");
   flags.capacity(request->capacity);
   flags.architecture(request->architecture);
+  flags.read_options(request->reading);
   flags.json(request->json);
   return [request] { return run_check(*request); };
 }

@@ -7,6 +7,7 @@
 #include "cli/console.h"
 #include "cli/subcommands.h"
 #include "io/conversion.h"
+#include "io/input_guard.h"
 #include "io/numbers.h"
 
 namespace snugfit::cli {
@@ -16,6 +17,7 @@ struct ConvertRequest {
   std::string input;
   std::string output;
   std::optional<std::string> architecture;
+  ReadOptions reading;
   std::optional<Format> format;
   std::optional<Bytes> capacity;
   std::vector<std::string> droppable;
@@ -40,9 +42,10 @@ Format format_named_by(const std::string& path) {
 ExitStatus run_convert(const ConvertRequest& request) {
   require_one_standard_input({request.input, request.architecture});
   const Format format = request.format ? *request.format : format_named_by(request.output);
+  InputGuard{request.input, request.architecture}.require_distinct(request.output);
   OutputFile output(request.output);
   Notes notes;
-  ProblemFile file = read_problem(request.input, notes, request.architecture);
+  ProblemFile file = read_problem(request.input, notes, request.architecture, request.reading);
   if (request.capacity) file.options.capacity = request.capacity;
 
   std::string refused;
@@ -70,6 +73,7 @@ Command declare_convert(Flags& flags) {
   flags.parsed("--to", "csv|json|dsa", request->format, parse_format,
                "The format; by default, by the output's ending: .csv, .json or .dsa.json");
   flags.architecture(request->architecture);
+  flags.read_options(request->reading);
   flags.capacity(request->capacity);
   const auto drop = [&names = request->droppable](const std::string& name) { names.push_back(name); };
   flags.option("--drop", "NAME", drop, "Allow a kind of constraint to be left out; repeatable", Flags::Times::kAny);

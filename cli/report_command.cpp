@@ -8,6 +8,7 @@
 #include "cli/console.h"
 #include "cli/signals.h"
 #include "cli/subcommands.h"
+#include "io/input_guard.h"
 #include "io/problem_file.h"
 #include "io/text.h"
 #include "report/report.h"
@@ -20,9 +21,10 @@ struct ReportRequest {
   std::optional<std::string> plan;
   std::optional<std::string> output;
   std::optional<std::string> architecture;
+  ReadOptions reading;
   std::optional<std::string> title;
   bool json = false;
-  Options options;
+  SearchFlags search;
 };
 
 // What there is to draw, and how the command will end.
@@ -71,13 +73,14 @@ ExitStatus run_report(const ReportRequest& request) {
   require_one_standard_input({request.input, request.plan, request.architecture});
   if (!request.output && !request.json) throw std::invalid_argument("--output or --json is required (see --help)");
   const bool picture = request.output && names_picture(*request.output);
+  InputGuard{request.input, request.plan, request.architecture}.require_distinct(request.output);
   std::optional<OutputFile> output;
   if (request.output) output.emplace(*request.output);
 
   Notes notes;
-  const ProblemFile file = read_problem(request.input, notes, request.architecture);
+  const ProblemFile file = read_problem(request.input, notes, request.architecture, request.reading);
   if (output && !picture) Report::require_page_size(file.problem);
-  const Options options = file.options.under(request.options);
+  const Options options = request.search.over(file.options);
   Subject subject = request.plan ? given_plan(read_plan(*request.plan, file, notes)) : solved(file.problem, options);
   print_notes(notes);
 
@@ -111,7 +114,8 @@ Command declare_report(Flags& flags) {
       "--title", "TEXT", [&title = request->title](const std::string& text) { title = text; },
       "The input's name by default");
   flags.architecture(request->architecture);
-  flags.solver_options(request->options);
+  flags.read_options(request->reading);
+  flags.solver_options(request->search);
   return [request] { return run_report(*request); };
 }
 

@@ -16,9 +16,10 @@ namespace {
 struct SimulateRequest {
   std::string input;
   std::optional<std::string> architecture;
+  ReadOptions reading;
   Bytes granule = 1;
   bool json = false;
-  Options options;
+  SearchFlags search;
 };
 
 Bytes parse_granule(std::string_view text) {
@@ -30,12 +31,12 @@ Bytes parse_granule(std::string_view text) {
 ExitStatus run_simulate(const SimulateRequest& request) {
   require_one_standard_input({request.input, request.architecture});
   Notes notes;
-  const ProblemFile file = read_problem(request.input, notes, request.architecture);
+  const ProblemFile file = read_problem(request.input, notes, request.architecture, request.reading);
   if (const Features ignored = features_of(file.problem) & kUnprojected; ignored != 0) {
     notes.push_back("the run-time allocators ignore what only the static plan honours: " + list_features(ignored));
   }
   print_notes(notes);
-  Options options = file.options.under(request.options);
+  Options options = request.search.over(file.options);
   options.cancel = &cancel_on_interrupt();
   const Simulation simulation(file.problem, options, request.granule);
   print(stdout, request.json ? simulation.json() : simulation.text());
@@ -51,7 +52,8 @@ Command declare_simulate(Flags& flags) {
   flags.parsed("--granule", "BYTES", request->granule, parse_granule,
                "The run-time allocators round sizes up to this; 1 by default");
   flags.architecture(request->architecture);
-  flags.solver_options(request->options);
+  flags.read_options(request->reading);
+  flags.solver_options(request->search);
   return [request] { return run_simulate(*request); };
 }
 

@@ -10,6 +10,7 @@
 #include "cli/signals.h"
 #include "cli/subcommands.h"
 #include "cli/summary.h"
+#include "io/input_guard.h"
 #include "io/output_file.h"
 #include "io/problem_file.h"
 
@@ -21,10 +22,12 @@ struct SolveRequest {
   std::optional<std::string> output;
   std::optional<std::string> hints;
   std::optional<std::string> architecture;
+  ReadOptions reading;
   std::optional<std::string> over_capacity;
   bool json = false;
+  bool stats = false;
   bool no_explain = false;
-  Options options;
+  SearchFlags search;
 };
 
 Result solve_interactively(const Problem& problem, Options options) {
@@ -35,15 +38,18 @@ Result solve_interactively(const Problem& problem, Options options) {
 
 ExitStatus run_solve(const SolveRequest& request) {
   require_one_standard_input({request.input, request.hints, request.architecture});
+  // A plan may replace the one that it started from, but one that does not fit may not.
+  InputGuard{request.input, request.architecture}.require_distinct(request.output);
+  InputGuard{request.input, request.architecture, request.hints}.require_distinct(request.over_capacity);
   std::optional<OutputFile> output;
   if (request.output) output.emplace(*request.output);
   std::optional<OutputFile> over_capacity;
   if (request.over_capacity) over_capacity.emplace(*request.over_capacity);
 
   Notes notes;
-  ProblemFile file = read_problem(request.input, notes, request.architecture);
+  ProblemFile file = read_problem(request.input, notes, request.architecture, request.reading);
   Problem& problem = file.problem;
-  Options options = file.options.under(request.options);
+  Options options = request.search.over(file.options);
   // --hints steers this run only: the plan keeps the input's own columns.
   std::vector<Bytes> own_hints;
   if (request.hints) own_hints = std::exchange(problem.hint, read_hints(InputFile(*request.hints), file, notes));
@@ -69,7 +75,7 @@ ExitStatus run_solve(const SolveRequest& request) {
     over_capacity->commit();
   }
   const auto takes_stdout = [](const std::optional<OutputFile>& to) { return to && to->is_standard_output(); };
-  const SolveSummary summary{problem, result, explanation, options.capacity, elapsed.count()};
+  const SolveSummary summary{problem, result, explanation, options.capacity, elapsed.count(), request.stats};
   print(takes_stdout(output) || takes_stdout(over_capacity) ? stderr : stdout,
         request.json ? summary.json() : summary.text());
   return exit_status_of(result);
@@ -82,11 +88,13 @@ Command declare_solve(Flags& flags) {
   flags.input(request->input);
   flags.path("-o,--output", request->output, "Where to write the plan; - for standard output");
   flags.json(request->json);
+  flags.flag("--stats", request->stats, "Also say where the search spent its work, and what that gained");
   flags.path("--hints", request->hints, "Start from an earlier plan");
   flags.path("--over-capacity", request->over_capacity, "If nothing fits, write the best plan there, marked as such");
   flags.flag("--no-explain", request->no_explain, "Do not work out why an infeasible problem does not fit");
   flags.architecture(request->architecture);
-  flags.solver_options(request->options);
+  flags.read_options(request->reading);
+  flags.solver_options(request->search);
   return [request] { return run_solve(*request); };
 }
 

@@ -31,13 +31,15 @@ Bytes load_of(const Problem& problem) {
 
 }  // namespace
 
-std::vector<Source> corpus_at(std::span<const std::string> paths, const std::optional<std::string>& output) {
+std::vector<Source> corpus_at(std::span<const std::string> paths, const std::optional<std::string>& output,
+                              const ReadOptions& options) {
   std::vector<Source> sources;
   std::set<std::string> names;
   const auto add = [&](const fs::path& file, const fs::path& short_name) {
     std::string name = names.contains(short_name) ? file : short_name;
     while (!names.insert(name).second) name += "'";
-    sources.push_back({name, [file = file.string()](Notes& notes) { return read_problem(file, notes); }});
+    const auto read = [path = file.string(), options](Notes& notes) { return read_problem(path, notes, {}, options); };
+    sources.push_back({name, read, file});
   };
   for (const fs::path path : paths) {
     if (!fs::is_directory(path)) {

@@ -14,11 +14,12 @@ namespace snugfit {
 struct Source {
   std::string name;
   std::function<ProblemFile(Notes&)> read;
+  std::optional<std::string> path{};  // none if it is generated
 };
 
 // The files, and the problems under the folders but not in `output`. Throws FileError for a path that has none.
 [[nodiscard]] std::vector<Source> corpus_at(std::span<const std::string> paths,
-                                            const std::optional<std::string>& output);
+                                            const std::optional<std::string>& output, const ReadOptions& options);
 // A small problem and a larger one of each generated shape.
 [[nodiscard]] std::vector<Source> generated_corpus();
 

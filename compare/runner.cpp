@@ -89,30 +89,37 @@ std::vector<Options> settings_for(const Baseline* baseline, const Experiment& ex
 }
 
 Run score_plan(Run run, const PlanFolder& folder, const Entry& entry) {
-  namespace fs = std::filesystem;
   run.algorithm = folder.tool;
-  const fs::path named = fs::path(folder.path) / fs::path(entry.name).relative_path();
-  for (const fs::path& path :
-       {named, fs::path(named).replace_extension(".csv"), fs::path(named).replace_extension(".json")}) {
-    if (!fs::exists(path)) continue;
-    CheckResult checked;
-    try {
-      Notes notes;
-      const MatchedPlan plan = read_plan(path, entry.file, notes);
-      checked.fault = plan.mismatch;
-      if (!checked.fault) checked = check(entry.file.problem, plan.offsets, run.capacity, plan.pools);
-    } catch (const FileError& error) {
-      checked.fault = error.what();
-    }
-    score(run, entry.file.problem, checked);
+  const std::optional<std::string> path = folder.plan_for(entry);
+  if (!path) {
+    run.outcome = Outcome::kSkipped;
+    run.reason = "its folder has no plan of that name";
     return run;
   }
-  run.outcome = Outcome::kSkipped;
-  run.reason = "its folder has no plan of that name";
+  CheckResult checked;
+  try {
+    Notes notes;
+    const MatchedPlan plan = read_plan(*path, entry.file, notes);
+    checked.fault = plan.mismatch;
+    if (!checked.fault) checked = check(entry.file.problem, plan.offsets, run.capacity, plan.pools);
+  } catch (const FileError& error) {
+    checked.fault = error.what();
+  }
+  score(run, entry.file.problem, checked);
   return run;
 }
 
 }  // namespace
+
+std::optional<std::string> PlanFolder::plan_for(const Entry& entry) const {
+  namespace fs = std::filesystem;
+  const fs::path named = fs::path(path) / fs::path(entry.name).relative_path();
+  for (const fs::path& plan :
+       {named, fs::path(named).replace_extension(".csv"), fs::path(named).replace_extension(".json")}) {
+    if (fs::exists(plan)) return plan;
+  }
+  return std::nullopt;
+}
 
 std::vector<Run> run_experiment(const Experiment& experiment, const Entry& entry) {
   const Problem& problem = entry.file.problem;

@@ -1,6 +1,7 @@
 // Runs algorithms on a problem, and checks and times what they give.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace snugfit {
 struct PlanFolder {
   std::string tool;
   std::string path;
+
+  [[nodiscard]] std::optional<std::string> plan_for(const Entry& entry) const;
 };
 
 struct Experiment {

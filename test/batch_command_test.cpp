@@ -37,6 +37,15 @@ class BatchCommand : public testing::Test {
   }
   ShellResult run(const std::string& script) { return Shell(folder_, script).wait(); }
 
+  // Waits until the run has finished in/a.csv.
+  ShellResult interrupt(const std::string& command) {
+    std::filesystem::remove(folder_.path("out/a.csv"));
+    Shell shell(folder_, "exec " + command);
+    while (folder_.read("out/a.csv").empty() && !shell.has_ended()) std::this_thread::yield();
+    shell.send(SIGINT);
+    return shell.wait();
+  }
+
   ScratchFolder folder_;
 };
 
@@ -78,23 +87,68 @@ TEST_F(BatchCommand, SolvesAgainOnlyWhatHasChanged) {
   EXPECT_EQ(column(changed.out, "peak"), "5 9");
   EXPECT_EQ(column(run("rm in/plans/deep/b.csv; " + command).out, "resumed"), "true -");
   EXPECT_EQ(column(run("truncate -s 27 in/plans/a.csv; " + command).out, "resumed"), "- true");
-  EXPECT_EQ(column(run(command + " --seed 1").out, "resumed"), "- -");
+  EXPECT_EQ(column(run("sed -i 's/^[^ ]*/0.0.1/' in/plans/.snugfit-done/a.csv; " + command).out, "resumed"), "- true");
+  EXPECT_EQ(column(run(": >in/plans/.snugfit-done/a.csv; " + command).out, "status"), R"("optimal" "optimal")");
+  for (const char* flag :
+       {" --seed 0", " --seed 1", " --seed 1 --free-pins", " --seed 1 --free-pins --upper inclusive"}) {
+    EXPECT_EQ(column(run(command + flag).out, "resumed"), "- -") << flag;
+  }
 }
 
 TEST_F(BatchCommand, ResumesAfterAnInterrupt) {
   folder_.write("in/b.csv", endless_problem());
-  const std::string command = "exec snugfit batch in --output out --time-limit inf";
-  Shell first(folder_, command);
-  while (folder_.read("out/.snugfit-done/a.csv").empty() && !first.has_ended()) std::this_thread::yield();
-  first.send(SIGINT);
-  EXPECT_EQ(first.wait().status, 3);
-  EXPECT_EQ(folder_.read("out/.snugfit-done/b.csv"), "");
+  const std::string command = "snugfit batch in --output out --time-limit inf";
+  EXPECT_EQ(interrupt(command).status, 3);
+  EXPECT_FALSE(column(interrupt(command).out, "resumed").starts_with("- true"));
 
   folder_.write("in/b.csv", csv_of_size(6));
   const ShellResult second = run(command);
   EXPECT_EQ(second.status, 0);
   EXPECT_TRUE(column(second.out, "resumed").starts_with("true - "));
   EXPECT_EQ(column(second.out, "peak"), "4 6 9");
+}
+
+TEST_F(BatchCommand, AnInterruptNeverLeavesAWorsePlan) {
+  folder_.write("in/b.csv", endless_problem());
+  const auto peak = [this] { return std::stoll(column(run("snugfit check in/b.csv out/b.csv --json").out, "peak")); };
+  run("snugfit batch in --output out --work-limit 50000");
+  const auto before = peak();
+  EXPECT_EQ(interrupt("snugfit batch in --output out --time-limit inf --disable heuristics").status, 3);
+  EXPECT_LE(peak(), before);
+
+  const ShellResult unknown =
+      run("snugfit batch in/b.csv --output out --work-limit 0 --capacity " + std::to_string(before));
+  EXPECT_EQ(column(unknown.out, "status") + column(unknown.out, "kept") + column(unknown.out, "plan"),
+            R"("unknown"true"out/b.csv")");
+  EXPECT_LE(peak(), before);
+}
+
+TEST_F(BatchCommand, RemovesAPlanThatNoLongerHolds) {
+  const std::string command = "snugfit batch in --output out --capacity 9";
+  for (const int size : {10, -1}) {
+    folder_.write("in/a.csv", csv_of_size(4));
+    EXPECT_EQ(run(command + " && test -s out/a.csv").status, 0);
+    folder_.write("in/a.csv", csv_of_size(size));
+    EXPECT_EQ(column(run(command).out, "plan"), R"(- "out/deep/b.csv")");
+    EXPECT_FALSE(std::filesystem::exists(folder_.path("out/a.csv")));
+  }
+}
+
+TEST_F(BatchCommand, ReplacesOnlyWhatABatchWrote) {
+  run("snugfit batch in --output plans; mkdir in/v2; cp in/a.csv in/v2");
+  for (const char* paths : {"plans --output in", "in --output in/v2"}) {
+    const ShellResult result = run(std::string("snugfit batch ") + paths);
+    EXPECT_EQ(result.status, 2) << paths;
+    EXPECT_NE(result.err.find("which no batch wrote"), std::string::npos) << result.err;
+  }
+  EXPECT_EQ(folder_.read("in/a.csv") + folder_.read("in/v2/a.csv"), csv_of_size(4) + csv_of_size(4));
+
+  for (const std::string before : {"", "echo >plans/.snugfit-done/a.csv; "}) {
+    folder_.write("plans/a.csv", csv_of_size(7));
+    EXPECT_EQ(column(run(before + "snugfit batch in/a.csv --output plans").out, "status"), R"("error")");
+    EXPECT_EQ(column(run("snugfit batch in/a.csv --output plans -c 1").out, "status"), R"("error")");
+    EXPECT_EQ(folder_.read("plans/a.csv"), csv_of_size(7));
+  }
 }
 
 TEST_F(BatchCommand, NeverWritesOverAProblemOrAnotherPlan) {

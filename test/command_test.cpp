@@ -63,7 +63,7 @@ TEST_F(Command, PrintsJson) {
   summary.erase("solve_seconds");
   summary.erase("work");
   EXPECT_EQ(summary, Json::parse(R"({"status": "optimal", "peak": 2048, "lower_bound": 2048, "load": 2048, "waste": 0,
-      "capacity": 2048, "buffers": 2, "stop": "finished", "reproducible": true, "contradiction": null,
+      "capacity": 2048, "buffers": 2, "pinned": 1, "stop": "finished", "reproducible": true, "contradiction": null,
       "objective": {"total_peak": 2048}, "objective_bounds": {"total_peak": 2048}, "pools": [], "explanation": null})"));
 }
 
@@ -120,6 +120,94 @@ TEST_F(Command, WritesToStreamsWithoutReplacingThem) {
   EXPECT_EQ(folder_.read("plan.csv"), std::string("old") + kPlanOfTwo);
   EXPECT_EQ(run("mkfifo pipe; snugfit solve in.csv --output pipe >/dev/null & cat pipe; wait").out, kPlanOfTwo);
   EXPECT_TRUE(std::filesystem::is_fifo(folder_.path("pipe")));
+}
+
+TEST_F(Command, NeverWritesOverAnInput) {
+  run("ln -s in.csv soft; ln in.csv hard; cp in.csv chip; cp in.csv hints");
+  for (const std::string command : {"solve in.csv -o ", "solve in.csv -c 1 --over-capacity ", "solve - <in.csv -o ",
+                                    "convert in.csv --to json -o "}) {
+    for (const char* output : {"./in.csv", "soft", "hard", "- >>in.csv"}) {
+      expect_error("snugfit " + command + output, "this would replace");
+    }
+  }
+  for (const std::string command :
+       {"report soft -o hard", "report in.csv hints -o hints", "solve in.csv --architecture chip -o chip",
+        "solve in.csv --hints hints --over-capacity hints"}) {
+    expect_error("snugfit " + command, "this would replace");
+  }
+  EXPECT_EQ(folder_.read("in.csv"), kTwoBuffers);
+  EXPECT_EQ(run("snugfit solve in.csv --hints hints --output hints >&2 && cat hints").out, kPlanOfTwo);
+}
+
+TEST_F(Command, EveryCommandTakesInclusiveTimes) {
+  folder_.write("dump.csv", "id,lower,upper,size\na,0,2,8\nscratch,1,1,8\n");
+  folder_.write("own.csv", "id,lower,upper,size,offset\na,0,2,8,0\nscratch,1,1,8,8\n");
+  for (const auto& [command, answer] : std::initializer_list<std::pair<std::string, const char*>>{
+           {"solve dump.csv --json -o new.csv", R"("peak":16)"},
+           {"check dump.csv new.csv --json", R"("load":16)"},
+           {"check dump.csv own.csv --json", R"("load":16)"},
+           {"convert dump.csv --to csv -o -", "a,0,3,8\nscratch,1,2,8\n"},
+           {"batch dump.csv", R"("peak":16)"},
+           {"report dump.csv --json", R"("peak":16)"},
+           {"simulate dump.csv --json", R"("load":16)"},
+           {"bench dump.csv --manifest", "dump.csv,2,1,16,"}}) {
+    const ShellResult refused = run("snugfit " + command);
+    EXPECT_EQ(refused.status, 2) << command;
+    EXPECT_THAT(refused.out + refused.err, HasSubstr("dump.csv, row 3: upper equals lower"));
+    const ShellResult told = run("snugfit " + command + " --upper inclusive");
+    EXPECT_EQ(told.status, 0) << command << told.out << told.err;
+    EXPECT_THAT(told.out, HasSubstr(answer));
+  }
+  EXPECT_EQ(run_json("snugfit solve dump.csv --upper exclusive", 0).at("peak"), 8);
+  expect_error("snugfit convert in.csv --to json -o - | snugfit solve - --upper inclusive",
+               "only CSV can have inclusive");
+}
+
+TEST_F(Command, FreesPinsOnRequest) {
+  folder_.write("old.csv", "id,lower,upper,size,offset\na,0,1,8,0\nb,1,2,8,8\n");
+  EXPECT_EQ(run_json("snugfit solve old.csv", 0).at("peak"), 16);
+  EXPECT_EQ(run_json("snugfit solve old.csv --free-pins -o new.csv", 0).at("peak"), 8);
+  EXPECT_EQ(run("snugfit check old.csv new.csv").status, 1);
+  EXPECT_EQ(run("snugfit check old.csv new.csv --free-pins").status, 0);
+  EXPECT_EQ(run_json("snugfit convert old.csv --to json -o - | snugfit solve - --free-pins", 0).at("peak"), 8);
+  expect_error("snugfit convert old.csv --to dsa -o - | snugfit solve - --free-pins", "must keep its problem's pins");
+}
+
+TEST_F(Command, SeedZeroBeatsAStoredSeed) {
+  Json problem = Json::parse(run("snugfit generate planted -n 100 -o plain.json; cat plain.json").out);
+  const auto plan = [this](const std::string& words) {
+    return run("snugfit solve --work-limit 2000 -o - " + words).out;
+  };
+  const std::string with_seed_0 = plan("plain.json");
+  bool seeds_matter = false;
+  for (int seed = 1; seed < 30 && !seeds_matter; ++seed) {
+    problem["options"] = {{"seed", seed}};
+    folder_.write("stored.json", problem.dump());
+    seeds_matter = plan("stored.json") != with_seed_0;
+  }
+  ASSERT_TRUE(seeds_matter);
+  EXPECT_EQ(plan("stored.json --seed 0"), with_seed_0);
+}
+
+TEST_F(Command, FlagsBeatStoredOptions) {
+  Json problem = Json::parse(run("snugfit convert endless.csv --to json -o -").out);
+  problem["options"] = {{"minimize", true}, {"capacity", "1GiB"}, {"work_limit", 5000}};
+  folder_.write("stored.json", problem.dump());
+  EXPECT_EQ(run_json("snugfit solve stored.json", 0).at("stop"), "work_limit");
+  const Json summary = run_json("snugfit solve stored.json --minimize=false -c 2.1GiB", 0);
+  EXPECT_EQ(summary.at("stop"), "finished");
+  EXPECT_EQ(summary.at("capacity"), 2'254'857'830);
+}
+
+TEST_F(Command, PrintsStatsOnRequest) {
+  const std::string command = "snugfit solve '" SNUGFIT_SOURCE_DIR "/examples/accelerator.json'";
+  EXPECT_FALSE(run_json(command, 0).contains("stats"));
+  const Json stats = run_json(command + " --stats", 0).at("stats");
+  EXPECT_GE(stats.at("parallelism"), 1);
+  const Json& method = stats.at("methods").at(0);
+  EXPECT_GT(method.at("calls"), 0);
+  EXPECT_THAT(run(command + " --stats").out,
+              testing::AllOf(HasSubstr("\n" + method.value("name", "?") + " "), HasSubstr("\nparallelism ")));
 }
 
 TEST_F(Command, ChecksPlans) {

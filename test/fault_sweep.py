@@ -16,7 +16,7 @@ from pathlib import Path
 
 COMMANDS = [
     "snugfit solve in.csv --work-limit 1 -o out/plan.csv",
-    "snugfit solve out/own.csv --work-limit 1 -o out/own.csv",
+    "snugfit solve in.csv --work-limit 1 --hints out/own.csv -o out/own.csv",
     "snugfit solve in.json --work-limit 1 -o out/plan.json",
     "snugfit solve in.dsa.json --work-limit 1 -o out/plan.json",
     "snugfit convert in.json -o out/plan.csv",
@@ -40,7 +40,7 @@ def outputs() -> dict[Path, bytes]:
 def reset() -> dict[Path, bytes]:
     shutil.rmtree(OUT, ignore_errors=True)
     OUT.mkdir()
-    shutil.copy("in.csv", OUT / "own.csv")
+    (OUT / "own.csv").write_text("id,offset\n")
     for name in ("plan.csv", "plan.json", "page.html"):
         (OUT / name).write_text("old")
     return outputs()

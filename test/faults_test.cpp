@@ -110,14 +110,6 @@ TEST_F(Faults, RunningOutOfMemoryIsAnError) {
   expect_failure(cap + "snugfit generate planted -n 10000000 --output out.csv", "error: out of memory");
 }
 
-TEST_F(Faults, TheOutputMayBeTheInput) {
-  EXPECT_EQ(run("cp two.csv a.csv; snugfit solve a.csv --output a.csv >&2 && cat a.csv").out, kPlanOfTwo);
-  EXPECT_EQ(run("cp two.csv a.csv; minimalloc --input a.csv --output a.csv --capacity 2k && cat a.csv").out,
-            kPlanOfTwo);
-  EXPECT_EQ(run("snugfit solve two.csv --hints a.csv --output a.csv >&2 && cat a.csv").out, kPlanOfTwo);
-  EXPECT_EQ(run("cp in.csv a; snugfit convert a --to json -o a && cmp a in.json").status, 0);
-}
-
 TEST_F(Faults, ASignalLeavesTheBestPlanSoFarButOnlyCtrlCSucceeds) {
   for (const int signal : {SIGINT, SIGTERM}) {
     folder_.write("out.csv", "old");

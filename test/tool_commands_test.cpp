@@ -90,6 +90,22 @@ TEST_F(Tools, BenchWritesResultsAndRebuildsItsReports) {
   run("diff out/results.jsonl again/results.jsonl");
 }
 
+TEST_F(Tools, BenchNeverWritesOverAnInput) {
+  const std::string bench = "snugfit bench --algorithms trivial ";
+  run("mkdir -p out/projected && cp in.csv out/summary.csv && ln -s ../../in.csv out/projected/in.csv.pool0.csv");
+  EXPECT_TRUE(has(run(bench + "out/summary.csv -o out", 2), "this would replace"));
+  EXPECT_TRUE(has(run(bench + "in.csv --project -o out", 2), "this would replace"));
+  EXPECT_TRUE(
+      has(run("cp in.csv summary.csv; " + bench + "summary.csv --plans x=out -o out", 2), "this would replace"));
+  run("cmp in.csv out/summary.csv");
+
+  const std::string line = R"({"problem": "p", "load": 1, "algorithm": "x", "status": "unknown", "host": "mine"})";
+  folder_.write("results.jsonl", line);
+  run(bench + "in.csv --from results.jsonl -o .");
+  EXPECT_TRUE(folder_.read("results.jsonl").starts_with(line + "\n{"));
+  EXPECT_EQ(read_runs(folder_.path("results.jsonl")).size(), 2U);
+}
+
 TEST_F(Tools, BenchScoresOtherToolsAndOutlivesBadFiles) {
   run(R"(mkdir good bad && printf 'id,offset\na,0\nb,4\nc,8\n' > good/in.csv && sed s/8/7/ good/in.csv > bad/in.csv)");
   const std::string table = run("snugfit bench in.csv --algorithms snugfit --plans x=good --plans y=bad -o out", 1);
