@@ -88,7 +88,7 @@ Request parse_flags(int argc, char** argv) {
   bool ignored = false;
 
   Parser parser;
-  parser.value("capacity", [&](const char* text) { options.capacity = parse_bytes(text); });
+  parser.value("capacity", [&](const char* text) { options.capacity = parse_capacity(text); });
   parser.value("input", [&](const char* text) { request.input = text; });
   parser.value("output", [&](const char* text) { request.output = text; });
   parser.value("timeout", [&](const char* text) { options.time_limit = parse_duration(text); });
@@ -112,7 +112,7 @@ Usage: minimalloc --capacity=BYTES --input=FILE [--output=FILE]
 
   --timeout=TIME       Such as 90s, 1h30m or 500ms; none by default
   --minimize_capacity  Go on to the lowest peak
-  --validate           Print PASS; every plan is checked anyway
+  --validate           Print PASS and the height; every plan is checked anyway
   --print_solution     Draw the plan on standard output, as a TikZ document
 
 Search switches, which --noNAME or --NAME=false turns off:
