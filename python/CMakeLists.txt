@@ -5,6 +5,7 @@ nanobind_add_module(
   _core NOMINSIZE NB_SUPPRESS_WARNINGS
   native/ctrl_c.cpp
   native/from_python.cpp
+  native/gil.cpp
   native/module.cpp
   native/to_python.cpp
 )

@@ -11,13 +11,12 @@
 
 #include "io/numbers.h"
 #include "library/bindings.h"
+#include "python/native/gil.h"
 
 namespace snugfit::python {
 namespace {
 
 using Integers = std::vector<std::int64_t>;
-
-constexpr double kLargestExactFloat = 0x1p53;
 
 std::string complaint(nb::handle value, const char* field, const char* wanted) {
   return std::string(field) + ": " + excerpt(nb::repr(value).c_str()) + " is not " + wanted;
@@ -33,8 +32,30 @@ std::string complaint(nb::handle value, const char* field, const char* wanted) {
   throw InvalidProblem(complaint(value, field, wanted));
 }
 
-// Whole floats pass, because sizes are often computed with `/`.
-std::int64_t integer_of(nb::handle value, const char* field) {
+// The name of a number's type, or of the type of an array's items.
+std::string kind_of(nb::handle value) {
+  if (PySequence_Check(value.ptr()) == 0) return Py_TYPE(value.ptr())->tp_name;
+  if (nb::hasattr(value, "dtype")) return nb::str(nb::handle(nb::getattr(value, "dtype"))).c_str();
+  const bool holds_floats =
+      nb::getattr(value, "typecode", nb::getattr(value, "format", nb::none())).equal(nb::str("f"));
+  return holds_floats ? "float32" : "";
+}
+
+bool is_truth_value(nb::handle value) {
+  return PyLong_CheckExact(value.ptr()) == 0 && kind_of(value).find("bool") != std::string::npos;
+}
+
+// From here on, a float of this kind may be a larger integer rounded down.
+double exact_range_of(std::string_view kind) {
+  for (const auto& [ending, range] : {std::pair{"bfloat16", 0x1p8}, {"loat16", 0x1p11}, {"loat32", 0x1p24}}) {
+    if (kind.ends_with(ending)) return range;
+  }
+  return 0x1p53;
+}
+
+// Whole floats pass, because sizes are often computed with `/`. `column_kind` is that of the array that held it.
+std::int64_t integer_of(nb::handle value, const char* field, std::string_view column_kind = {}) {
+  if (is_truth_value(value)) refuse_type(value, field, "an integer");
   int overflow = 0;
   const std::int64_t integer = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
   if (overflow != 0) refuse_value(value, field, "a 64-bit integer");
@@ -42,7 +63,10 @@ std::int64_t integer_of(nb::handle value, const char* field) {
   PyErr_Clear();
   const double number = PyFloat_AsDouble(value.ptr());
   if (PyErr_Occurred()) refuse_type(value, field, "an integer");
-  if (number != std::trunc(number) || std::abs(number) > kLargestExactFloat) refuse_value(value, field, "an integer");
+  if (number != std::trunc(number)) refuse_value(value, field, "an integer");
+  if (std::abs(number) >= std::min(exact_range_of(kind_of(value)), exact_range_of(column_kind))) {
+    refuse_value(value, field, "exact: a float of that size may have been rounded, so give an integer");
+  }
   return static_cast<std::int64_t>(number);
 }
 
@@ -105,6 +129,17 @@ std::optional<Integers> array_of(nb::handle values) {
   return std::nullopt;
 }
 
+bool is_plain_sequence(nb::handle values) {
+  return PyList_Check(values.ptr()) != 0 || PyTuple_Check(values.ptr()) != 0;
+}
+
+// An array's buffer holds whatever lies under its mask.
+void refuse_masked_entries(nb::handle values, const char* field) {
+  if (std::string_view(Py_TYPE(values.ptr())->tp_name) == "numpy.ndarray" || !nb::hasattr(values, "filled")) return;
+  if (!nb::bool_(nb::module_::import_("numpy.ma").attr("is_masked")(values))) return;
+  throw InvalidProblem(std::string(field) + ": some entries are masked; say what they are, with filled()");
+}
+
 // Each row has at least `least` integers, and takes the rest from `defaults`.
 template <class Add>
 void each_row(nb::handle owner, const char* field, std::size_t least, std::initializer_list<std::int64_t> defaults,
@@ -119,6 +154,26 @@ void each_row(nb::handle owner, const char* field, std::size_t least, std::initi
 
 // A negative position becomes one that validate() finds out of range.
 std::size_t position(std::int64_t value) { return static_cast<std::size_t>(value); }
+
+// From positions, or from a truth value for each buffer.
+std::vector<std::size_t> selection_of(nb::handle values, const char* field, std::size_t buffers) {
+  std::vector<std::size_t> selection;
+  std::size_t truth_values = 0;
+  std::size_t items = 0;
+  if (!is_plain_sequence(values)) refuse_masked_entries(values, field);
+  each_item(values, field, [&](nb::handle item) {
+    if (!is_truth_value(item)) {
+      selection.push_back(position(integer_of(item, field)));
+    } else if (++truth_values; nb::bool_(item)) {
+      selection.push_back(items);
+    }
+    ++items;
+  });
+  if (truth_values > 0 && (truth_values != items || items != buffers)) {
+    refuse_value(values, field, "a list of positions, nor a truth value for each buffer");
+  }
+  return selection;
+}
 
 Pool pool_of(nb::handle object) {
   Pool pool{.name = std::string(text_in(object.attr("name"), "a pool's name")),
@@ -152,9 +207,7 @@ void read_relations(nb::handle object, Problem& problem) {
   each_row(object, "exclusions", 2, {}, [&](const Integers& row) {
     problem.exclusions.push_back({position(row[0]), position(row[1])});
   });
-  for (const std::int64_t buffer : column_of(object.attr("exclusive"), "exclusive")) {
-    problem.exclusive.push_back(position(buffer));
-  }
+  problem.exclusive = selection_of(object.attr("exclusive"), "exclusive", problem.buffers());
 }
 
 template <class Enum, std::size_t kCount>
@@ -188,10 +241,7 @@ void set_option(Options& options, std::string_view name, nb::handle value) {
               [&](nb::handle rule) { require_rule(options.rules, text_in(rule, "disable"), "a search rule") = false; });
   }
   if (is("on_progress")) {
-    options.on_progress = [value](const Progress& now) {
-      const nb::gil_scoped_acquire gil;
-      value(now.peak, now.lower_bound, now.seconds);
-    };
+    options.on_progress = [value](const Progress& now) { call_with_gil(value, now); };
   }
 }
 
@@ -199,19 +249,24 @@ void set_option(Options& options, std::string_view name, nb::handle value) {
 
 Integers column_of(nb::handle values, const char* field, std::optional<std::int64_t> for_none) {
   if (values.is_none()) return {};
-  if (std::optional<Integers> array = array_of(values)) return std::move(*array);
+  std::string kind;
+  if (!is_plain_sequence(values)) {
+    refuse_masked_entries(values, field);
+    if (std::optional<Integers> array = array_of(values)) return std::move(*array);
+    kind = kind_of(values);
+  }
   Integers integers;
   if (PyList_Check(values.ptr()) != 0) integers.reserve(nb::len(values));
   each_item(values, field, [&](nb::handle item) {
-    integers.push_back(for_none && item.is_none() ? *for_none : integer_of(item, field));
+    integers.push_back(for_none && item.is_none() ? *for_none : integer_of(item, field, kind));
   });
   return integers;
 }
 
-std::vector<PoolIndex> pool_indexes_of(nb::handle values, const char* field) {
+std::vector<PoolIndex> pool_indexes_of(nb::handle values, const char* field, std::optional<std::int64_t> for_none) {
   std::vector<PoolIndex> pools;
-  for (const std::int64_t pool : column_of(values, field)) {
-    pools.push_back(static_cast<PoolIndex>(std::clamp<std::int64_t>(pool, -1, kMaxPools)));
+  for (const std::int64_t pool : column_of(values, field, for_none)) {
+    pools.push_back(static_cast<PoolIndex>(std::clamp<std::int64_t>(pool, -2, kMaxPools)));
   }
   return pools;
 }
@@ -223,6 +278,7 @@ Problem problem_of(nb::handle object) {
   problem.size = column_of(object.attr("size"), "size");
   problem.pin = column_of(object.attr("pin"), "pin", kNoOffset);
   problem.hint = column_of(object.attr("hint"), "hint", kNoOffset);
+  problem.hint_pool = pool_indexes_of(object.attr("hint_pool"), "hint_pool", -1);
   if (const nb::object alignment = object.attr("alignment"); !alignment.is_none()) {
     problem.alignment = PySequence_Check(alignment.ptr()) != 0
                             ? column_of(alignment, "alignment", 1)

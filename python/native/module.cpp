@@ -1,7 +1,7 @@
 // snugfit._core, whose types are in _core.pyi.
 #include <nanobind/nanobind.h>
-#include <unistd.h>
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -9,7 +9,9 @@
 #include "api/batch.h"
 #include "library/replay.h"
 #include "python/native/ctrl_c.h"
+#include "python/native/digest.h"
 #include "python/native/from_python.h"
+#include "python/native/gil.h"
 #include "python/native/to_python.h"
 #include "report/report.h"
 
@@ -18,24 +20,6 @@ namespace {
 
 struct Cancel {
   std::atomic<bool> flag = false;
-};
-
-class ReleasedGil {
- public:
-  ReleasedGil() = default;
-  ReleasedGil(const ReleasedGil&) = delete;
-  ReleasedGil& operator=(const ReleasedGil&) = delete;
-  // An exiting Python ends a daemon thread by unwinding it from here, which would abort the process. It waits instead.
-  ~ReleasedGil() {
-    try {
-      PyEval_RestoreThread(state_);
-    } catch (...) {
-      for (;;) ::pause();
-    }
-  }
-
- private:
-  PyThreadState* state_ = PyEval_SaveThread();
 };
 
 template <class Work>
@@ -71,7 +55,13 @@ std::string path_of(const nb::bytes& path) {
 nb::tuple solve_one(nb::handle object, const nb::dict& keywords, Cancel& cancel, bool on_main_thread) {
   const Problem problem = problem_of(object);
   const Options options = cancellable_options(keywords, cancel);
-  return to_python(interruptibly(cancel, on_main_thread, [&] { return solve(problem, options); }));
+  return to_python(interruptibly(cancel, on_main_thread, [&] { return solve(problem, options); }), digest_of(problem));
+}
+
+void require_unchanged(const Problem& problem, nb::handle result) {
+  const nb::object digest = result.attr("_problem_digest");
+  if (digest.is_none() || nb::cast<std::uint64_t>(digest) == digest_of(problem)) return;
+  throw std::invalid_argument("the problem has changed since it was solved");
 }
 
 nb::dict explain_result(nb::handle result, const nb::dict& keywords, bool with_plan, Cancel& cancel,
@@ -79,7 +69,8 @@ nb::dict explain_result(nb::handle result, const nb::dict& keywords, bool with_p
   const Problem problem = problem_of(result.attr("problem"));
   const Options options = cancellable_options(keywords, cancel);
   const Result verdict = verdict_of(result);
-  if (std::ssize(verdict.by_pool) != problem.pool_count()) throw std::invalid_argument("the problem has changed");
+  require_unchanged(problem, result);
+  if (std::ssize(verdict.by_pool) != problem.pool_count()) throw std::invalid_argument("the result has other pools");
   return to_python(problem, interruptibly(cancel, on_main_thread, [&] {
                      validate(problem);
                      return explain(problem, options, verdict,
@@ -109,6 +100,7 @@ nb::dict check_plan(nb::handle problem, nb::handle offsets, nb::handle pools, co
 
 nb::object draw(nb::handle result, const nb::dict& keywords, bool as_page) {
   const Plan plan(result.attr("problem"), result.attr("offsets"), result.attr("pools"), keywords);
+  require_unchanged(plan.problem, result);
   const ReportOptions options{
       .pools = plan.pools, .capacity = plan.capacity, .verdict = nb::str(result.attr("status")).c_str()};
   return to_text(without_gil([&] {
@@ -136,10 +128,13 @@ class OpenBatch {
   OpenBatch(const nb::dict& keywords, Cancel& cancel)
       : owner_(nb::find(cancel)), cancel_(cancel), batch_(std::make_unique<Batch>(options_of(keywords).threads)) {}
 
-  void add(nb::handle problem, const nb::dict& keywords) {
+  void add(nb::handle object, const nb::dict& keywords) {
     Options options = cancellable_options(keywords, cancel_);
     options.on_progress = nullptr;
-    open().add(problem_of(problem), std::move(options));
+    Problem problem = problem_of(object);
+    const std::uint64_t digest = digest_of(problem);
+    open().add(std::move(problem), std::move(options));
+    digests_.push_back(digest);
   }
   bool due() { return open().due(); }
   // Waiting is apart from taking, so that an error raised by a signal handler is not taken for the problem's own.
@@ -147,8 +142,10 @@ class OpenBatch {
     answer_ = interruptibly(cancel_, on_main_thread, [&batch = open()] { return batch.take(); });
   }
   nb::tuple take() {
+    const std::uint64_t digest = digests_.at(0);
+    digests_.pop_front();
     if (answer_.error) std::rethrow_exception(answer_.error);
-    return to_python(std::move(answer_.result));
+    return to_python(std::move(answer_.result), digest);
   }
   void close() {
     without_gil([this] { batch_.reset(); });
@@ -160,6 +157,7 @@ class OpenBatch {
   nb::object owner_;
   Cancel& cancel_;
   std::unique_ptr<Batch> batch_;
+  std::deque<std::uint64_t> digests_;  // of the problems not yet taken
   Answer answer_;
 };
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "library/bindings.h"
+#include "python/native/digest.h"
 #include "python/native/from_python.h"
 
 namespace snugfit::python {
@@ -70,7 +71,7 @@ nb::object to_text(std::string_view text) {
   return nb::steal(object);
 }
 
-nb::tuple to_python(Result result) {
+nb::tuple to_python(Result result, std::uint64_t problem_digest) {
   const bool planned = result.has_plan();
   nb::dict values;
   nb::dict bounds;
@@ -84,7 +85,7 @@ nb::tuple to_python(Result result) {
       kStatusNames[static_cast<std::size_t>(result.status)], planned ? to_array(std::move(result.offsets)) : nb::none(),
       planned ? std::optional(result.peak) : std::nullopt, result.lower_bound, result.load, name_of(result.stop),
       to_array_or_none(std::move(result.pools)), values, bounds, result.work, result.seconds,
-      to_list(result.by_pool, pool_row), to_python(result.contradiction), to_python(result.stats));
+      to_list(result.by_pool, pool_row), to_python(result.contradiction), to_python(result.stats), problem_digest);
 }
 
 nb::dict to_python(const CheckResult& checked) {
@@ -107,8 +108,9 @@ nb::dict to_python(const Problem& problem, Explanation explanation) {
   fields["spill"] = to_list(explanation.spill);
   fields["spill_bytes"] = explanation.spill_bytes;
   fields["spill_is_least"] = explanation.spill_is_least;
-  fields["over_capacity"] =
-      explanation.over_capacity ? nb::object(to_python(std::move(*explanation.over_capacity))) : nb::none();
+  fields["over_capacity"] = explanation.over_capacity
+                                ? nb::object(to_python(std::move(*explanation.over_capacity), digest_of(problem)))
+                                : nb::none();
   return fields;
 }
 
@@ -124,6 +126,7 @@ nb::dict to_python(Problem problem) {
   fields["alignment"] = to_array_or_none(std::move(problem.alignment));
   fields["pin"] = to_array_or_none(std::move(problem.pin));
   fields["hint"] = to_array_or_none(std::move(problem.hint));
+  fields["hint_pool"] = to_array_or_none(std::move(problem.hint_pool));
   fields["gaps"] = to_list(
       problem.gaps, [](const Gap& gap) { return nb::make_tuple(gap.buffer, gap.lower, gap.upper, gap.low, gap.high); });
   fields["pools"] = to_list(problem.pools, [](const Pool& pool) { return to_python(pool); });

@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <cstdint>
 #include <string_view>
 
 #include "api/explain.h"
@@ -16,7 +17,7 @@ namespace nb = nanobind;
 [[nodiscard]] nb::object to_text(std::string_view text);
 
 // The leading fields of snugfit.Result.
-[[nodiscard]] nb::tuple to_python(Result result);
+[[nodiscard]] nb::tuple to_python(Result result, std::uint64_t problem_digest);
 // The keywords of snugfit.Check, snugfit.Explanation, snugfit.Problem and snugfit.Options.
 [[nodiscard]] nb::dict to_python(const CheckResult& checked);
 [[nodiscard]] nb::dict to_python(const Problem& problem, Explanation explanation);

@@ -31,7 +31,8 @@ def solve_many(
     """Yields, in order, the result that `solve` would give each problem, reading ahead only a bounded way.
 
     Each problem is a `Problem` or a dictionary of `solve`'s keywords. The limits apply to each, and the threads to all
-    of them together. A problem that fails gives a result with the status "error", and the others go on.
+    of them together. One that has a lower capacity of its own keeps it. Each is read as it is drawn, so its arrays
+    may then be refilled. A problem that fails gives a result with the status "error", and the others go on.
     With an `executor`, chunks of at most `chunk_size` are solved there, each on one thread unless `threads` is given.
     `progress` shows a bar on standard error.
     """
@@ -56,9 +57,18 @@ def task_of(item: Problem | Mapping[str, Any], options: Options) -> Task:
                 return TypeError(f"expected a snugfit.Problem or a dictionary; got {type(item).__name__}")
             item, own = split_keywords(None, item)
             item.options = options_for(item, own)
-        return item, options_for(item, options)
+        return item, batch_options_for(item, options)
     except TypeError as error:
         return error
+
+
+def batch_options_for(problem: Problem, given: Options) -> Options:
+    """A capacity for a whole batch is not meant to raise any one problem's."""
+    options = options_for(problem, given)
+    own, shared = problem.options.get("capacity"), given.get("capacity")
+    if own is not None and shared is not None:
+        options["capacity"] = min(own, shared)
+    return options
 
 
 def until_failure(tasks: Iterable[Task], failure: list[Exception]) -> Generator[Task, None, None]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import pickle
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sized
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+from uuid import uuid4
 
 from snugfit._result import Result
 from snugfit._stream import Task, solve_here
@@ -13,7 +14,7 @@ from snugfit._stream import Task, solve_here
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-    Sent = tuple[list[Task], Future[bytes] | Exception]
+    Sent = tuple[list["Parcel"], Future[bytes] | Exception]
 
 MOST_CHUNKS = 1024
 MOST_BUFFERS_A_CHUNK = 100_000
@@ -22,16 +23,33 @@ MOST_BUFFERS = 20_000_000
 GROWTH = 8
 
 
+class Parcel(NamedTuple):
+    """A task, and how it stood when it was drawn: the source may refill its arrays for the next."""
+
+    task: Task
+    pickled: bytes
+    buffers: int
+
+
+def pack(task: Task) -> Parcel:
+    try:
+        size = task[0].size if isinstance(task, tuple) else ()
+        return Parcel(task, pickle.dumps(task), len(size) if isinstance(size, Sized) else 0)
+    except Exception as error:
+        return Parcel(task, pickle.dumps(pickle.PicklingError(f"the problem cannot be sent: {error}")), 0)
+
+
 def solve_there(
     tasks: Iterable[Task], executor: Executor, chunk_size: int, threads: int
 ) -> Generator[Result, None, None]:
     pending: deque[Sent] = deque()
     buffers = 0
 
-    def send(chunk: list[Task]) -> Sent:
+    def send(chunk: list[Parcel]) -> Sent:
         try:
             # As bytes, because some executors search their arguments for futures, item by item.
-            return chunk, executor.submit(solve_chunk, pickle.dumps(chunk), threads)
+            pickled = pickle.dumps([parcel.pickled for parcel in chunk])
+            return chunk, executor.submit(solve_chunk, pickled, threads, uuid4().hex)
         except Exception as error:
             return chunk, error
 
@@ -42,19 +60,19 @@ def solve_there(
         pending.popleft()
         if isinstance(outcome, Exception) and len(chunk) > 1:
             # One problem may be what broke the chunk, so each gets a try of its own.
-            pending.extendleft(reversed([send([task]) for task in chunk]))
+            pending.extendleft(reversed([send([parcel]) for parcel in chunk]))
             return []
-        buffers -= sum(map(buffers_in, chunk))
+        buffers -= sum(parcel.buffers for parcel in chunk)
         results = [Result("error", error=outcome)] if isinstance(outcome, Exception) else outcome
-        for result, task in zip(results, chunk, strict=True):
+        for result, (task, _, _) in zip(results, chunk, strict=True):
             if isinstance(task, tuple):
                 result.problem, result.options = task
         return results
 
     try:
-        for chunk in chunks_of(tasks, chunk_size):
+        for chunk in chunks_of(map(pack, tasks), chunk_size):
             pending.append(send(chunk))
-            buffers += sum(map(buffers_in, chunk))
+            buffers += sum(parcel.buffers for parcel in chunk)
             while pending and (len(pending) >= MOST_CHUNKS or buffers >= MOST_BUFFERS or is_done(pending[0][1])):
                 yield from receive()
         while pending:
@@ -79,16 +97,12 @@ def outcome_of(future: Future[bytes] | Exception) -> list[Result] | Exception:
     return results
 
 
-def buffers_in(task: Task) -> int:
-    return len(task[0].size) if isinstance(task, tuple) and isinstance(task[0].size, Sized) else 0
-
-
-def chunks_of(tasks: Iterable[Task], chunk_size: int) -> Iterator[list[Task]]:
-    chunk: list[Task] = []
+def chunks_of(parcels: Iterable[Parcel], chunk_size: int) -> Iterator[list[Parcel]]:
+    chunk: list[Parcel] = []
     buffers = 0
-    for seen, task in enumerate(tasks):
-        chunk.append(task)
-        buffers += buffers_in(task)
+    for seen, parcel in enumerate(parcels):
+        chunk.append(parcel)
+        buffers += parcel.buffers
         if len(chunk) >= min(chunk_size, 1 + seen // GROWTH) or buffers >= MOST_BUFFERS_A_CHUNK:
             yield chunk
             chunk, buffers = [], 0
@@ -96,9 +110,12 @@ def chunks_of(tasks: Iterable[Task], chunk_size: int) -> Iterator[list[Task]]:
         yield chunk
 
 
-def solve_chunk(chunk: bytes, threads: int) -> bytes:
-    """Runs on a worker. The problems stay behind, since the caller has them."""
-    results = list(solve_here(pickle.loads(chunk), {"threads": threads}, None))
+def solve_chunk(chunk: bytes, threads: int, _token: str) -> bytes:
+    """Runs on a worker. The problems stay behind, since the caller has them.
+
+    Dask takes calls with equal arguments for one task, and cancels them together. The token keeps them apart.
+    """
+    results = list(solve_here(map(pickle.loads, pickle.loads(chunk)), {"threads": threads}, None))
     for result in results:
         result.problem = None
     return pickle.dumps(results)

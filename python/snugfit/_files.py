@@ -26,6 +26,9 @@ def load(path: str | os.PathLike[str]) -> Problem:
 
 
 def dump(path: str | os.PathLike[str], problem: Problem | None = None, **keywords: Unpack[Keywords]) -> None:
-    """Takes what `solve` takes, and writes a file on which `snugfit solve` gives the same plan."""
+    """Takes what `solve` takes, and writes a file on which `snugfit solve` gives the same plan.
+
+    Raises `FileError` rather than replace anything but a problem in Snugfit's JSON.
+    """
     problem, options = split_keywords(problem, keywords)
     _core.dump(os.fsencode(path), problem, options_for(problem, options))

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 Integers: TypeAlias = "Sequence[int] | NDArray[np.integer[Any]]"
 Column: TypeAlias = "Sequence[int | None] | NDArray[np.integer[Any]]"
 Rows: TypeAlias = "Sequence[Sequence[int]] | NDArray[np.integer[Any]]"
+Selection: TypeAlias = "Integers | NDArray[np.bool_]"
 Term: TypeAlias = Literal["capacity_overflow", "total_peak", "max_peak", "reuse_cost", "spill", "bank_cost"]
 
 
@@ -23,7 +24,7 @@ class Options(TypedDict, total=False):
     """Limits every pool. The first plan that fits is returned, unless `minimize` is set."""
     minimize: bool
     time_limit: float | None
-    """In seconds. Only this limit, or a cancel, can make two runs differ."""
+    """In seconds. Only this limit, a cancel or a lack of memory can make two runs differ."""
     work_limit: int | None
     """A unit is roughly a microsecond of one core."""
     threads: int
@@ -95,13 +96,15 @@ class Problem:
     """Pairs that never share a byte."""
     exclusions: Rows = ()
     """Pairs that may share bytes, though their lifetimes overlap."""
-    exclusive: Integers = ()
-    """Buffers that share no byte with others, at any time."""
+    exclusive: Selection = ()
+    """Buffers that share no byte with others, at any time: their positions, or a mask."""
     penalties: Rows = ()
     objective: Sequence[Term] = ()
     """The terms to minimise, in order."""
     options: Options = field(default_factory=Options)
     """This problem's own. Those given to a call come first."""
+    hint_pool: Column | None = None
+    """The pools that the hints are for, such as the last plan's. None or -1 means the preferred one."""
 
     def __repr__(self) -> str:
         return f"<snugfit.Problem of {len(self.size):,} buffers>"

@@ -67,8 +67,9 @@ class Result:
     by_pool: list[PoolResult] = field(default_factory=list)
     contradiction: Contradiction | None = None
     _stats: tuple[float, Sequence[tuple[str, int, int, int]]] = (1.0, ())
+    _problem_digest: int | None = field(default=None, compare=False)
     problem: Problem | None = field(default=None, compare=False)
-    """The caller's own object, not a copy."""
+    """The caller's own object, not a copy. Once that has changed, the result cannot be explained or drawn."""
     options: Options = field(default_factory=Options, compare=False)
     error: Exception | None = field(default=None, compare=False)
 

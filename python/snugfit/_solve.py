@@ -8,7 +8,18 @@ from threading import get_ident, main_thread
 from typing import TYPE_CHECKING
 
 from snugfit import _core
-from snugfit._problem import Column, Integers, Options, Pool, Problem, Rows, Term, options_for, split_keywords
+from snugfit._problem import (
+    Column,
+    Integers,
+    Options,
+    Pool,
+    Problem,
+    Rows,
+    Selection,
+    Term,
+    options_for,
+    split_keywords,
+)
 from snugfit._result import Result, result_of
 
 if TYPE_CHECKING:
@@ -25,13 +36,14 @@ class Keywords(Options, total=False):
     alignment: int | Column | None
     pin: Column | None
     hint: Column | None
+    hint_pool: Column | None
     gaps: Rows
     pools: Sequence[Pool]
     allowed_pools: Rows
     aliases: Rows
     separations: Rows
     exclusions: Rows
-    exclusive: Integers
+    exclusive: Selection
     penalties: Rows
     objective: Sequence[Term]
 

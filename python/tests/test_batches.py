@@ -5,6 +5,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import nullcontext
 
 import distributed
+import numpy as np
 import pytest
 from samples import SMALL, random_problem
 
@@ -47,6 +48,37 @@ def test_a_failing_source_loses_no_earlier_result(executor):
     assert [next(results).peak for _ in range(20)] == [96] * 20
     with pytest.raises(OSError):
         next(results)
+
+
+def test_a_source_may_refill_its_arrays(executor):
+    def source():
+        size = np.zeros(2, int)
+        for value in range(300):
+            size[:] = value
+            yield {"lower": [0, 0], "upper": [1, 1], "size": size}
+
+    assert [result.peak for result in snugfit.solve_many(source(), executor=executor)] == list(range(0, 600, 2))
+
+
+def test_the_lower_of_two_capacities_holds():
+    problems = [SMALL | {"capacity": 95}, SMALL | {"capacity": 200}, SMALL]
+    assert [result.has_plan for result in snugfit.solve_many(problems, capacity=100)] == [False, True, True]
+    assert not any(result.has_plan for result in snugfit.solve_many(problems, capacity=95))
+
+
+def test_equal_chunks_are_distinct_calls():
+    """Dask makes one task of equal calls, so closing one batch would cancel the other's."""
+    calls = []
+
+    class Recorder(ThreadPoolExecutor):
+        def submit(self, *call):
+            calls.append(call)
+            return super().submit(*call)
+
+    with Recorder(1) as executor:
+        for _ in range(2):
+            assert [result.peak for result in snugfit.solve_many([SMALL] * 2, executor=executor)] == [96] * 2
+    assert len(set(calls)) == len(calls) == 4
 
 
 def test_a_bad_option_is_refused_at_once():

@@ -65,6 +65,23 @@ solved.wait()
     assert (ended.returncode, ended.stderr) == (0, b"")
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_python_exits_cleanly_while_a_daemon_thread_reports_progress(threads):
+    script = f"""
+import threading, time, snugfit
+called = threading.Event()
+def report(*now):
+    called.set()
+    while True:
+        time.sleep(0.0001)
+keywords = {SMALL} | {{"on_progress": report, "threads": {threads}}}
+threading.Thread(target=snugfit.solve, kwargs=keywords, daemon=True).start()
+called.wait()
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
+    assert (ended.returncode, ended.stderr) == (0, b"")
+
+
 def solve_both_ways():
     return [
         snugfit.solve(endless_problem(), work_limit=50_000),

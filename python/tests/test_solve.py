@@ -28,8 +28,12 @@ def test_the_package_agrees_with_itself():
         lambda values: [float(value) for value in values],
         lambda values: list(np.array(values)),
         lambda values: np.array(values[::-1])[::-1],
+        np.ma.array,
         lambda values: np.repeat(values, 2)[::2],
-        *(lambda values, kind=kind: np.array(values, kind) for kind in ("i8", "u8", "i4", "u4", "u1", ">i8", "f8")),
+        *(
+            lambda values, kind=kind: np.array(values, kind)
+            for kind in ("i8", "u8", "i4", "u4", "u1", ">i8", "f8", "f4")
+        ),
     ],
 )
 def test_every_kind_of_column_gives_one_result(convert):
@@ -45,6 +49,20 @@ def test_every_kind_of_column_gives_one_result(convert):
         ({"size": [1, float("nan"), 3]}, snugfit.InvalidProblemError, "size"),
         ({"size": [1, 2**63, 3]}, snugfit.InvalidProblemError, "64-bit"),
         ({"size": np.array([1, 2**63, 3], "u8")}, snugfit.InvalidProblemError, "64-bit"),
+        ({"size": [1, 2.0**53, 3]}, snugfit.InvalidProblemError, "rounded"),
+        ({"size": np.array([1, 2**24 + 1, 3], "f4")}, snugfit.InvalidProblemError, "rounded"),
+        ({"size": array.array("f", [1, 2**24 + 1, 3])}, snugfit.InvalidProblemError, "rounded"),
+        ({"size": [1, np.float16(2049), 3]}, snugfit.InvalidProblemError, "rounded"),
+        ({"capacity": np.float32(2**24 + 1)}, snugfit.InvalidProblemError, "rounded"),
+        ({"size": np.ma.array([1, 2, 3], mask=[0, 1, 0])}, snugfit.InvalidProblemError, "masked"),
+        ({"separations": np.ma.array([[0, 1]], mask=[[0, 1]])}, snugfit.InvalidProblemError, "masked"),
+        ({"exclusive": np.ma.array([0, 1], mask=[0, 1])}, snugfit.InvalidProblemError, "masked"),
+        ({"exclusive": [False, True]}, snugfit.InvalidProblemError, "each buffer"),
+        ({"exclusive": [False, 2, True]}, snugfit.InvalidProblemError, "each buffer"),
+        ({"pin": [False, False, True]}, TypeError, "pin"),
+        ({"pin": np.array([False, False, True])}, TypeError, "pin"),
+        ({"allowed_pools": [[False]] * 3}, TypeError, "allowed_pools"),
+        ({"hint": [0, 64, 0], "hint_pool": [0, None, 1]}, snugfit.InvalidProblemError, "hinted pool 1"),
         ({"size": [1, "2", 3]}, TypeError, "size"),
         ({"size": {1, 2, 3}}, TypeError, "sequence"),
         ({"size": np.ones((3, 2), int)}, TypeError, "size"),
@@ -62,6 +80,13 @@ def test_bad_input_is_named(keywords, error, words):
     with pytest.raises(error) as caught:
         snugfit.solve(**SMALL | keywords)
     assert words in str(caught.value)
+
+
+@pytest.mark.parametrize("convert", [list, np.array, np.flatnonzero])
+def test_exclusive_buffers_may_be_given_as_a_mask(convert):
+    mask = convert([False, False, False, True])
+    *others, last = snugfit.solve(lower=[0, 1, 2, 3], upper=[1, 2, 3, 4], size=[8] * 4, exclusive=mask).offsets
+    assert set(others) == {8 - last}
 
 
 def test_verdicts():
@@ -116,8 +141,53 @@ def test_explain():
     assert "6 bytes" in str(why)
 
 
+def test_a_result_is_not_explained_or_drawn_from_a_changed_problem():
+    size = np.array(SMALL["size"])
+    keywords = SMALL | {"size": size, "capacity": 90}
+    for result in [snugfit.solve(**keywords), *snugfit.solve_many([keywords])]:
+        assert snugfit.explain(result).spill == [1]
+        size += 1
+        for use in (snugfit.explain, snugfit.Result.svg):
+            with pytest.raises(ValueError, match="changed"):
+                use(result)
+        size -= 1
+
+
 def test_hints_that_fit_are_kept():
     assert snugfit.solve(Problem(**SMALL), hint=[100, 7, 40], capacity=200).offsets.tolist() == [100, 7, 40]
+
+
+def test_hints_keep_their_pools():
+    problem = Problem([0, 0], [1, 1], [8, 8], pools=[Pool("sram", 8), Pool("dram")], allowed_pools=[[0, 1]] * 2)
+    for pools in ([0, 1], [1, 0]):
+        assert snugfit.solve(problem, hint=[0, 0], hint_pool=pools).pools.tolist() == pools
+
+
+def test_the_statistics_name_the_methods():
+    problem = Problem([0, 0], [1, 1], [8, 8], pools=[Pool("sram", 8), Pool("dram")], allowed_pools=[[0, 1]] * 2)
+    stats = snugfit.solve(problem).stats
+    assert stats.parallelism >= 1
+    assert {method.name for method in stats.methods if method.calls} >= {"lowering", "pool-filling"}
+
+
+def test_a_seed_of_zero_overrides_the_problems_own():
+    problem = Problem(**SMALL, options={"seed": 5})
+    assert snugfit.solve(problem, seed=0).options == next(snugfit.solve_many([problem], seed=0)).options == {"seed": 0}
+
+
+def test_a_dump_replaces_only_its_own_kind(tmp_path):
+    source = tmp_path / "problem.csv"
+    text = "id,lower,upper,size\na,0,1,8\n"
+    source.write_text(text)
+    (tmp_path / "link.json").symlink_to(source)
+    for path in (source, tmp_path / "link.json"):
+        with pytest.raises(snugfit.FileError, match="replaces only"):
+            snugfit.dump(path, snugfit.load(source))
+    assert source.read_text() == text
+    (tmp_path / "dump.json").touch()
+    for seed in (1, 2):
+        snugfit.dump(tmp_path / "dump.json", **SMALL, seed=seed)
+        assert snugfit.load(tmp_path / "dump.json").options == {"seed": seed}
 
 
 def test_the_command_replays_a_dump(tmp_path):
