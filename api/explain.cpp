@@ -1,6 +1,7 @@
 #include "api/explain.h"
 
 #include <algorithm>
+#include <new>
 #include <numeric>
 
 #include "core/group_shapes.h"
@@ -85,6 +86,8 @@ class Explainer {
       result = solve(problem, budget.as_options());
     } catch (const InvalidProblem&) {
       result.status = Status::kUnknown;  // Another pool to spill to can take a problem past a limit.
+    } catch (const std::bad_alloc&) {
+      result.stop = Stop::kOutOfMemory;  // The verdict stands without this line of its explanation.
     }
     budget.spend("solve", result.work * kMicrosecond);
     budget.spend_on_lowering(problem);

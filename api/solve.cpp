@@ -8,6 +8,7 @@
 #include "engine/accelerator.h"
 #include "model/assigned_solver.h"
 #include "model/flexible_solver.h"
+#include "model/hinted_plan.h"
 
 namespace snugfit {
 namespace {
@@ -33,6 +34,11 @@ void verify(const Problem& problem, const Options& options, Result& result) {
   }
 }
 
+Problem without_hints(Problem problem) {
+  problem.hint.clear();
+  return problem;
+}
+
 Result solve_valid(const Problem& problem, const Options& options, Clock::time_point start) {
   PoolChoices choices = pool_choices(problem);
   if (choices.contradiction) {
@@ -52,7 +58,11 @@ Result solve_valid(const Problem& problem, const Options& options, Clock::time_p
     };
   }
   std::optional<AssignedSolver> assigned;
-  if (!problem.has_flexible_buffers()) assigned.emplace(problem, std::move(choices.first), options.capacity);
+  if (!problem.has_flexible_buffers()) {
+    const std::optional<HintedPlan> hinted = hinted_plan(problem, choices.first, options.capacity);
+    assigned.emplace(problem, std::move(choices.first), options.capacity);
+    if (hinted) assigned->start_from(hinted->offsets);
+  }
   Budget budget(options, problem.buffers(), start);
   Result result = assigned ? assigned->solve(objective, budget, report)
                            : solve_flexible(problem, choices, objective, budget, report);
@@ -71,7 +81,8 @@ Result solve(const Problem& problem, const Options& options) {
     throw InvalidProblem("the objective term bank_cost is not supported: the solver does not model bank conflicts");
   }
   if (options.device == Device::kGpu) require_gpu();
-  Result result = solve_valid(problem, options, start);
+  Result result = hints_are_within_limit(problem) ? solve_valid(problem, options, start)
+                                                  : solve_valid(without_hints(problem), options, start);
   if (result.has_plan()) verify(problem, options, result);
   result.seconds = seconds_since(start);
   return result;

@@ -59,12 +59,18 @@ Problem subproblem(const Problem& whole, std::span<const std::size_t> buffers) {
   Problem some = without_pools(whole, buffers);
   some.pools = whole.pools;
   some.allowed_pools = gather(whole.allowed_pools, buffers);
+  some.hint_pool = gather(whole.hint_pool, buffers);
   return some;
 }
 
 Problem pool_problem(const Problem& whole, std::span<const std::size_t> buffers, PoolIndex pool) {
   Problem some = without_pools(whole, buffers);
   some.pools = {whole.pool(pool)};
+  // An offset in another pool says nothing about this one.
+  for (std::size_t at = 0; at < some.hint.size() && !whole.hint_pool.empty(); ++at) {
+    if (const PoolIndex hinted = whole.hint_pool[buffers[at]]; hinted != -1 && hinted != pool)
+      some.hint[at] = kNoOffset;
+  }
   return some;
 }
 

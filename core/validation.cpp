@@ -28,6 +28,7 @@ void validate_shape(const Problem& problem) {
   if (!problem.alignment.empty()) require_full("alignment", problem.alignment.size());
   if (!problem.pin.empty()) require_full("pin", problem.pin.size());
   if (!problem.hint.empty()) require_full("hint", problem.hint.size());
+  if (!problem.hint_pool.empty()) require_full("hint_pool", problem.hint_pool.size());
   if (!problem.allowed_pools.empty() || problem.pools.size() > 1) {
     require_full("allowed_pools", problem.allowed_pools.size());
   }
@@ -55,6 +56,9 @@ void validate_buffer(const Problem& problem, std::size_t buffer) {
   if (problem.alignment_of(buffer) < 1) reject(buffer, "alignment", problem.alignment_of(buffer), "is not positive");
   validate_offset(buffer, "pinned offset", problem.pin_of(buffer));
   validate_offset(buffer, "hint", problem.hint_of(buffer));
+  if (problem.hint_pool.empty()) return;
+  const PoolIndex pool = problem.hint_pool[buffer];
+  if (pool < -1 || pool >= problem.pool_count()) reject(buffer, "hinted pool", pool, "does not exist");
 }
 
 void validate_gap(const Problem& problem, std::size_t index) {

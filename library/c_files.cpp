@@ -1,4 +1,5 @@
 // The C interface: files.
+#include <algorithm>
 #include <utility>
 
 #include "library/bindings.h"
@@ -17,6 +18,9 @@ snugfit_error snugfit_dump(snugfit_solver* solver, const char* path) {
 snugfit_error snugfit_load(snugfit_solver* solver, const char* path) {
   return snugfit::change(solver, [=] {
     snugfit::Loaded loaded = snugfit::load(required(path, "path"));
+    if (const auto stated = solver->stated_capacity) {
+      loaded.options.capacity = std::min(*stated, loaded.options.capacity.value_or(*stated));
+    }
     loaded.options.threads = solver->options.threads;
     loaded.options.device = solver->options.device;
     loaded.options.on_progress = std::move(solver->options.on_progress);

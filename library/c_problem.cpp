@@ -9,9 +9,9 @@ using snugfit::required;
 
 namespace {
 
-using Column = std::vector<std::int64_t>;
-
-snugfit_error set_column(snugfit_solver* solver, Column snugfit::Problem::*column, const int64_t* values) {
+template <class Column>
+snugfit_error set_column(snugfit_solver* solver, Column snugfit::Problem::*column,
+                         const typename Column::value_type* values) {
   return change(solver, [=] {
     solver->problem.*column = values ? Column(values, values + solver->problem.buffers()) : Column();
   });
@@ -60,6 +60,10 @@ snugfit_error snugfit_set_pins(snugfit_solver* solver, const int64_t* offsets) {
 
 snugfit_error snugfit_set_hints(snugfit_solver* solver, const int64_t* offsets) {
   return set_column(solver, &snugfit::Problem::hint, offsets);
+}
+
+snugfit_error snugfit_set_hint_pools(snugfit_solver* solver, const int32_t* pools) {
+  return set_column(solver, &snugfit::Problem::hint_pool, pools);
 }
 
 snugfit_error snugfit_add_gap(snugfit_solver* solver, size_t buffer, int64_t lower, int64_t upper, int64_t low,

@@ -32,14 +32,15 @@ snugfit_error fail(snugfit_solver& solver, snugfit_error error, const char* mess
   return error;
 }
 
-void set_option(Options& options, std::string_view name, std::int64_t value) {
+void set_option(snugfit_solver& solver, std::string_view name, std::int64_t value) {
+  Options& options = solver.options;
   const auto within = [&](std::int64_t least, std::int64_t most = std::numeric_limits<std::int64_t>::max()) {
     if (value >= least && value <= most) return value;
     throw std::invalid_argument(std::string(name) + " cannot be " + std::to_string(value));
   };
   const auto limit = [&] { return within(SNUGFIT_NONE) == SNUGFIT_NONE ? std::nullopt : std::optional(value); };
   if (name == "capacity") {
-    options.capacity = limit();
+    solver.stated_capacity = options.capacity = limit();
   } else if (name == "work_limit") {
     options.work_limit = limit();
   } else if (name == "time_limit_us") {
@@ -109,7 +110,7 @@ const char* snugfit_error_message(const snugfit_solver* solver) {
 }
 
 snugfit_error snugfit_set_option(snugfit_solver* solver, const char* name, int64_t value) {
-  return change(solver, [=] { snugfit::set_option(solver->options, required(name, "name"), value); });
+  return change(solver, [=] { snugfit::set_option(*solver, required(name, "name"), value); });
 }
 
 snugfit_error snugfit_set_progress(snugfit_solver* solver, snugfit_progress callback, void* context) {

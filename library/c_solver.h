@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -11,6 +12,7 @@
 struct snugfit_solver {  // NOLINT(readability-identifier-naming)
   snugfit::Problem problem;
   snugfit::Options options;
+  std::optional<snugfit::Bytes> stated_capacity;  // by the caller, not by a file
   std::atomic<bool> cancelled = false;
   snugfit::Result result;
   bool result_is_current = false;  // neither the problem nor the options have changed since

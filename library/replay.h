@@ -9,8 +9,9 @@
 
 namespace snugfit {
 
-// Writes Snugfit's JSON, with the options that decide the plan. The file is replaced whole or not at all. Throws
-// InvalidProblem, FileError, or std::invalid_argument for a name that is not UTF-8.
+// Writes Snugfit's JSON, with the options that decide the plan. A file is replaced whole or not at all, and only
+// if it is empty or such a problem itself. Throws InvalidProblem, FileError, or std::invalid_argument for a name that
+// is not UTF-8.
 void dump(const std::string& path, const Problem& problem, const Options& options = {});
 
 struct Loaded {

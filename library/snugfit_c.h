@@ -59,6 +59,8 @@ snugfit_error snugfit_set_names(snugfit_solver* solver, const char* const* names
 snugfit_error snugfit_set_alignments(snugfit_solver* solver, const int64_t* alignments);
 snugfit_error snugfit_set_pins(snugfit_solver* solver, const int64_t* offsets);
 snugfit_error snugfit_set_hints(snugfit_solver* solver, const int64_t* offsets);
+/* The pools that the hints are for, such as the last result's. */
+snugfit_error snugfit_set_hint_pools(snugfit_solver* solver, const int32_t* pools);
 /* From lower until upper, the buffer holds only its bytes from low until high. */
 snugfit_error snugfit_add_gap(snugfit_solver* solver, size_t buffer, int64_t lower, int64_t upper, int64_t low,
                               int64_t high);
@@ -124,9 +126,10 @@ snugfit_error snugfit_check(snugfit_solver* solver, const int64_t* offsets, cons
 
 /* Files, in builds with SNUGFIT_FILES. */
 
-/* Writes the problem and the options, for `snugfit solve PATH` to replay. */
+/* Writes the problem and the options, for `snugfit solve PATH` to replay. Replaces only a file of that kind. */
 snugfit_error snugfit_dump(snugfit_solver* solver, const char* path);
-/* Replaces the problem, and the options that a file can carry. */
+/* Replaces the problem, and the options that a file can carry, so set your own afterwards. A capacity that was set
+ * before still holds, unless the file's is lower. */
 snugfit_error snugfit_load(snugfit_solver* solver, const char* path);
 
 #ifdef __cplusplus

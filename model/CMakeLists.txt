@@ -6,6 +6,7 @@ snugfit_library(
     budget.cpp
     eviction.cpp
     flexible_solver.cpp
+    hinted_plan.cpp
     joint_search.cpp
     pair_annealing.cpp
     pair_search.cpp

@@ -36,11 +36,12 @@ AssignedSolver::AssignedSolver(const Problem& problem, std::vector<PoolIndex> po
   }
 }
 
-void AssignedSolver::offer(std::span<const Bytes> offsets) {
+void AssignedSolver::start_from(std::span<const Bytes> offsets) {
+  if (members_.empty()) solvers_[0].start_from({offsets.begin(), offsets.end()});
   for (std::size_t pool = 0; pool < members_.size(); ++pool) {
     std::vector<Bytes> plan;
     for (const std::size_t buffer : members_[pool]) plan.push_back(offsets[buffer]);
-    if (std::ranges::count(plan, kNoOffset) == 0) solvers_[pool].offer(std::move(plan));
+    if (std::ranges::count(plan, kNoOffset) == 0) solvers_[pool].start_from(std::move(plan));
   }
 }
 
@@ -86,8 +87,21 @@ void AssignedSolver::lower_peaks(Term term, bool fit_only, Budget& budget) {
              [&](PoolSolver& pool, Budget& share) { pool.lower_peak(goal(), share, report_for(pool)); });
 }
 
+// If the largest stays as it was, the other pools have come down for nothing, and may not cost more for it.
+void AssignedSolver::lower_largest_peak(Budget& budget) {
+  const Bytes largest = standing_of(Term::kMaxPeak, false).value;
+  std::vector<std::vector<Bytes>> plans;
+  if (std::ranges::count(problem_.objective, Term::kReuseCost) > 0) {
+    for (PoolSolver& pool : solvers_) plans.push_back(pool.plan());
+  }
+  lower_peaks(Term::kMaxPeak, false, budget);
+  if (standing_of(Term::kMaxPeak, false).value < largest) return;
+  for (std::size_t pool = 0; pool < plans.size(); ++pool) solvers_[pool].take_if_cheaper(std::move(plans[pool]));
+}
+
 void AssignedSolver::lower_term(Term term, Budget& budget) {
-  if (is_peak(term)) lower_peaks(term, false, budget);
+  if (term == Term::kTotalPeak) lower_peaks(term, false, budget);
+  if (term == Term::kMaxPeak) lower_largest_peak(budget);
   if (term != Term::kReuseCost) return;
   const auto settled = [](const PoolSolver& pool) { return pool.cost() == pool.cost_bound(); };
   take_turns(budget, settled, [&](PoolSolver& pool, Budget& share) { pool.lower_cost(share, report_for(pool)); });

@@ -19,8 +19,8 @@ class AssignedSolver {
   // `pools` is empty if the problem has only one. `limit` is a capacity for every pool.
   AssignedSolver(const Problem& problem, std::vector<PoolIndex> pools, std::optional<Bytes> limit);
 
-  // A valid plan to start from, for each pool in which no offset is kNoOffset.
-  void offer(std::span<const Bytes> offsets);
+  // A valid plan, for each pool in which no offset is kNoOffset. The result is no worse.
+  void start_from(std::span<const Bytes> offsets);
   // What is known without any search.
   [[nodiscard]] Result bounds() const;
   // Once only. The plan is not yet checked, and the spill is left at 0.
@@ -31,6 +31,7 @@ class AssignedSolver {
   void take_turns(Budget& budget, Settled settled, Step step);
   [[nodiscard]] Report report_for(const PoolSolver& pool) const;
   void lower_peaks(Term term, bool fit_only, Budget& budget);
+  void lower_largest_peak(Budget& budget);
   void lower_term(Term term, Budget& budget);
   void hold(Term term);
   [[nodiscard]] TermResult standing_of(Term term, bool earlier_terms_proved) const;

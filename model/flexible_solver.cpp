@@ -10,6 +10,7 @@
 #include "core/subproblem.h"
 #include "model/assigned_solver.h"
 #include "model/assignment.h"
+#include "model/hinted_plan.h"
 #include "model/joint_search.h"
 #include "model/pool_filler.h"
 
@@ -43,13 +44,13 @@ class FlexibleSolver {
     if (refuted_) return without_plan();
     proved_ = floor_ = *floor;
 
-    if (preferred.status != Status::kInfeasible) evaluate(assignments_.all(0), {}, budget_.share(4, first_effort()));
-    search();
-    if (!best_) return without_plan();
-    if (best_->status != Status::kOptimal && best_scores() != proved_ && !budget_.exhausted()) {
-      evaluate(Ranks(best_ranks_), std::vector(best_->offsets), budget_.share(1));
-    }
-    return with_plan();
+    budget_.attempt([&] {
+      begin(preferred.status != Status::kInfeasible);
+      search();
+      if (best_) lower_later_terms();
+    });
+    joint_.reset();
+    return best_ ? with_plan() : without_plan();
   }
 
  private:
@@ -60,8 +61,10 @@ class FlexibleSolver {
 
   void keep_if_best(const Result& result, const Ranks& ranks) {
     if (!result.has_plan() || (best_ && scores_of(result, &TermResult::value) > best_scores())) return;
-    best_ = result;
-    best_ranks_ = ranks;
+    // Copied first, so that running out of memory cannot leave half of it.
+    auto copy = std::pair(result, ranks);
+    best_ = std::move(copy.first);
+    best_ranks_ = std::move(copy.second);
     report_best();
   }
 
@@ -75,7 +78,7 @@ class FlexibleSolver {
   Result evaluate(const Ranks& ranks, std::span<const Bytes> start, Budget budget) {
     budget.spend_on_lowering(problem_);
     AssignedSolver solver(problem_, assignments_.pools_of(ranks), assignments_.limit);
-    if (!start.empty()) solver.offer(start);
+    if (!start.empty()) solver.start_from(start);
     Result result =
         solver.solve(assignments_.objective, budget, report_ ? [this](Progress) { report_best(); } : Report());
     for (TermResult& standing : result.objective) {
@@ -165,22 +168,22 @@ class FlexibleSolver {
     refuted_ = !best_ && !open;
   }
 
-  void adopt(JointSearch::Finding plan, Budget& budget) {
+  void adopt(const Ranks& ranks, std::vector<Bytes> offsets, Budget& budget) {
     budget.spend_on_lowering(problem_);
-    Result result = assignments_.pool_bounds(plan.ranks);
+    Result result = assignments_.pool_bounds(ranks);
     result.status = Status::kFeasible;
-    result.pools = assignments_.pools_of(plan.ranks);
-    result.offsets = std::move(plan.offsets);
+    result.pools = assignments_.pools_of(ranks);
+    result.offsets = std::move(offsets);
     const CheckResult measured = check(problem_, result.offsets, assignments_.limit, result.pools);
     result.peak = measured.peak;
     for (const Term term : terms_) result.objective.push_back({term, measured.values[term]});
-    keep_if_best(result, plan.ranks);
+    keep_if_best(result, ranks);
   }
 
   // Asks for a plan that is better in the first term that is not yet proved, until there is none.
-  void try_joint_search(Budget budget) {
+  void try_joint_search(Budget budget, bool (FlexibleSolver::*settled)() const) {
     using Verdict = learning::Learner::Verdict;
-    while (!pools_are_settled() && joint_->applies() && !budget.exhausted()) {
+    while (!(this->*settled)() && joint_->applies() && !budget.exhausted()) {
       Scores most = best_ ? best_scores() : Scores();
       if (best_) {
         most.erase(std::ranges::mismatch(most, proved_).in1 + 1, most.end());
@@ -188,7 +191,7 @@ class FlexibleSolver {
       }
       JointSearch::Finding finding = joint_->run(most, budget);
       if (finding.verdict == Verdict::kSolved) {
-        adopt(std::move(finding), budget);
+        adopt(finding.ranks, std::move(finding.offsets), budget);
       } else if (finding.verdict == Verdict::kRefuted && best_) {
         ++most.back();
         most.insert(most.end(), floor_.begin() + std::ssize(most), floor_.end());
@@ -206,18 +209,37 @@ class FlexibleSolver {
            std::ranges::all_of(groups_, prefers);
   }
 
+  [[nodiscard]] bool pools_are_proved() const {
+    return best_ ? best_scores() == proved_ || pools_are_forced() : refuted_;
+  }
+
+  // The fillings aim at the spill alone, so the rounds end once that is the least.
   [[nodiscard]] bool pools_are_settled() const {
-    if (!best_) return refuted_;
-    if (best_scores() == proved_ || pools_are_forced()) return true;
-    return leads(Term::kSpill) && !has_few_choices() && best_scores()[leading_] == proved_[leading_];
+    return pools_are_proved() ||
+           (best_ && leads(Term::kSpill) && !has_few_choices() && best_scores()[leading_] == proved_[leading_]);
   }
 
   // Among many choices the fillings gain far more. Among few, enumeration adds the engine's strength at packing.
   void try_exact_searches(Budget& budget, Ticks effort) {
     if (!joint_) joint_.emplace(assignments_, budget);
     const bool joint = joint_->applies();
-    if (joint) try_joint_search(has_few_choices() ? budget.share(1, 4 * effort) : budget.share(4, effort / 4));
+    if (joint) {
+      try_joint_search(has_few_choices() ? budget.share(1, 4 * effort) : budget.share(4, effort / 4),
+                       &FlexibleSolver::pools_are_settled);
+    }
     if (has_few_choices() && !pools_are_settled()) try_enumeration(budget.share(1, joint ? effort / 4 : effort));
+  }
+
+  // With the hints in their own pools, and then with every group in the pool that it prefers.
+  void begin(bool preferred_may_fit) {
+    const Ranks hinted = hinted_ranks(problem_, assignments_.choices);
+    const std::optional<HintedPlan> plan = hinted_plan(problem_, assignments_.pools_of(hinted), assignments_.limit);
+    const bool is_preferred = hinted == assignments_.all(0);
+    if (plan && plan->fits) adopt(hinted, plan->offsets, budget_);
+    if (!is_preferred || preferred_may_fit) {
+      evaluate(hinted, plan ? plan->offsets : std::span<const Bytes>(), budget_.share(4, first_effort()));
+    }
+    if (!is_preferred && preferred_may_fit) evaluate(assignments_.all(0), {}, budget_.share(4, first_effort()));
   }
 
   void search() {
@@ -236,6 +258,16 @@ class FlexibleSolver {
     }
   }
 
+  // First in the pools of the best plan, and then in any others that spill as little.
+  void lower_later_terms() {
+    if (best_->status != Status::kOptimal && best_scores() != proved_ && !budget_.exhausted()) {
+      evaluate(Ranks(best_ranks_), std::vector(best_->offsets), budget_.share(1));
+    }
+    if (!pools_are_settled() || pools_are_proved() || budget_.exhausted()) return;
+    if (!joint_) joint_.emplace(assignments_, budget_);
+    try_joint_search(budget_.share(1), &FlexibleSolver::pools_are_proved);
+  }
+
   Result without_plan() {
     root_.status = refuted_ ? Status::kInfeasible : Status::kUnknown;
     root_.stop = budget_.stop(refuted_);
@@ -243,7 +275,6 @@ class FlexibleSolver {
   }
 
   Result with_plan() {
-    const bool finished = pools_are_settled() && (best_->status == Status::kOptimal || best_scores() == proved_);
     if (pools_are_forced()) proved_ = std::max(proved_, each_raised(scores_of(*best_, &TermResult::bound), floor_));
     Result result = std::move(*best_);
     bool optimal = true;
@@ -253,7 +284,7 @@ class FlexibleSolver {
       optimal = optimal && standing.value == standing.bound;
     }
     result.status = optimal ? Status::kOptimal : Status::kFeasible;
-    result.stop = budget_.stop(finished);
+    result.stop = budget_.stop(optimal);
     result.lower_bound = leads(Term::kTotalPeak) ? result.objective[leading_].bound : root_.lower_bound;
     for (PoolIndex pool = 0; pool < problem_.pool_count(); ++pool) {
       result.by_pool[pool].lower_bound = root_.by_pool[pool].lower_bound;

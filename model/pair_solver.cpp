@@ -198,11 +198,12 @@ class PairSolver {
 
 }  // namespace
 
+bool has_few_enough_pairs(const Instance& instance) { return meetings_in(instance) <= kMostMeetings; }
+
 std::optional<PairStanding> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start,
                                         const PairJob& job, Budget& budget) {
   std::optional<PairGraph> whole = conflict_graph(lowered.instance, job.capacity, kFewMeetings);
-  // No limit is to blame for more pairs than any would pay for.
-  if (!whole && meetings_in(lowered.instance) <= kMostMeetings) {
+  if (!whole && has_few_enough_pairs(lowered.instance)) {
     const std::int64_t affordable = budget.expected_left(kMostMeetings * kLeastEffortALink) / kLeastEffortALink;
     whole = conflict_graph(lowered.instance, job.capacity, affordable);
   }

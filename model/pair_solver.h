@@ -18,6 +18,9 @@ struct PairJob {
   std::function<void(Cost best)> on_round{};  // also called during a long round, from one thread at a time
 };
 
+// If not, no budget would do to list them.
+[[nodiscard]] bool has_few_enough_pairs(const Instance& instance);
+
 // `start` must be valid but for the capacity. Nothing if there are too many pairs to list within the budget.
 [[nodiscard]] std::optional<PairStanding> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start,
                                                       const PairJob& job, Budget& budget);

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/bounds.h"
 #include "core/sections.h"
 #include "model/pair_solver.h"
 
@@ -49,8 +50,15 @@ void PoolSolver::adopt(std::vector<Bytes> plan) {
   cost_ = cost_of(plan_);
 }
 
-void PoolSolver::offer(std::vector<Bytes> plan) {
-  if (peak_ == kSky || peak_of(plan) < peak_) adopt(std::move(plan));
+// The engine may now never run, so its first bound is taken here.
+void PoolSolver::start_from(std::vector<Bytes> plan) {
+  adopt(std::move(plan));
+  if (peak_ == lower_bound_ || lowered_.tightened || lowered_.instance.blocks.empty()) return;
+  lower_bound_ = std::max(lower_bound_, lower_bound_of(lowered_.instance) * lowered_.unit);
+}
+
+void PoolSolver::take_if_cheaper(std::vector<Bytes> plan) {
+  if (cost_of(plan) < cost_) adopt(std::move(plan));
 }
 
 bool PoolSolver::peak_settled(Bytes goal) const {
@@ -86,7 +94,8 @@ Bytes PoolSolver::run_engine(Lowered& lowered, Bytes goal, Budget& budget, const
   }
   if (peak_ != kSky) lowered.instance.hint = lower_plan(lowered, plan_);
   const Outcome outcome = budget.solve(std::move(lowered.instance), job);
-  offer(lift(problem_, lowered, outcome.standing.offsets));
+  std::vector<Bytes> plan = lift(problem_, lowered, outcome.standing.offsets);
+  if (peak_of(plan) < peak_) adopt(std::move(plan));
   const Height bound = outcome.standing.lower_bound;
   return lowered.tightened || bound == job.least_peak ? 0 : bound * unit;
 }
@@ -143,7 +152,9 @@ void PoolSolver::lower_peak(Bytes goal, Budget& budget, const Report& report) {
   const auto run = [&](Lowered& lowered, Bytes& bound) {
     engine_suffices = !lowered.tightened;
     // Pairs can be listed only for so many buffers.
-    Budget share = budget.share(lowered.tightened && problem_.buffers() < 20'000 ? 2 : 1);
+    const bool pairs_follow =
+        lowered.tightened && problem_.buffers() < 20'000 && has_few_enough_pairs(lowered.instance);
+    Budget share = budget.share(pairs_follow ? 2 : 1);
     const Bytes proved = run_engine(lowered, goal, share, report);
     bound = std::max(bound, proved);
   };
@@ -177,8 +188,7 @@ bool PoolSolver::avoid_penalties(std::size_t penalties, Budget budget, const Rep
     cost_bound_ = std::max(cost_bound_, lowered_.unavoidable_cost + lowered_.penalties[penalties - 1].cost);
   }
   if (standing.peak > capacity) return false;
-  std::vector<Bytes> plan = lift(problem_, apart, standing.offsets);
-  if (cost_of(plan) < cost_) adopt(std::move(plan));
+  take_if_cheaper(lift(problem_, apart, standing.offsets));
   return true;
 }
 
@@ -191,7 +201,7 @@ bool PoolSolver::trade_penalties(Budget budget, const Report& report) {
   if (report) job.on_round = [&](Cost cost) { report(with_cost(std::min(cost_, lowered_.unavoidable_cost + cost))); };
   const std::optional<PairStanding> found = solve_pairs(problem_, exact, lower_plan(exact, plan_), job, budget);
   if (!found) return false;
-  adopt(lift(problem_, exact, found->offsets));
+  take_if_cheaper(lift(problem_, exact, found->offsets));
   cost_bound_ = std::max(cost_bound_, lowered_.unavoidable_cost + found->bound);
   return true;
 }

@@ -24,8 +24,9 @@ class PoolSolver {
   void hold_peak(Bytes ceiling) { ceiling_ = std::min(ceiling_, ceiling); }
   void hold_cost() { cost_held_ = !lowered_.penalties.empty(); }
 
-  // Takes a valid plan if it is the first, or lower.
-  void offer(std::vector<Bytes> plan);
+  // Each takes a valid plan. The first comes before any search.
+  void start_from(std::vector<Bytes> plan);
+  void take_if_cheaper(std::vector<Bytes> plan);
 
   [[nodiscard]] const Contradiction& contradiction() const { return lowered_.contradiction; }
   [[nodiscard]] bool fits() const { return peak_ <= ceiling_; }

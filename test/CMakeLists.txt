@@ -13,6 +13,7 @@ snugfit_executable(
     device_test.cpp
     engine_test.cpp
     faults_test.cpp
+    hints_test.cpp
     json_test.cpp
     learner_test.cpp
     minimalloc_test.cpp
@@ -29,6 +30,8 @@ snugfit_executable(
     skeleton_test.cpp
     sort_test.cpp
     soundness_test.cpp
+    stops_test.cpp
+    summary_test.cpp
     tool_commands_test.cpp
     validate_test.cpp
   DEPENDS snugfit_api snugfit_io fmt::fmt TBB::tbb nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main
@@ -42,6 +45,8 @@ target_compile_definitions(snugfit_tests PRIVATE SNUGFIT_SOURCE_DIR="${PROJECT_S
 
 target_link_libraries(snugfit_tests PRIVATE snugfit_compare)
 target_link_libraries(snugfit_tests PRIVATE snugfit_c)
+target_sources(snugfit_tests PRIVATE ../cli/summary_json.cpp ../cli/summary_text.cpp)
+target_link_libraries(snugfit_tests PRIVATE snugfit_program)
 
 # scripts/test-packages builds it outside the checkout. Here it only gives the linters its flags.
 add_executable(snugfit_consumer EXCLUDE_FROM_ALL consumer/plans.cpp)

@@ -75,6 +75,30 @@ TEST_F(CApi, SpillsToTheSecondPool) {
   EXPECT_EQ(Column(result.offsets, result.offsets + 2), (Column{2, 12}));
 }
 
+TEST_F(CApi, StartsFromHintsInTheirPools) {
+  set({0, 0}, {1, 1}, {8, 8});
+  snugfit_add_pool(solver_, "sram", 8, 0, 1);
+  snugfit_add_pool(solver_, "dram", 100, 0, 1);
+  for (const std::size_t buffer : {0, 1}) snugfit_allow_pools(solver_, buffer, 2, std::array{0, 1}.data());
+  for (const std::array<std::int32_t, 2> pools : {std::array{0, 1}, std::array{1, 0}}) {
+    snugfit_set_hints(solver_, Column{0, 0}.data());
+    snugfit_set_hint_pools(solver_, pools.data());
+    EXPECT_EQ(solve().pools[0], pools[0]);
+  }
+}
+
+TEST_F(CApi, ALoadKeepsTheCallersCapacityAndYieldsToLaterOptions) {
+  ScratchFolder folder;
+  const std::string path = folder.write("problem.json", R"({"snugfit": 1, "options": {"seed": 5, "capacity": 100},
+      "buffers": [{"id": "a", "live": [0, 1], "size": 8}]})");
+  snugfit_set_option(solver_, "capacity", 7);
+  ASSERT_EQ(snugfit_load(solver_, path.c_str()), SNUGFIT_OK);
+  EXPECT_EQ(solve().status, SNUGFIT_INFEASIBLE);
+  snugfit_set_option(solver_, "seed", 0);
+  ASSERT_EQ(snugfit_dump(solver_, path.c_str()), SNUGFIT_OK);
+  EXPECT_EQ(folder.read("problem.json").find("seed"), std::string::npos);
+}
+
 TEST_F(CApi, ExplainsOnlyTheCurrentResult) {
   set({0, 0}, {1, 1}, {8, 4});
   snugfit_set_option(solver_, "capacity", 9);

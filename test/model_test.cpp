@@ -242,8 +242,8 @@ Problem crowded_problem() {
   return problem;
 }
 
-// Returns the first term, as it stands after the least work and after some.
-std::pair<TermResult, TermResult> expect_same_plan_on_more_threads(const Problem& problem) {
+// Returns the first term, as it stands after the least work and after some, much of which `method` does.
+std::pair<TermResult, TermResult> expect_same_plan_on_more_threads(const Problem& problem, std::string_view method) {
   Options options;
   options.work_limit = 1;
   const Result hasty = solve(problem, options);
@@ -254,6 +254,9 @@ std::pair<TermResult, TermResult> expect_same_plan_on_more_threads(const Problem
   const Result together = solve(problem, options);
   EXPECT_EQ(alone.offsets, together.offsets);
   EXPECT_EQ(alone.pools, together.pools);
+  EXPECT_EQ(alone.stats.parallelism(), together.stats.parallelism());
+  const auto gains = std::ranges::find(alone.stats.methods, method, &MethodStats::name);
+  EXPECT_TRUE(gains != alone.stats.methods.end() && gains->gains > 0 && gains->work() > 0);
   return {hasty.objective.at(0), alone.objective.at(0)};
 }
 
@@ -261,7 +264,7 @@ TEST(Reuse, SearchLowersTheCostReproducibly) {
   Problem problem = crowded_problem();
   problem.pools = {{.capacity = solve(problem).peak * 5 / 4}};
   for (std::size_t b = 0; b < 4000; ++b) problem.penalties.push_back({b % 200, (b + 1 + b / 200) % 200});
-  const auto [hasty, patient] = expect_same_plan_on_more_threads(problem);
+  const auto [hasty, patient] = expect_same_plan_on_more_threads(problem, "annealing");
   EXPECT_LT(patient.value, hasty.value / 2);
 }
 
@@ -294,7 +297,7 @@ TEST(Flexible, SpillsLittleMoreThanItMust) {
   Problem problem = crowded_problem();
   problem.pools = {{.capacity = solve(problem).peak / 2}, {}};
   problem.allowed_pools.assign(problem.buffers(), {0, 1});
-  const auto [hasty, patient] = expect_same_plan_on_more_threads(problem);
+  const auto [hasty, patient] = expect_same_plan_on_more_threads(problem, "eviction");
   EXPECT_LT(patient.value, hasty.value);
   EXPECT_LT(patient.value, patient.bound * 5 / 4);
 }
