@@ -114,7 +114,7 @@ std::string SolveSummary::text() const {
       text += line(label, escape_controls(sentence));
   }
   text += buffers_line(problem);
-  if (pinned() > 0) text += line("pinned", group_digits(pinned()) + " of them, at the offsets that the problem gives");
+  if (pinned() > 0) text += line("pinned", group_digits(pinned()) + " of them; --free-pins lets them move");
   text += line("time", describe_seconds(seconds));
   return stats ? text + stats_table(result) : text;
 }

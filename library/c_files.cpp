@@ -17,7 +17,7 @@ snugfit_error snugfit_dump(snugfit_solver* solver, const char* path) {
 
 snugfit_error snugfit_load(snugfit_solver* solver, const char* path) {
   return snugfit::change(solver, [=] {
-    snugfit::Loaded loaded = snugfit::load(required(path, "path"));
+    snugfit::Loaded loaded = snugfit::load(required(path, "path"), solver->reading);
     if (const auto stated = solver->stated_capacity) {
       loaded.options.capacity = std::min(*stated, loaded.options.capacity.value_or(*stated));
     }

@@ -51,6 +51,10 @@ void set_option(snugfit_solver& solver, std::string_view name, std::int64_t valu
     options.seed = static_cast<std::uint64_t>(value);
   } else if (name == "device") {
     options.device = static_cast<Device>(within(0, static_cast<int>(Device::kGpu)));
+  } else if (name == "upper") {
+    solver.reading.upper = static_cast<UpperBound>(within(0, static_cast<int>(UpperBound::kInclusive)));
+  } else if (name == "free_pins") {
+    solver.reading.free_pins = within(0, 1) == 1;
   } else {
     bool& setting = name == "minimize" ? options.minimize : require_rule(options.rules, name, "an option");
     setting = within(0, 1) == 1;

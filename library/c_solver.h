@@ -7,12 +7,14 @@
 #include <string>
 
 #include "api/explain.h"
+#include "io/read_options.h"
 #include "library/snugfit_c.h"
 
 struct snugfit_solver {  // NOLINT(readability-identifier-naming)
   snugfit::Problem problem;
   snugfit::Options options;
   std::optional<snugfit::Bytes> stated_capacity;  // by the caller, not by a file
+  snugfit::ReadOptions reading;
   std::atomic<bool> cancelled = false;
   snugfit::Result result;
   bool result_is_current = false;  // neither the problem nor the options have changed since

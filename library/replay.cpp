@@ -14,12 +14,7 @@ namespace {
 bool may_replace(const std::string& path) {
   std::error_code no_regular_file;
   if (std::filesystem::file_size(path, no_regular_file) == 0 || no_regular_file) return true;
-  try {
-    Notes notes;
-    return read_problem(path, notes).format == Format::kNative;
-  } catch (const FileError&) {
-    return false;
-  }
+  return InputFile(path).peek().find(R"("snugfit":)") != std::string_view::npos;
 }
 
 }  // namespace
@@ -34,9 +29,9 @@ void dump(const std::string& path, const Problem& problem, const Options& option
   output.commit();
 }
 
-Loaded load(const std::string& path) {
+Loaded load(const std::string& path, const ReadOptions& reading) {
   Notes notes;
-  ProblemFile file = read_problem(path, notes);
+  ProblemFile file = read_problem(path, notes, std::nullopt, reading);
   return {std::move(file.problem), file.options.under(Options()), std::move(notes)};
 }
 

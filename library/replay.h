@@ -6,6 +6,7 @@
 
 #include "api/solve.h"
 #include "io/file_error.h"
+#include "io/read_options.h"
 
 namespace snugfit {
 
@@ -21,6 +22,6 @@ struct Loaded {
 };
 
 // Reads any format that the command does. Throws FileError.
-[[nodiscard]] Loaded load(const std::string& path);
+[[nodiscard]] Loaded load(const std::string& path, const ReadOptions& reading = {});
 
 }  // namespace snugfit

@@ -80,7 +80,8 @@ snugfit_error snugfit_add_objective(snugfit_solver* solver, const char* term);
 /* The options. */
 
 /* "capacity", "work_limit" and "time_limit_us", which may be SNUGFIT_NONE; "threads"; "seed"; "device" (0 for auto, 1
- * for the CPU, 2 for the GPU); and, as 0 or 1, "minimize" and the search rules, such as "dominance". */
+ * for the CPU, 2 for the GPU); and, as 0 or 1, "minimize" and the search rules, such as "dominance". For snugfit_load:
+ * "upper" (1 if a CSV column of that title is exclusive, 2 if it is inclusive) and, as 0 or 1, "free_pins". */
 snugfit_error snugfit_set_option(snugfit_solver* solver, const char* name, int64_t value);
 
 /* Called from any of the solver's threads, one call at a time. Returning other than 0 cancels. */

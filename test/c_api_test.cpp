@@ -99,6 +99,16 @@ TEST_F(CApi, ALoadKeepsTheCallersCapacityAndYieldsToLaterOptions) {
   EXPECT_EQ(folder.read("problem.json").find("seed"), std::string::npos);
 }
 
+TEST_F(CApi, ALoadTakesWhatAFileCannotSay) {
+  ScratchFolder folder;
+  const std::string path = folder.write("problem.csv", "id,lower,upper,size,offset\na,0,1,8,0\nb,1,1,8,16\n");
+  EXPECT_EQ(snugfit_load(solver_, path.c_str()), SNUGFIT_FILE_ERROR);
+  snugfit_set_option(solver_, "upper", 2);
+  snugfit_set_option(solver_, "free_pins", 1);
+  ASSERT_EQ(snugfit_load(solver_, path.c_str()), SNUGFIT_OK);
+  EXPECT_EQ(solve().peak, 16);
+}
+
 TEST_F(CApi, ExplainsOnlyTheCurrentResult) {
   set({0, 0}, {1, 1}, {8, 4});
   snugfit_set_option(solver_, "capacity", 9);

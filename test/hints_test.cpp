@@ -67,10 +67,10 @@ TEST(Hints, MayUseMoreExclusionsThanTheSearchDoes) {
   EXPECT_EQ(solve(problem, options).offsets, problem.hint);
 }
 
-// One pool could be far lower, but pays nothing only in a packing that is hard to find again. The other is as high, and
+// One pool could be far lower, but pays little only in a packing that is hard to find again. The other is as high, and
 // its bound does not show that it must be: the pin leaves a hole that nothing fits.
 TEST(Hints, KeepTheirCostWhereTheLargestPeakCannotFall) {
-  const Generated packed = generate({Shape::kPlanted, 100, 1});
+  const Generated packed = generate({Shape::kPlanted, 400, 1});
   const Bytes height = packed.optimum.value_or(0);
   Problem problem;
   for (std::size_t a = 0; a < packed.problem.buffers(); ++a) {
@@ -78,7 +78,8 @@ TEST(Hints, KeepTheirCostWhereTheLargestPeakCannotFall) {
                2 * packed.witness[a]);
     for (std::size_t b = 0; b < a; ++b) {
       const Time start = std::max(packed.problem.lower[a], packed.problem.lower[b]);
-      if (start < std::min(packed.problem.upper[a], packed.problem.upper[b])) problem.penalties.push_back({a, b});
+      const bool packed_apart = start < std::min(packed.problem.upper[a], packed.problem.upper[b]);
+      if (packed_apart || (a + b) % 97 == 0) problem.penalties.push_back({a, b});
     }
   }
   problem.allowed_pools.assign(problem.buffers(), {0});

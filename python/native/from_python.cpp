@@ -306,6 +306,13 @@ Options options_of(const nb::dict& keywords) {
   return options;
 }
 
+UpperBound upper_bound_of(nb::handle value) {
+  if (value.is_none()) return UpperBound::kUnstated;
+  return enum_of<bool>(value, "upper", std::array{"exclusive", "inclusive"}, "inclusive or exclusive")
+             ? UpperBound::kInclusive
+             : UpperBound::kExclusive;
+}
+
 Result verdict_of(nb::handle object) {
   Result result;
   result.status = enum_of<Status>(object.attr("status"), "status", kStatusNames, "a verdict");

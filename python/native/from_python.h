@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "api/solve.h"
+#include "io/read_options.h"
 
 namespace snugfit::python {
 
@@ -26,6 +27,7 @@ inline constexpr std::array kStatusNames{"optimal", "feasible", "infeasible", "u
 [[nodiscard]] Problem problem_of(nb::handle object);
 // Leaves `cancel` to the caller. The dictionary must outlive any solve that uses its `on_progress`.
 [[nodiscard]] Options options_of(const nb::dict& keywords);
+[[nodiscard]] UpperBound upper_bound_of(nb::handle value);
 // All but the plan, which is what explain() needs.
 [[nodiscard]] Result verdict_of(nb::handle object);
 

@@ -115,8 +115,9 @@ void dump_problem(const nb::bytes& path, nb::handle object, const nb::dict& keyw
   without_gil([&, name = path_of(path)] { dump(name, problem, options); });
 }
 
-nb::tuple load_problem(const nb::bytes& path) {
-  Loaded loaded = without_gil([name = path_of(path)] { return load(name); });
+nb::tuple load_problem(const nb::bytes& path, nb::handle upper, bool free_pins) {
+  const ReadOptions reading{upper_bound_of(upper), free_pins};
+  Loaded loaded = without_gil([&, name = path_of(path)] { return load(name, reading); });
   nb::list notes;
   for (const std::string& note : loaded.notes) notes.append(to_text(note));
   return nb::make_tuple(to_python(std::move(loaded.problem)), to_python(loaded.options), notes);
@@ -204,7 +205,7 @@ NB_MODULE(_core, module) {
   module.def("draw", draw);
   module.def("read_options", [](const nb::dict& keywords) { static_cast<void>(options_of(keywords)); });
   module.def("dump", dump_problem);
-  module.def("load", load_problem);
+  module.def("load", load_problem, "path"_a, "upper"_a.none(), "free_pins"_a);
 }
 
 }  // namespace snugfit::python

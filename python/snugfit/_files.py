@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from snugfit import _core
 from snugfit._problem import Alias, Gap, Penalty, Pool, Problem, options_for, split_keywords
@@ -15,9 +15,15 @@ if TYPE_CHECKING:
     from snugfit._solve import Keywords
 
 
-def load(path: str | os.PathLike[str]) -> Problem:
-    """Reads any format that the command does, with the options that the file carries. Raises `FileError`."""
-    fields, options, notes = _core.load(os.fsencode(path))
+def load(
+    path: str | os.PathLike[str], *, upper: Literal["inclusive", "exclusive"] | None = None, free_pins: bool = False
+) -> Problem:
+    """Reads any format that the command does, with the options that the file carries. Raises `FileError`.
+
+    `upper` says whether a buffer is still live at the time in a CSV column of that title. `free_pins` drops the pins,
+    such as an earlier plan's offsets.
+    """
+    fields, options, notes = _core.load(os.fsencode(path), upper, free_pins)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     for name, kind in (("gaps", Gap), ("pools", Pool), ("aliases", Alias), ("penalties", Penalty)):

@@ -200,6 +200,16 @@ def test_the_command_replays_a_dump(tmp_path):
     assert [entry["offset"] for entry in placements] == snugfit.solve(problem, **options).offsets.tolist()
 
 
+def test_load_takes_what_a_file_cannot_say(tmp_path):
+    path = tmp_path / "problem.csv"
+    path.write_text("id,lower,upper,size,offset\na,0,1,8,0\nb,1,1,8,16\n")
+    with pytest.raises(snugfit.FileError, match="inclusive"):
+        snugfit.load(path)
+    assert snugfit.solve(snugfit.load(path, upper="inclusive")).peak == 24
+    assert snugfit.solve(snugfit.load(path, upper="inclusive", free_pins=True)).peak == 16
+    assert snugfit.solve(snugfit.load(path, upper="exclusive", free_pins=True)).peak == 8
+
+
 def test_a_file_error_names_the_row(tmp_path):
     (tmp_path / "bad.csv").write_bytes(b"id,lower,upper,size\n\xff,0,1,-1\n")
     with pytest.raises(snugfit.FileError, match="row 2"):
