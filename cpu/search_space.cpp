@@ -12,12 +12,9 @@ namespace {
 
 constexpr std::int64_t kMostEntries = 64 * SearchSpace::kLargestTable;
 
-const Instance& require_room(const Instance& instance) {
-  if (SearchSpace::table_size(instance) > kMostEntries) throw std::bad_alloc();
-  return instance;
-}
-
+// The first of the large tables, so it checks that there is room for them all.
 Lists<Index> covering_blocks(const Instance& instance) {
+  if (SearchSpace::table_size(instance) > kMostEntries) throw std::bad_alloc();
   std::vector<std::uint64_t> widths(instance.size());
   std::ranges::transform(instance.blocks, widths.begin(), &Block::width);
   return list_by_section<Index>(instance.sections, instance.blocks, widths, [](Index b) { return b; });
@@ -54,7 +51,7 @@ std::int64_t SearchSpace::table_size(const Instance& instance) {
 }
 
 SearchSpace::SearchSpace(const Instance& searched)
-    : instance(require_room(searched)),
+    : instance(searched),
       grain(grain_of(instance)),
       plain(grain == 1 && instance.obstacles.empty()),
       load(sum_by_section(instance, [this](Index b) { return padded_size(b); })),
