@@ -12,6 +12,10 @@ namespace snugfit {
 [[nodiscard]] bool holds_formula(std::string_view text);
 // A formula after one apostrophe or more.
 [[nodiscard]] bool is_marked_formula(std::string_view text);
+// Without the apostrophe that csv_cell() adds.
+[[nodiscard]] inline std::string_view unmarked(std::string_view text) {
+  return text.substr(is_marked_formula(text) ? 1 : 0);
+}
 
 // Quoted where needed. A formula gets a leading apostrophe; so does a marked one, so that no two texts share a cell.
 [[nodiscard]] std::string csv_cell(std::string_view text);

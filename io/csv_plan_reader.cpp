@@ -49,8 +49,8 @@ void visit_plan_rows(CsvTable& table, const Problem& problem, PlanRow (*read)(co
     }
   }
   for (const auto& [id, row] : marked) {
-    const auto unmarked = has_bare_formula ? std::nullopt : matcher.find(id.substr(1));
-    visit(id, unmarked ? unmarked : matcher.find(id), row);
+    const auto buffer = has_bare_formula ? std::nullopt : matcher.find(unmarked(id));
+    visit(id, buffer ? buffer : matcher.find(id), row);
   }
 }
 

@@ -114,7 +114,8 @@ bool ends_with_total_of_times(const Problem& problem) {
   const std::span lower = std::span(problem.lower).first(problem.buffers() - 1);
   const std::span upper = std::span(problem.upper).first(problem.buffers() - 1);
   const auto add_up_to = [](std::span<const Time> times, std::uint64_t sum) {
-    return std::accumulate(times.begin(), times.end(), std::uint64_t{0}) == sum;
+    for (const Time time : times) sum -= static_cast<std::uint64_t>(time);  // may wrap
+    return sum == 0;
   };
   return (add_up_to(lower, problem.lower.back()) && add_up_to(upper, problem.upper.back())) ||
          (problem.lower.back() == std::ranges::min(lower) && problem.upper.back() == std::ranges::max(upper));
@@ -170,11 +171,9 @@ void unmark_formulas(Names& names) {
     has_marks |= is_marked_formula(names[buffer]);
   }
   if (!has_marks) return;
-  Names unmarked;
-  for (std::size_t buffer = 0; buffer < names.size(); ++buffer) {
-    unmarked.push_back(names[buffer].substr(is_marked_formula(names[buffer]) ? 1 : 0));
-  }
-  names = std::move(unmarked);
+  Names plain;
+  for (std::size_t buffer = 0; buffer < names.size(); ++buffer) plain.push_back(unmarked(names[buffer]));
+  names = std::move(plain);
 }
 
 void clip_gaps_to_lifetimes(Problem& problem) {

@@ -71,7 +71,7 @@ void CsvTable::require_unshifted_cells() {
 
 std::string CsvTable::id_cell() const {
   const std::string_view id = text(Column::kId);
-  if (header_.delimiter != ',' || holds_formula(id)) return csv_cell(id);
+  if (header_.delimiter != ',' || holds_formula(id)) return csv_cell(unmarked(id));
   return std::string(reader_.cell_as_written(*header_.position(Column::kId), ','));
 }
 

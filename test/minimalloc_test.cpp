@@ -72,6 +72,7 @@ TEST_F(MiniMalloc, SolvesWhatMiniMallocWouldMisreadOrPassOver) {
            {"id,lower,upper,size,gaps\na,0,2,10,0-1@0:2 1-2@8:10\nb,0,2,6,\n",
             "id,lower,upper,size,gaps,offset\na,0,2,10,0-1@0:2 1-2@8:10,0\nb,0,2,6,,2\n"},
            {"id,lower,upper,size\n=1+1,0,2,10\n", "id,lower,upper,size,offset\n\"'=1+1\",0,2,10,0\n"},
+           {"id;lower;upper;size\n'=a;0;2;10\n", "id,lower,upper,size,offset\n\"'=a\",0,2,10,0\n"},
            {"size;id;lower;upper\n10;a,b;0;2\n", "id,lower,upper,size,offset\n\"a,b\",0,2,10,0\n"}}) {
     folder_.write("in.csv", problem);
     EXPECT_EQ(run("--capacity=10 --input=in.csv --output=-").out, plan);
