@@ -6,13 +6,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection
-from functools import partial
+from collections.abc import Callable, Collection
+from functools import partial, wraps
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from snugfit._adapter import ModelError, Tensor, lay_out, needs_extra, problem_of, round_up
+from snugfit._solve import check
 
 with needs_extra("executorch"):
+    from executorch.exir import memory_planning
     from executorch.exir.memory_planning import MemoryAlgoResult, MemoryPlanningAlgorithmSuite, SpecAllocResult, greedy
     from executorch.exir.passes import MemoryPlanningPass
 
@@ -26,8 +29,8 @@ if TYPE_CHECKING:
 __all__ = ["memory_planning_pass", "snugfit_algorithm"]
 
 _DEFAULT_MEM_ID = 1
-# The verifier wants tensors that share bytes to name one memory object, and here that is the whole arena.
-_ARENA_OBJECT = 0
+# Tensors overlap in part, which no memory objects can express. A backend that goes by those then shares nothing.
+_NO_OBJECT = None
 
 
 def memory_planning_pass(options: Options | None = None, **arguments: Any) -> MemoryPlanningPass:  # noqa: ANN401
@@ -51,28 +54,49 @@ def snugfit_algorithm(  # noqa: PLR0913 - ExecuTorch's signature
     homes = {spec: _home_of(spec) for spec in specs}
     arenas = _owners_by_arena(homes)
 
-    # The bodies of conditions and loops are already planned, at the start of each arena.
-    sizes = list(getattr(graph_module, "input_mem_buffer_sizes", None) or [])
+    sizes = _sizes_of_bodies(graph_module)
     sizes += [0] * (max([_DEFAULT_MEM_ID, *arenas]) + 1 - len(sizes))
     places = {}
     theirs = None
     for mem_id, owners in arenas.items():
         start = round_up(sizes[mem_id], alignment)
-        layout = lay_out(problem_of(list(owners.values()), alignment), options or {})
+        problem = problem_of(list(owners.values()), alignment)
+        layout = lay_out(problem, options or {})
         offsets = [start + offset for offset in layout.offsets]
         sizes[mem_id] = start + layout.peak + extra_padding
         if layout.result.status != "optimal":
             theirs = theirs or greedy(alignment, specs, graph_module, graph_signature, extra_padding)
-            if theirs.bufsizes[mem_id] < sizes[mem_id]:
-                offsets = [theirs.spec_dict[owner].mem_offset for owner in owners]
-                sizes[mem_id] = theirs.bufsizes[mem_id]
+            rival = [theirs.spec_dict[owner].mem_offset for owner in owners]
+            # `greedy` starts right above the bodies, whether that is aligned or not.
+            if theirs.bufsizes[mem_id] < sizes[mem_id] and check(problem, rival):
+                offsets, sizes[mem_id] = rival, theirs.bufsizes[mem_id]
         places.update({owner: (mem_id, offset) for owner, offset in zip(owners, offsets, strict=True)})
 
     results = {}
     for spec, (owner, displacement) in homes.items():
         mem_id, offset = places[owner]
-        results[spec] = SpecAllocResult(mem_id, _ARENA_OBJECT, offset + displacement)
+        results[spec] = SpecAllocResult(mem_id, _NO_OBJECT, offset + displacement)
     return MemoryAlgoResult(results, sizes)
+
+
+def _sizes_of_bodies(graph_module: GraphModule) -> list[int]:
+    """The bodies of conditions and loops are already planned, at the start of each arena."""
+    return list(getattr(graph_module, "input_mem_buffer_sizes", None) or [])
+
+
+def _counting_bodies(total_sizes: Callable[..., list[int]]) -> Callable[..., list[int]]:
+    @wraps(total_sizes)
+    def counted(shared_objects: object, graph_module: GraphModule, *others: object) -> list[int]:
+        sizes = total_sizes(shared_objects, graph_module, *others)
+        return [*map(max, zip_longest(sizes, _sizes_of_bodies(graph_module), fillvalue=0))]
+
+    return counted
+
+
+# `greedy` leaves out an arena that only a body uses. A suite then refuses to compare it with a whole plan, or prefers
+# it for being smaller. An algorithm cannot reach the others in its suite, so `greedy` itself is mended.
+if hasattr(memory_planning, "_compute_total_sizes"):
+    memory_planning._compute_total_sizes = _counting_bodies(memory_planning._compute_total_sizes)
 
 
 def _home_of(spec: TensorSpec) -> tuple[TensorSpec, int]:

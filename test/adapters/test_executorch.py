@@ -8,7 +8,7 @@ import torchvision
 import transformers
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
 from executorch.exir import ExecutorchBackendConfig, to_edge_transform_and_lower
-from executorch.exir.memory_planning import Verifier, greedy
+from executorch.exir.memory_planning import MemoryPlanningAlgorithmSuite, Verifier, greedy
 from executorch.exir.passes import MemoryPlanningPass
 from executorch.exir.tensor import TensorSpec
 from executorch.runtime import Runtime
@@ -58,6 +58,26 @@ def test_a_worse_plan_gives_way_to_greedy(spoil_plans):
     spoil_plans(snugfit.executorch)
     specs = [spec(32, 0, 1), spec(16, 1, 2), spec(32, 2, 3)]
     assert place(specs) == place(specs, algorithm=greedy) == ([0, 48], [(1, 0), (1, 32), (1, 0)])
+
+
+def test_a_misaligned_plan_from_greedy_is_not_taken(spoil_plans):
+    spoil_plans(snugfit.executorch)
+    _, places = place([spec(128, 0, 1), spec(128, 2, 3)], alignment=128, reserved=[0, 64])
+    assert sorted(places) == [(1, 128), (1, 256)]
+
+
+@pytest.mark.parametrize("algorithms", [[snugfit_algorithm], [greedy, snugfit_algorithm], [snugfit_algorithm, greedy]])
+@pytest.mark.parametrize(("mem_id", "sizes"), [(1, [0, 48, 64]), (3, [0, 32, 64, 16])])
+def test_a_suite_keeps_the_arenas_that_only_a_body_uses(algorithms, mem_id, sizes):
+    module = SimpleNamespace(input_mem_buffer_sizes=[0, 32, 64])
+    assert MemoryPlanningAlgorithmSuite(algorithms)(16, [spec(16, 0, 1, mem_id)], module, None, 0) == sizes
+
+
+def test_tensors_that_are_live_together_name_no_common_memory_object():
+    specs = [spec(16, 0, 1), spec(16, 1, 2)]
+    MemoryPlanningAlgorithmSuite([snugfit_algorithm])(16, specs, SimpleNamespace(), None, 0)
+    assert [each.mem_obj_id for each in specs] == [None, None]
+    assert Verifier.mem_obj_id_match(*specs)
 
 
 class Encoder(torch.nn.Module):
