@@ -44,6 +44,11 @@ def test_a_worse_plan_gives_way_to_xla(spoil_plans):
     assert (planned.offsets, planned.peak, planned.saved) == ([0, 0], 1024, 0)
 
 
+def test_a_large_alignment_is_kept():
+    (planned,) = plan(dump({1: (0, 8), 2: (4096, 8), 3: (8192, 8)}, [(ALLOC, 1), (ALLOC, 2), (FREE, 1), (ALLOC, 3)]))
+    assert (planned.heap.alignment, planned.peak, sorted(set(planned.offsets))) == (4096, 4104, [0, 4096])
+
+
 def test_buffers_outside_the_trace_count_in_both_arenas(command, tmp_path):
     path = tmp_path / "a.hlo.pb"
     path.write_bytes(dump({9: (0, 16), 1: (128, 100), 2: (256, 60)}, [(ALLOC, 1), (FREE, 1), (ALLOC, 2)], size=400))

@@ -13,9 +13,6 @@ from snugfit._problem import Alias, Problem
 from snugfit._solve import check
 from snugfit.xla._proto import ALLOC, FREE, SHARE_WITH, buffer_assignment
 
-# Dumps do not state the alignment. Offsets that are all multiples of more than this are so by chance.
-_MAX_ALIGNMENT = 1024
-
 
 @dataclass(frozen=True)
 class Heap:
@@ -110,7 +107,9 @@ def _heap_of(
 ) -> Heap:
     start = min(places[buffer].offset for buffer in members)
     offsets = [places[buffer].offset - start for buffer in members]
-    alignment = gcd(_MAX_ALIGNMENT, *offsets)
+    # Dumps do not state the alignment, so it is the most that XLA's offsets allow.
+    common = gcd(*offsets)
+    alignment = common & -common or 1
     problem = problem_of(list(members.values()), alignment)
 
     position = {buffer: at for at, buffer in enumerate(members)}
