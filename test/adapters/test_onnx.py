@@ -1,5 +1,7 @@
 """Problems from ONNX models, against what ONNX Runtime computes."""
 
+import contextlib
+import itertools
 import json
 import os
 import signal
@@ -10,6 +12,8 @@ import onnx
 import onnxruntime
 import pytest
 from huggingface_hub import hf_hub_download
+from onnx_programs import LARGEST, random_model
+from onnxruntime.capi import onnxruntime_pybind11_state as runtime_errors
 
 import snugfit
 from snugfit.onnx import ModelError, problem
@@ -23,6 +27,31 @@ def parse(graph, opset=18, more=""):
 
 def rows(tensors):
     return dict(zip(tensors.names, zip(tensors.lower, tensors.upper, tensors.size, strict=True), strict=True))
+
+
+def sizes_of(tensors):
+    return dict(zip(tensors.names, tensors.size, strict=True))
+
+
+def runner(model):
+    """Runs the model in ONNX Runtime, and gives the bytes of each tensor that a node of its main graph makes."""
+    model = onnx.ModelProto.FromString(model.SerializeToString())
+    names = [name for node in model.graph.node for name in node.output if name]
+    del model.graph.output[:], model.graph.value_info[:]
+    model.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, names))
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level, options.intra_op_num_threads = 4, 1
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options, enable_fallback=0)
+    return lambda **feeds: {name: each.nbytes for name, each in zip(names, session.run(names, feeds), strict=True)}
+
+
+def ones_for(model):
+    kinds = {each.name: each.type.tensor_type for each in model.graph.input}
+    return {
+        name: np.ones([dim.dim_value for dim in kind.shape.dim], onnx.helper.tensor_dtype_to_np_dtype(kind.elem_type))
+        for name, kind in kinds.items()
+    }
 
 
 def together(tensors, first, second):
@@ -81,7 +110,7 @@ def test_shapes_that_take_arithmetic():
     assert rows(problem(model, dims={"n": 4}))["y"][2] == (2 * 12) ** 2 * 4
 
 
-def test_a_long_chain_of_shapes_takes_one_round(monkeypatch):
+def test_layers_that_repeat_are_inferred_once(monkeypatch):
     layers = "".join(
         f"s{at} = Shape (x{at})  t{at} = Div (s{at}, ones)  x{at + 1} = Reshape (x{at}, t{at})\n" for at in range(30)
     )
@@ -108,6 +137,216 @@ def test_shape_that_depends_on_the_data():
 
 
 @pytest.mark.parametrize(
+    ("opset", "inputs", "constants", "nodes", "size"),
+    [
+        (18, "float[1, 3, 100, 100] x", "float[4] s = {1, 1, 0.7, 0.7}", 'y = Resize (x, "", s)', 58_800),
+        (10, "float[1, 1, 10, 10] x", "float[4] s = {1, 1, 0.7, 0.9}", "y = Resize (x, s)", 252),
+        (7, "float[1, 1, 10, 30] x", "", "y = Upsample <scales = [1.0, 1.0, 1.3, 2.3]> (x)", 3588),
+        (
+            18,
+            "float[1, 1, 10, 30] x",
+            "int64[2] s = {7, 9}",
+            'y = Resize <axes = [-2, -1], keep_aspect_ratio_policy = "not_smaller"> (x, "", "", s)',
+            1200,
+        ),
+        (18, "", "float a = {0.1}, float b = {0.6}, float c = {0.1}", "y = Range (a, b, c)", 24),
+        (18, "float[6] x", f"int64[1] a = {{-1}}, int64[1] b = {{{2**63 - 1}}}", 'y = Slice (x, a, b, "", a)', 24),
+        (
+            18,
+            "float[1, 1, 5] x",
+            "",
+            'y = MaxPool <kernel_shape = [5], pads = [1, 0], auto_pad = "SAME_UPPER"> (x)',
+            20,
+        ),
+        (18, "float[1, 1, 3, 3] x, float[1, 2, 3, 3] w", "", "y = ConvTranspose <output_shape = [2, 3]> (x, w)", 48),
+        (18, "float[4, 1] x, float[5] slope", "", "y = PRelu (x, slope)", 80),
+        (18, "float[1, 2, 3] x, float[5, 3, 4] w", "", 'y = Einsum <equation = "bij, bjk -> bik"> (x, w)', 160),
+        (
+            18,
+            "float[1, 3, 5] x",
+            "int64[0] a = {}, int64[1] b = {0}",
+            "s = Squeeze (x, a)  t = Shape <end = 1> (s)  y = ConstantOfShape (t)",
+            12,
+        ),
+        (
+            18,
+            "float[300] x",
+            "",
+            "s = Shape (x)  t = Cast <to = 3> (s)  u = Cast <to = 7> (t)  y = ConstantOfShape (u)",
+            176,
+        ),
+    ],
+)
+def test_sizes_on_which_inference_differs_from_the_runtime(opset, inputs, constants, nodes, size):
+    model = parse(f"g ({inputs}) => (float y) <{constants}> {{ {nodes} }}", opset)
+    model.graph.output[0].ClearField("type")
+    assert sizes_of(problem(model))["y"] == runner(model)(**ones_for(model))["y"] == size
+
+
+def test_a_length_that_runtimes_round_differently_may_be_either():
+    model = parse("""g (float[100] x) => (float[?] y) <float[1] scale = {0.7}, int64[1] full = {72}> {
+      small = Resize (x, "", scale)  length = Shape (small)
+      missing = Sub (full, length)  y = ConstantOfShape (missing) }""")
+    sizes = sizes_of(problem(model))
+    assert (sizes["small"], sizes["y"]) == (70 * 4, (72 - 69) * 4)
+
+
+def test_a_logarithm_may_round_either_way():
+    model = parse("""g (float[8] x) => (float[?] y) <float two = {2}> {
+      s = Shape (x)  n = Cast <to = 1> (s)  a = Log (n)  b = Log (two)  c = Div (a, b)  d = Ceil (c)
+      bits = Cast <to = 7> (d)  y = ConstantOfShape (bits) }""")
+    assert sizes_of(problem(model))["y"] == 4 * 4
+
+
+PADDED = """g (float[100] x) => (int64[1, 100] y) <int64[2] full = {2, 100}> {
+  found = NonZero (x)
+  shape = Shape (found)
+  missing = Sub (full, shape)
+  padding = ConstantOfShape <value = int64[1] {-1}> (missing)
+  y = Concat <axis = 1> (found, padding) }"""
+
+
+def test_a_given_shape_is_only_the_largest():
+    model = parse(PADDED)
+    run = runner(model)
+    assert [run(x=np.float32(np.arange(100) < count))["padding"] for count in (0, 1, 100)] == [800, 792, 0]
+    sizes = sizes_of(problem(model, shapes={"found": [1, 100]}))
+    assert (sizes["found"], sizes["padding"], sizes["y"]) == (800, 800, 800)
+    assert sizes_of(problem(model, exact_shapes={"found": [1, 100]}))["padding"] == 0
+
+
+@pytest.mark.parametrize(
+    ("length", "keywords"), [("3", {}), ("3", {"shapes": {"found": [1, 100]}}), ("n", {"dims": {"n": 100}})]
+)
+def test_a_declared_length_does_not_fix_what_the_data_decides(length, keywords):
+    model = parse(PADDED.replace("100}>", f"100}}, int64[1, {length}] found>"))
+    sizes = sizes_of(problem(model, **keywords))
+    assert (sizes["found"], sizes["padding"]) == (800, 800)
+
+
+RUN_ERRORS = (runtime_errors.Fail, runtime_errors.InvalidArgument, runtime_errors.RuntimeException)
+
+
+def shortfalls(seed):
+    """Of the tensors that some run makes larger than planned. None if the model is refused, or never runs."""
+    model, runs = random_model(seed), []
+    with contextlib.suppress(ModelError, *RUN_ERRORS):
+        sizes, run = sizes_of(problem(model, shapes={"x": LARGEST})), runner(model)
+        data = np.random.default_rng(seed)
+        for shape in itertools.product(*(range(length + 1) for length in LARGEST)):
+            with contextlib.suppress(*RUN_ERRORS):
+                runs.append(run(x=np.float32(data.random(shape) < data.choice([0, 0.3, 1]))))
+    return (
+        {name: (sizes[name], size) for each in runs for name, size in each.items() if size > sizes[name]}
+        if runs
+        else None
+    )
+
+
+def test_no_run_of_a_random_model_outgrows_its_plan():
+    found = {seed: shortfalls(seed) for seed in range(200)}
+    assert {seed: each for seed, each in found.items() if each} == {}
+    assert list(found.values()).count({}) > 150
+
+
+def test_random_models_catch_a_largest_shape_taken_as_exact(monkeypatch):
+    plan = problem
+    monkeypatch.setitem(globals(), "problem", lambda model, shapes: plan(model, exact_shapes=shapes))
+    assert any(map(shortfalls, range(200)))
+
+
+TILED = "g (float[4] x, int64[1] times) => (float[n] y) <int64[1] times = {1}> { y = Tile (x, times) }"
+
+
+def test_an_initializer_that_is_an_input_is_only_a_default():
+    model = parse(TILED)
+    assert runner(model)(x=np.ones(4, np.float32), times=np.array([50])) == {"y": 800}
+    assert sizes_of(problem(model, shapes={"y": [200]})) == {"x": 16, "times": 8, "y": 800}
+    assert sizes_of(problem(model, constant_defaults=True)) == {"x": 16, "y": 16}
+    model.ir_version = 3
+    assert sizes_of(problem(model)) == {"x": 16, "y": 16}
+
+
+def test_a_function_of_another_operator_set():
+    model = parse("g (float[5] x) => (float[5] y) { y = mine.Twice (x) }", 18, TWICE)
+    assert list(problem(model).size) == [20, 20, 20]
+    model.functions[0].node[0].op_type = "Identity"
+    with pytest.raises(ModelError, match="'Twice' uses Identity from operator set 21"):
+        problem(model)
+
+
+def test_a_function_falls_back_on_its_default_attributes():
+    header = '<domain: "mine", opset_import: ["" : 18, "mine" : 1]>'
+    functions = f"""{header} Inner <axis: int = 1> (a, i) => (b) {{ b = Gather <axis: int = @axis> (a, i) }}
+      {header} Outer <axis> (a, i) => (b) {{ b = mine.Inner <axis: int = @axis> (a, i) }}"""
+    graph = """g (float[9, 2] x) => (float[?, ?] y) <int64[1] i = {0}> {
+      y = mine.Inner (x, i)  omitted = mine.Outer (x, i)  passed = mine.Outer <axis = 0> (x, i) }"""
+    model = parse(graph, 18, functions)
+    assert sizes_of(problem(model)) == {"x": 72, "y": 36, "omitted": 36, "passed": 8}
+    del model.graph.node[1:]
+    assert runner(model)(**ones_for(model)) == {"y": 36}
+
+
+ARMS = """g (bool c, float[2] x, float[3, 3] w) => (float[2] y) {
+  y = If (c) <then_branch = t () => (float[2] a) { a = Neg (x) },
+              else_branch = e () => (float[3, 3] b) { b = Neg (w) }> }"""
+
+
+def test_the_result_of_a_branch_holds_either_arm():
+    assert sizes_of(problem(parse(ARMS.replace("float[2] y", "float[?] y"))))["y"] == 36
+    assert sizes_of(problem(parse(ARMS.replace("[3, 3]", "[9]"))))["y"] == 36
+    assert sizes_of(problem(parse(ARMS)))["y"] == 36
+
+
+def test_a_loop_stacks_as_many_results_as_it_has_rounds():
+    model = parse("""g (float[8] x, bool go) => (float[2, 8] y) <int64 n = {5}> {
+      y = Loop (n, go) <body = b (int64 i, bool more) => (bool still, float[8] each) {
+        still = Identity (more)  each = Neg (x) }> }""")
+    assert sizes_of(problem(model))["y"] == runner(model)(**ones_for(model))["y"] == 160
+
+
+GROWING = """g (float[2] x) => (float[?] y) <int64 n = {5}> {
+  y = Loop (n, "", x) <body = b (int64 i, bool more, float[?] state) => (bool still, float[?] next) {
+    still = Identity (more)  next = Concat <axis = 0> (state, x) }> }"""
+
+
+def test_a_state_that_grows_takes_a_given_shape():
+    model = parse(GROWING)
+    assert sizes_of(problem(model, shapes={"state": [10]}))["y"] == runner(model)(**ones_for(model))["y"] == 48
+
+
+def test_a_scan_stacks_along_its_axes():
+    model = parse("""g (float[3] first, float[3, 7] x) => (float[?] last, float[?, ?] y) <int64[1] axes = {0}> {
+      last, y = Scan (first, x) <num_scan_inputs = 1, scan_input_axes = [-1], scan_output_axes = [1],
+        body = b (float[?] state, float[?] column) => (float[?] next, float[?] both) {
+          next = Add (state, column)  both = Concat <axis = 0> (next, column) }>
+      row = ReduceMax <keepdims = 0> (y, axes) }""")
+    real = runner(model)(**ones_for(model))
+    assert real == {"last": 12, "y": 168, "row": 28}
+    assert real.items() <= sizes_of(problem(model)).items()
+
+
+def test_inference_goes_on_after_a_custom_operator():
+    graph = "g (float[4] x) => (float[{}] z) <float[4] y> {{ y = mine.Op (x)  z = Concat <axis = 0> (y, y) }}"
+    assert [sizes_of(problem(parse(graph.format(length))))["z"] for length in ("n", 9)] == [32, 36]
+    with pytest.raises(ModelError, match="'z' is declared with 16 bytes, but its Concat makes 32"):
+        problem(parse(graph.format(4)))
+
+
+@pytest.mark.parametrize(
+    ("batch", "mask", "fault"), [(2, "1, 8", "nonpad_kv_seqlen disagrees"), (1, "8, 8", "mask is larger")]
+)
+def test_attention_whose_operands_disagree(batch, mask, fault):
+    graph = f"""g (float[1, 3, 1, 8] q, float[1, 3, 8, 8] k, float[{mask}] mask, int64[{batch}] counts)
+      => (float[1, 3, 1, 8] y) {{
+      y = Attention <is_causal = 1, left_window_size = 2> (q, k, k, mask, "", "", counts) }}"""
+    model = parse(graph, 25)
+    assert runner(model)(**ones_for(model))["y"] > 3 * 8 * 4
+    with pytest.raises(ModelError, match=fault):
+        problem(model)
+
+
+@pytest.mark.parametrize(
     ("graph", "keywords", "message"),
     [
         ("g (float[a, b, c] x) => (float[a, b, c] y) { y = Neg (x) }", {"dims": {"b": 1}}, "unbound: a, c;"),
@@ -122,6 +361,14 @@ def test_shape_that_depends_on_the_data():
         ("g (float[2] x) => (float[2] z) <float[2] y> { z = Neg (y)  y = Neg (x) }", {}, "'y' is used before"),
         ("g (float[2] x) => (float[2] y) { y = Neg (x)  y = Abs (x) }", {}, "more than one tensor is named 'y'"),
         (LOOP.replace("float[8] y", "float[2] y"), {}, "'y' is declared with 8 bytes, but its loop carries 32"),
+        (TILED, {}, "--shape y=.*--constant-defaults"),
+        (TILED.replace("int64[1] times)", "int64[m] times)"), {"dims": {"m": 0}}, "but its default is INT64, 1"),
+        ("g (float[3, 2] x, int64[1] a) => (float[2, 1] y) { y = ReduceMax (x, a) }", {}, "no ReduceMax makes of"),
+        ("g (float[3, 2] x, int64[1] s) => (float[5] y) { y = Reshape (x, s) }", {}, "no Reshape makes of FLOAT, 3x2"),
+        (GROWING, {"shapes": {"state": [1]}}, "'state' starts as FLOAT, 2"),
+        (GROWING, {}, "'state' grows as its loop goes round"),
+        (ARITHMETIC.replace("Div (length, two)", "Div (two, length)"), {"shapes": {"x": [2, 6]}}, "--exact-shape"),
+        (ARITHMETIC.replace("Reshape", "Reshape <allowzero = 2>"), {"dims": {"n": 4}}, "neither 0 nor 1"),
         (CHAIN, {"dims": {"n": 2**60}}, "add up to 2\\^61 bytes"),
     ],
 )
@@ -136,6 +383,9 @@ def test_command(command, tmp_path):
     figures = json.loads(command("onnx", path, "--dim", "n=2", "--json", "--dump", dumped).stdout)
     assert (figures["status"], figures["peak"], list(figures["offsets"])) == ("optimal", 256, ["x", "y", "z"])
     assert snugfit.solve(snugfit.load(dumped)).peak == 256
+
+    onnx.save(parse(TILED.replace("[4]", "[?]")), tiled := tmp_path / "tiled.onnx")
+    assert "2 tensors in 80 bytes" in command("onnx", tiled, "--exact-shape", "x=4", "--constant-defaults").stdout
 
     done = command("onnx", path)
     assert (done.returncode, "unbound: n" in done.stderr) == (2, True)
@@ -159,6 +409,9 @@ def test_minilm_survives_in_its_arena():
     session = onnxruntime.InferenceSession(model.SerializeToString(), providers=["CPUExecutionProvider"])
     values |= zip(computed, session.run(computed, values), strict=True)
     assert [values[name].nbytes for name in tensors.names] == list(tensors.size)
+
+    largest = problem(model, shapes=dict.fromkeys((each.name for each in model.graph.input), ids.shape))
+    assert list(largest.size) == list(tensors.size)
 
     arena = memoryview(bytearray(result.peak))
 
@@ -227,7 +480,7 @@ def plan_damaged(data):
     assert snugfit.solve(tensors, work_limit=1000).has_plan
     assert len(set(tensors.names)) == len(tensors.names)
     model = MESSAGE.FromString(data)
-    sizes = dict(zip(tensors.names, tensors.size, strict=True))
+    sizes = sizes_of(tensors)
     needed = bytes_in_runtime(model, [name for node in model.graph.node for name in node.output if name in sizes])
     assert {name: size for name, size in needed.items() if size > sizes[name]} == {}
     return bool(needed)

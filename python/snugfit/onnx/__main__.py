@@ -27,7 +27,12 @@ def _dim(text: str) -> tuple[str, int]:
 
 def _command(arguments: argparse.Namespace, options: Options) -> tuple[str, dict[str, object]]:
     tensors = problem(
-        arguments.input, dims=dict(arguments.dim), shapes=dict(arguments.shape), alignment=arguments.alignment
+        arguments.input,
+        dims=dict(arguments.dim),
+        shapes=dict(arguments.shape),
+        exact_shapes=dict(arguments.exact_shape),
+        constant_defaults=arguments.constant_defaults,
+        alignment=arguments.alignment,
     )
     if arguments.dump:
         dump(arguments.dump, tensors)
@@ -50,7 +55,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m snugfit.onnx", description=__doc__)
     parser.add_argument("input", type=Path, help="an .onnx model")
     parser.add_argument("--dim", type=_dim, action="append", default=[], metavar="NAME=N", help="bind a dimension")
-    parser.add_argument("--shape", type=_shape, action="append", default=[], metavar="TENSOR=NxM", help="fix a shape")
+    for flag, meaning in (("--shape", "the largest shape that it takes"), ("--exact-shape", "the only one")):
+        parser.add_argument(flag, type=_shape, action="append", default=[], metavar="TENSOR=NxM", help=meaning)
+    parser.add_argument("--constant-defaults", action="store_true", help="no caller overrides an initializer")
     parser.add_argument(
         "--alignment", type=int, default=DEFAULT_ALIGNMENT, metavar="BYTES", help="default: %(default)s"
     )

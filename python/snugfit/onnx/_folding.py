@@ -1,121 +1,194 @@
-"""Replaces arithmetic on shapes by its results, since ONNX's shape inference does little of it."""
+"""Works out small tensors, since shapes are computed from them and ONNX's inference does little of that."""
 
 from __future__ import annotations
 
-from collections import ChainMap
-from collections.abc import Hashable, Mapping
+import itertools
+import operator
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import onnx
 from numpy.typing import NDArray
-from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, helper
 from onnx.reference import ReferenceEvaluator
 
-from snugfit.onnx._graphs import SMALL, fixed_shape, is_constant, subgraphs, types_of
-
-_RANDOM = ("Random", "Bernoulli", "Multinomial", "Dropout")
-
-
-class _Fact(NamedTuple):
-    """What is known of a tensor. Two with one key are alike."""
-
-    kind: TypeProto | None
-    shape: list[int] | None
-    value: NDArray[Any] | None
-    key: Hashable
+from snugfit.onnx._facts import SMALL, Fact
+from snugfit.onnx._graphs import attribute_of, operator_of
+from snugfit.onnx._spans import Number, between, high, low, product, whole_quotient
 
 
-def _fact_of(kind: TypeProto | None, value: NDArray[Any] | None = None) -> _Fact:
-    key = None if kind is None else kind.SerializeToString(), None if value is None else value.tobytes()
-    return _Fact(kind, fixed_shape(kind), value, key)
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
-def _fact_of_constant(tensor: TensorProto) -> _Fact:
-    is_data = tensor.data_location == TensorProto.EXTERNAL or tensor.data_type == TensorProto.STRING
-    kind = helper.make_tensor_type_proto(tensor.data_type, tensor.dims)
-    return _fact_of(kind, None if is_data else numpy_helper.to_array(tensor))
+# These only move elements about, from the inputs at these positions.
+_MOVES = {
+    **dict.fromkeys(
+        _names("Expand Flatten Gather GatherElements GatherND Identity Reshape Slice Squeeze Tile Transpose Unsqueeze"),
+        slice(1),
+    ),
+    "Concat": slice(None),
+    "ScatterElements": slice(0, 3, 2),
+    "ScatterND": slice(0, 3, 2),
+    "Where": slice(1, 3),
+}
+# Each result of these is furthest out when the inputs are at their bounds, given `_is_monotonic`.
+_MONOTONIC = _names(
+    """Abs Add And Cast Ceil Clip Div Exp Floor Greater GreaterOrEqual Less LessOrEqual Log Max Min Mul Neg Not Or Pow
+    Reciprocal ReduceMax ReduceMin ReduceSum Relu Round Sign Sqrt Sub Sum Where Xor"""
+)
+# Two runtimes may add up the terms of these in different orders.
+_SUMS = _names("CumSum MatMul Mean Range ReduceL1 ReduceL2 ReduceMean ReduceProd ReduceSum ReduceSumSquare Sum")
+# They may round these differently too.
+_ROUNDED = _SUMS | _names("Acos Asin Atan Cos Erf Exp Log Pow Sigmoid Sin Tan Tanh")
+_FOLDED = {*_MOVES, *_MONOTONIC, *_ROUNDED} | _names(
+    """ArgMax ArgMin BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor CastLike Constant ConstantOfShape Equal EyeLike
+    IsInf IsNaN Mod OneHot Pad ReverseSequence Split Trilu"""
+)
+_ULPS = 4
+_MOST_CORNERS = 16
 
 
-_UNKNOWN = _fact_of(None)
+def folded(node: NodeProto, inputs: Sequence[Fact], result: Fact, opsets: Mapping[str, int]) -> Fact:
+    """The fact of a node's only result, with its value if that is small and can be known."""
+    name = operator_of(node)
+    if result.size is None or result.shape_varies or prod(map(high, result.shape)) > SMALL:
+        return result
+    if name == "Size":
+        return result.with_numbers([product(inputs[0].shape)])
+    if name not in _FOLDED or any(fact.value is None for fact, used in zip(inputs, node.input, strict=True) if used):
+        return result
+    # On these, ONNX's evaluator and ONNX Runtime disagree.
+    if attribute_of(node, "reduction", b"none") != b"none" or (name == "OneHot" and inputs[0].dtype.kind == "f"):
+        return result
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", RuntimeWarning)
+            return _Folding(node, inputs, result, opsets).fact()
+    except (ArithmeticError, AssertionError, LookupError, RuntimeError, RuntimeWarning, TypeError, ValueError):
+        return result  # if a shape depends on this, the user is asked for it
 
 
-class Folder:
-    """Infers each node as it reaches it, so one pass follows a chain of shapes and values of any length."""
+class _Folding:
+    def __init__(self, node: NodeProto, inputs: Sequence[Fact], result: Fact, opsets: Mapping[str, int]) -> None:
+        self._node, self._name, self._inputs, self._result, self._opsets = node, node.op_type, inputs, result, opsets
 
-    def __init__(self, model: ModelProto) -> None:
-        self._model = model
-        self._opsets = {opset.domain: opset.version for opset in model.opset_import}
-        # Layers repeat, and so do the questions about them.
-        self._answers: dict[Hashable, list[_Fact]] = {}
+    def fact(self) -> Fact:
+        varying = [at for at, each in enumerate(self._inputs) if each.value_varies]
+        if not varying:
+            return self._from_corners()
+        moved = range(len(self._inputs))[_MOVES.get(self._name, slice(0))]
+        if set(varying) <= set(moved):
+            return self._from_moves(moved)
+        if (numbers := self._integer_arithmetic()) is not None:
+            return self._result.with_numbers(numbers)
+        return self._from_corners() if self._is_monotonic() else self._result
 
-    def fold(self, graph: GraphProto, outer: Mapping[str, _Fact]) -> bool:
-        """Turns nodes with one small, known result into constants. False if there were none."""
-        declared = types_of(graph)
-        facts = {each.name: _fact_of(declared[each.name]) for each in graph.input}
-        facts |= {each.name: _fact_of_constant(each) for each in graph.initializer}
-        scope = ChainMap(facts, outer) if outer else facts  # type: ignore[arg-type]
-        changed = False
-        for node in graph.node:
-            inner = [self.fold(subgraph, scope) for _, subgraph in subgraphs(node)]
-            changed |= any(inner)
-            outputs = list(node.output)
-            inputs = [scope.get(name, _UNKNOWN) for name in node.input]
-            results = [_UNKNOWN] * len(outputs) if inner or node.domain else self._results_of(node, inputs)
-            for name, fact in zip(outputs, results, strict=True):
-                facts[name] = _fact_of(declared.get(name)) if fact.shape is None else fact
-            facts.pop("", None)  # an optional result, left out
-            if results and results[0].value is not None and not is_constant(node):
-                node.CopyFrom(
-                    helper.make_node("Constant", [], outputs, value=numpy_helper.from_array(results[0].value))
-                )
-                changed = True
-        return changed
+    def _run(self, values: Sequence[NDArray[Any] | None]) -> NDArray[Any]:
+        feeds = {name: value for name, value in zip(self._node.input, values, strict=True) if name}
+        sources, results = ([*map(helper.make_empty_tensor_value_info, names)] for names in (feeds, self._node.output))
+        alone = ReferenceEvaluator(helper.make_graph([self._node], "fold", sources, results), opsets=dict(self._opsets))
+        return np.reshape(alone.run(None, feeds)[0], [*map(high, self._result.shape)])
 
-    def _results_of(self, node: NodeProto, inputs: list[_Fact]) -> list[_Fact]:
-        attributes = tuple(each.SerializeToString() for each in node.attribute)
-        question = (node.op_type, attributes, tuple(fact.key for fact in inputs), tuple(map(bool, node.output)))
-        if question not in self._answers:
-            self._answers[question] = self._work_out(node, dict(zip(node.input, inputs, strict=True)))
-        return self._answers[question]
+    def _from_moves(self, moved: Sequence[int]) -> Fact:
+        """Moves positions in a table in place of the elements."""
+        table: list[Number] = []
+        values = [each.value for each in self._inputs]
+        for at in moved:
+            numbers = self._inputs[at].numbers or []
+            values[at] = np.arange(len(table), len(table) + len(numbers)).reshape([*map(high, self._inputs[at].shape)])
+            table += numbers
+        return self._result.with_numbers([table[at] for at in self._run(values).flat])
 
-    def _work_out(self, node: NodeProto, inputs: dict[str, _Fact]) -> list[_Fact]:
-        if is_constant(node) and len(node.output) == 1 and node.attribute and node.attribute[0].HasField("t"):
-            return [_fact_of_constant(node.attribute[0].t)]
-        inputs.pop("", None)
-        results = [_fact_of(kind) for kind in map(self._infer(node, inputs).get, node.output)]
-        if len(results) != 1 or node.op_type.startswith(_RANDOM):
-            return results
-        kind, shape, _, _ = results[0]
-        if kind is None or shape is None or prod(shape) > SMALL or kind.tensor_type.elem_type == TensorProto.STRING:
-            return results
-        return [_fact_of(kind, self._evaluate(node, inputs, kind))]
+    def _integer_arithmetic(self) -> list[Number] | None:
+        """This keeps track of which numbers are equal, as bounds alone do not."""
+        if any(each.value is not None and each.dtype.kind != "i" for each in self._inputs):
+            return None
+        kind, first = self._result.dtype, self._inputs[0].numbers or []
+        numbers: list[Any]
+        if self._name == "Cast" and kind.kind == "i":
+            numbers = first
+        elif self._name == "ReduceProd" and self._result.size == kind.itemsize:
+            numbers = [product(first)]
+        elif self._name in _ARITHMETIC:
+            operands = np.broadcast_arrays(*(np.asarray(each.value).astype(object) for each in self._inputs))
+            numbers = [*map(_ARITHMETIC[self._name], *(each.flat for each in operands))]
+        else:
+            return None
+        if None in numbers:
+            return None
+        if not _fit(numbers, kind):
+            raise OverflowError
+        return numbers
 
-    def _infer(self, node: NodeProto, inputs: dict[str, _Fact]) -> dict[str, TypeProto]:
-        """What goes wrong here is left for the inference of the whole model to report."""
-        if any(fact.kind is None for fact in inputs.values()):
-            return {}
-        kinds = {name: fact.kind for name, fact in inputs.items()}
-        values = {name: numpy_helper.from_array(fact.value) for name, fact in inputs.items() if fact.value is not None}
-        try:
-            schema = onnx.defs.get_schema(node.op_type, self._opsets.get("", 0))
-            found = onnx.shape_inference.infer_node_outputs(schema, node, kinds, values, None, self._model.opset_import)
-        except (onnx.defs.SchemaError, onnx.shape_inference.InferenceError, onnx.checker.ValidationError):
-            return {}
-        return dict(found)
+    def _is_monotonic(self) -> bool:
+        first, kind = self._inputs[0].numbers or [], self._result.dtype
+        if self._name in ("Div", "Reciprocal"):
+            return not any(low(number) <= 0 <= high(number) for number in self._inputs[-1].numbers or ())
+        if self._name in ("Abs", "Pow") or (self._name == "Cast" and kind.kind == "b"):
+            return all(low(number) >= 0 for number in first)
+        return _fit(first, kind) if self._name == "Cast" else self._name in _MONOTONIC
 
-    def _evaluate(self, node: NodeProto, inputs: dict[str, _Fact], kind: TypeProto) -> NDArray[Any] | None:
-        try:
-            feeds = {name: fact.value for name, fact in inputs.items()}
-            if node.op_type in ("Shape", "Size") and (shape := inputs[node.input[0]].shape) is not None:
-                feeds[node.input[0]] = np.broadcast_to(np.uint8(0), shape)
-            if any(value is None for value in feeds.values()):
-                return None
-            sources, results = ([*map(helper.make_empty_tensor_value_info, names)] for names in (feeds, node.output))
-            alone = ReferenceEvaluator(helper.make_graph([node], "fold", sources, results), opsets=self._opsets)
-            (value,) = alone.run(None, feeds)
-            element = helper.tensor_dtype_to_np_dtype(kind.tensor_type.elem_type)
-            return np.asarray(value, element).reshape(fixed_shape(kind))
-        except (RuntimeError, ValueError, TypeError, IndexError):
-            return None  # if a shape depends on this, the user is asked for it
+    def _from_corners(self) -> Fact:
+        ends = [[each.value_at(bound) for bound in (low, high)[: 1 + each.value_varies]] for each in self._inputs]
+        if prod(map(len, ends)) > _MOST_CORNERS:
+            return self._result
+        kind = self._result.dtype
+        corners = [self._run(values).astype(kind) for values in itertools.product(*ends)]
+        if any(map(self._is_rounded, corners)):
+            corners = [(each + sign * self._error_of(each)).astype(kind) for each in corners for sign in (-1, 1)]
+        if len(corners) == 1:
+            return Fact(self._result.element, self._result.dims, corners[0])
+        least, most = (np.ravel(pick(corners, axis=0)).tolist() for pick in (np.min, np.max))
+        return self._result.with_numbers([*map(between, least, most)])
+
+    def _error_of(self, value: NDArray[Any]) -> NDArray[Any]:
+        """Terms may cancel, so the error of a sum goes by their size and not by its own."""
+        size: NDArray[Any] = np.abs(value, dtype=float)
+        if self._name in _SUMS:
+            terms = [[max(-low(number), high(number)) for number in each.numbers or ()] for each in self._inputs]
+            size = (size + prod(1 + sum(each) for each in terms)) * (value.size + sum(map(len, terms)))
+        return np.asarray(size * _ULPS * float(np.finfo(value.dtype).eps))
+
+    def _is_rounded(self, value: NDArray[Any]) -> bool:
+        """ONNX Runtime also does half-precision arithmetic in single. Small whole numbers come out exact in any."""
+        is_half = self._result.element == TensorProto.FLOAT16 and self._name not in (*_MOVES, "Constant")
+        if value.dtype.kind != "f" or not (is_half or self._name in _ROUNDED):
+            return False
+        operands = [] if self._name == "Pow" else [each.value_at(high) for each in self._inputs]
+        sources = [each for each in operands if each is not None]
+        limit = 1 / np.finfo(value.dtype).eps
+        return not all(np.all((np.round(each) == each) & (np.abs(each) < limit)) for each in (value, *sources))
+
+
+def _fit(numbers: Sequence[Number], kind: np.dtype[Any]) -> bool:
+    """Whether none of them wraps round."""
+    return kind.kind not in "iu" or all(np.iinfo(kind).min <= low(n) and high(n) <= np.iinfo(kind).max for n in numbers)
+
+
+def _equal(first: Number, second: Number) -> Number:
+    difference = first - second
+    return between(difference == 0, low(difference) <= 0 <= high(difference))
+
+
+def _remainder(dividend: Number, divisor: Number) -> Number | None:
+    """Its sign is the dividend's or the divisor's, as an attribute says."""
+    if low(divisor) <= 0:
+        return None
+    if isinstance(dividend, int) and isinstance(divisor, int) and dividend >= 0:
+        return dividend % divisor
+    most = high(divisor) - 1
+    return between(0, min(high(dividend), most)) if low(dividend) >= 0 else between(-most, most)
+
+
+_ARITHMETIC: dict[str, Callable[..., Number | None]] = {
+    "Add": operator.add,
+    "Div": whole_quotient,
+    "Equal": _equal,
+    "Mod": _remainder,
+    "Mul": operator.mul,
+    "Neg": operator.neg,
+    "Sub": operator.sub,
+}

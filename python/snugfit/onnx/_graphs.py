@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from onnx import GraphProto, NodeProto, TypeProto, ValueInfoProto
-
-# Elements: a larger tensor is data, not a shape.
-SMALL = 256
+from onnx import GraphProto, NodeProto, ValueInfoProto, helper
 
 
 def subgraphs(node: NodeProto) -> list[tuple[str, GraphProto]]:
@@ -20,6 +18,18 @@ def subgraphs(node: NodeProto) -> list[tuple[str, GraphProto]]:
     return found
 
 
+def path_of(outer: str, at: int, node: NodeProto, attribute: str) -> str:
+    """What the names of a subgraph's tensors start with."""
+    return f"{outer}{node.op_type}{at}.{attribute}/"
+
+
+def all_nodes(nodes: Iterable[NodeProto]) -> Iterator[NodeProto]:
+    for node in nodes:
+        yield node
+        for _, inner in subgraphs(node):
+            yield from all_nodes(inner.node)
+
+
 def all_graphs(graph: GraphProto) -> Iterator[GraphProto]:
     yield graph
     for node in graph.node:
@@ -27,26 +37,23 @@ def all_graphs(graph: GraphProto) -> Iterator[GraphProto]:
             yield from all_graphs(inner)
 
 
-def is_constant(node: NodeProto) -> bool:
-    return bool(node.op_type == "Constant" and not node.domain)
+def domain_of(name: str) -> str:
+    """The standard operators' domain has two names."""
+    return "" if name == "ai.onnx" else name
+
+
+def operator_of(node: NodeProto) -> str:
+    """Empty unless it is a standard one."""
+    return "" if domain_of(node.domain) else str(node.op_type)
+
+
+def attribute_of(node: NodeProto, name: str, default: Any = None) -> Any:  # noqa: ANN401
+    return next((helper.get_attribute_value(each) for each in node.attribute if each.name == name), default)
 
 
 def declarations(graph: GraphProto) -> list[ValueInfoProto]:
     return [*graph.value_info, *graph.input, *graph.output]
 
 
-def fixed_shape(kind: TypeProto | None) -> list[int] | None:
-    if kind is None or not (tensor := kind.tensor_type).HasField("shape"):
-        return None
-    shape = [dim.dim_value or (0 if dim.HasField("dim_value") else -1) for dim in tensor.shape.dim]
-    return shape if min(shape, default=0) >= 0 else None
-
-
-def types_of(graph: GraphProto) -> dict[str, TypeProto]:
-    """A tensor may be declared twice, and then the last declaration with a fixed shape counts."""
-    types: dict[str, TypeProto] = {}
-    for value in declarations(graph):
-        name, kind = value.name, value.type
-        if name not in types or fixed_shape(kind) is not None or fixed_shape(types[name]) is None:
-            types[name] = kind
-    return types
+def initializer_names(graph: GraphProto) -> list[str]:
+    return [each.name for each in graph.initializer] + [each.values.name for each in graph.sparse_initializer]

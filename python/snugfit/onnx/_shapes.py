@@ -1,104 +1,137 @@
-"""Gives every tensor a fixed shape, by binding dimensions and running ONNX's shape inference."""
+"""Finds the largest shape of every tensor, node by node."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from math import prod
+from collections import ChainMap
+from collections.abc import Callable, MutableMapping, Sequence
+from functools import partial
 
-import onnx
-import onnx.inliner
-from onnx import GraphProto, ModelProto, TensorProto, helper
+from onnx import GraphProto, ModelProto, NodeProto
 
 from snugfit._adapter import ModelError
-from snugfit.onnx._folding import Folder
-from snugfit.onnx._graphs import SMALL, all_graphs, declarations, fixed_shape, types_of
+from snugfit.onnx._control import CONTROL
+from snugfit.onnx._declared import Declared
+from snugfit.onnx._facts import UNKNOWN, Fact, Shape, facts_of_initializers
+from snugfit.onnx._graphs import operator_of, path_of, subgraphs
+from snugfit.onnx._inference import Inference, NodeError
+from snugfit.onnx._rules import DATA_DEPENDENT, MOST_CASES, ceilings
+from snugfit.onnx._spans import low
+from snugfit.onnx._validity import can_make
+
+Scope = MutableMapping[str, Fact]
 
 
-def copy_of(model: ModelProto) -> ModelProto:
-    copy = ModelProto()
-    copy.CopyFrom(model)
-    return copy
+def largest_facts(model: ModelProto, declared: Declared) -> dict[str, Fact]:
+    """By each tensor's path. Where a rank depends on the data, the model is walked once for each case."""
+    inference = Inference(model)
+    largest: dict[str, Fact] = {}
+    errors = []
+    pending: list[list[int]] = [[]]
+    for count in range(1, MOST_CASES + 1):
+        walk = _Walk(inference, declared, largest, pending)
+        try:
+            walk.graph(model.graph, {}, "", [])
+        except NodeError as error:  # in this case the model does not run any further
+            errors.append(error)
+        if not pending:
+            if len(errors) == count:
+                raise errors[0]
+            return largest
+    raise ModelError(f"the ranks of too many tensors depend on the data, such as that of {walk.open_rank!r}")
 
 
-def with_shapes(model: ModelProto, dims: Mapping[str, int], shapes: Mapping[str, Sequence[int]]) -> ModelProto:
-    """Consumes the model, and returns one with the same nodes and as many fixed shapes as can be inferred."""
-    _drop_weights(model)
-    if model.functions:
-        model = onnx.inliner.inline_local_functions(model)
-    _bind_dims(model, dims)
-    model = _infer(model)
-    if shapes:
-        _bind_shapes(model, shapes)
-        model = _infer(model)
+class _Walk:
+    def __init__(
+        self, inference: Inference, declared: Declared, largest: dict[str, Fact], pending: list[list[int]]
+    ) -> None:
+        self._inference, self._declared, self._largest, self._pending = inference, declared, largest, pending
+        self._planned = pending.pop()
+        self._taken: list[int] = []
+        self._loops = 0
+        self._idle_arms = 0
+        self.open_rank = ""
 
-    # Only a node with subgraphs, or of another domain, holds a chain of shapes up until the next round.
-    folded = copy_of(model)
-    folder = Folder(model)
-    while not all(map(_all_fixed, all_graphs(folded.graph))) and folder.fold(folded.graph, {}):
-        folded = _infer(folded)
-    for graph, inferred in zip(all_graphs(model.graph), all_graphs(folded.graph), strict=True):
-        del graph.value_info[:]
-        graph.value_info.extend(declarations(inferred))
-    return model
+    def graph(self, graph: GraphProto, outer: Scope, path: str, arguments: Sequence[Fact]) -> list[Fact]:
+        """Returns the facts of its outputs."""
+        declared = self._declared.facts_of(graph, path)
+        facts = facts_of_initializers(graph)
+        scope: Scope = ChainMap(facts, outer) if outer else facts
+
+        def define(name: str, found: Fact, ceiling: Shape | None = None) -> None:
+            fact = facts[name] = self._declared.settle(name, found, declared.get(name, UNKNOWN), ceiling)
+            known = self._largest.get(path + name)
+            if known is None or (known.size is not None and (fact.size is None or fact.size > known.size)):
+                self._largest[path + name] = fact
+
+        for at, each in enumerate(graph.input):
+            if at < len(arguments) or each.name not in facts:
+                define(each.name, arguments[at] if at < len(arguments) else UNKNOWN)
+        for at, node in enumerate(graph.node):
+            inputs = [scope.get(name, UNKNOWN) for name in node.input]
+            results = self._choose(node, self._cases_of(node, inputs, scope, partial(path_of, path, at, node)))
+            is_open = operator_of(node) in DATA_DEPENDENT and all(each.is_bounded for each in inputs[:2])
+            most = ceilings(node, inputs) if is_open else []
+            for place, (name, found) in enumerate(zip(node.output, results, strict=True)):
+                if not name:
+                    continue
+                is_sure_to_run = not (self._idle_arms or self._taken)
+                if is_sure_to_run:
+                    _require_room(name, found, declared.get(name, UNKNOWN), node)
+                define(name, found, most[place] if place < len(most) else None)
+                if is_sure_to_run and inputs and not found.is_bounded and not can_make(node, inputs[0], facts[name]):
+                    raise ModelError(
+                        f"{name!r} is said to be {facts[name]}, which no {node.op_type} makes of {inputs[0]}"
+                    )
+        return [scope.get(each.name, UNKNOWN) for each in graph.output]
+
+    def _cases_of(
+        self, node: NodeProto, inputs: list[Fact], scope: Scope, path_to: Callable[[str], str]
+    ) -> list[list[Fact]]:
+        inner = dict(subgraphs(node))
+
+        def run(attribute: str, arguments: Sequence[Fact], *, is_idle: bool = False) -> list[Fact]:
+            repeats = node.op_type != "If"
+            self._loops += repeats
+            self._idle_arms += is_idle
+            outputs = self.graph(inner[attribute], scope, path_to(attribute), arguments)
+            self._loops -= repeats
+            self._idle_arms -= is_idle
+            return outputs
+
+        if control := CONTROL.get(operator_of(node)):
+            return control(node, inputs, run, self._declared)
+        for attribute in inner:
+            run(attribute, [])
+        try:
+            return self._inference.cases_of(node, inputs)
+        except ModelError as error:
+            if self._idle_arms or inner:
+                return [[UNKNOWN] * len(node.output)]
+            made = next(filter(None, node.output), "")
+            raise type(error)(f"shape inference failed at {made!r} (from {node.op_type}): {error}") from error
+
+    def _choose(self, node: NodeProto, cases: list[list[Fact]]) -> list[Fact]:
+        if len(cases) == 1:
+            return cases[0]
+        self.open_rank = node.output[0]
+        fitting = [case for case in cases if all(map(self._has_given_rank, node.output, case))] or cases[:1]
+        if len(fitting) == 1:
+            return fitting[0]
+        if self._loops:
+            raise ModelError(
+                f"the rank of {self.open_rank!r} may change from round to round; give its shape with --shape"
+            )
+        if len(self._taken) == len(self._planned):
+            self._pending += ([*self._taken, other] for other in range(1, len(fitting)))
+            self._planned.append(0)
+        self._taken.append(self._planned[len(self._taken)])
+        return fitting[self._taken[-1]]
+
+    def _has_given_rank(self, name: str, fact: Fact) -> bool:
+        return (given := self._declared.given(name)) is None or fact.dims is None or len(given) == len(fact.dims)
 
 
-def _drop_weights(model: ModelProto) -> None:
-    for graph in all_graphs(model.graph):
-        constants = [each.t for node in graph.node for each in node.attribute if each.HasField("t")]
-        for tensor in [*graph.initializer, *constants]:
-            if prod(tensor.dims) > SMALL:
-                tensor.CopyFrom(TensorProto(name=tensor.name, data_type=tensor.data_type, dims=tensor.dims))
-                tensor.data_location = TensorProto.EXTERNAL
-
-
-def _bind_dims(model: ModelProto, dims: Mapping[str, int]) -> None:
-    named = [
-        dim
-        for graph in all_graphs(model.graph)
-        for value in declarations(graph)
-        for dim in value.type.tensor_type.shape.dim
-        if dim.dim_param or dim.dim_value < 0
-    ]
-    known = {dim.dim_param for dim in named} - {""}
-    for name, length in dims.items():
-        if name not in known:
-            raise ModelError(f"no dimension is named {name!r}; the model has: {', '.join(sorted(known)) or 'none'}")
-        _require_length(name, length)
-    for dim in named:
-        if dim.dim_param in dims:
-            dim.dim_value = dims[dim.dim_param]
-        elif not dim.dim_param:  # some exporters write -1 for a length that is open
-            dim.ClearField("dim_value")
-
-
-def _require_length(name: str, length: int) -> None:
-    if not 0 <= length < 2**63:
-        raise ModelError(f"{name!r} cannot have the length {length}")
-
-
-def _bind_shapes(model: ModelProto, shapes: Mapping[str, Sequence[int]]) -> None:
-    for name, shape in shapes.items():
-        values = [value for graph in all_graphs(model.graph) for value in declarations(graph) if value.name == name]
-        if not values:
-            raise ModelError(f"no tensor of a known type is named {name!r}")
-        for length in shape:
-            _require_length(name, length)
-        for value in values:
-            kind = value.type.tensor_type
-            stated = [dim.dim_value if dim.HasField("dim_value") else None for dim in kind.shape.dim]
-            agrees = len(stated) == len(shape) and all(a in (None, b) for a, b in zip(stated, shape, strict=True))
-            if kind.HasField("shape") and not agrees:
-                raise ModelError(f"{name!r} is {helper.printable_type(value.type)}, so it cannot be {list(shape)}")
-            value.type.CopyFrom(helper.make_tensor_type_proto(kind.elem_type, shape))
-
-
-def _infer(model: ModelProto) -> ModelProto:
-    try:
-        return onnx.shape_inference.infer_shapes(model, strict_mode=True, data_prop=True)
-    except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError) as error:
-        raise ModelError(f"shape inference failed: {str(error).splitlines()[0]}") from error
-
-
-def _all_fixed(graph: GraphProto) -> bool:
-    types = types_of(graph)
-    return all(fixed_shape(types.get(name)) is not None for node in graph.node for name in node.output if name)
+def _require_room(name: str, found: Fact, declared: Fact, node: NodeProto) -> None:
+    if declared.size is not None and (needed := found.size_at(low)) is not None and declared.size < needed:
+        maker = f"loop carries {needed:,} in it" if node.op_type == "Loop" else f"{node.op_type} makes {needed:,}"
+        raise ModelError(f"{name!r} is declared with {declared.size:,} bytes, but its {maker}")

@@ -1,0 +1,132 @@
+"""What is known of a tensor before the model runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from math import prod
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import GraphProto, TensorProto, TypeProto, helper, numpy_helper
+
+from snugfit._adapter import round_up
+from snugfit.onnx._spans import Number, Span, either, high
+
+# Elements: a larger tensor is data, not a shape.
+SMALL = 256
+
+Shape: TypeAlias = Sequence[Number]
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    element: int = TensorProto.UNDEFINED
+    dims: tuple[Number | None, ...] | None = None
+    """None stands for a length, or a rank, that is open."""
+    value: NDArray[Any] | None = None
+    """An array of objects if some of its elements are spans."""
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Two facts with one key are alike."""
+        if self.value is None:
+            return self.element, self.dims
+        return self.element, self.dims, tuple(self.value.flat) if self.value_varies else self.value.tobytes()
+
+    @cached_property
+    def is_bounded(self) -> bool:
+        return self.element != TensorProto.UNDEFINED and self.dims is not None and None not in self.dims
+
+    @cached_property
+    def shape(self) -> Shape:
+        """Of a tensor that is bounded."""
+        return [length for length in self.dims or () if length is not None]
+
+    @property
+    def shape_varies(self) -> bool:
+        return any(isinstance(length, Span) for length in self.shape)
+
+    @property
+    def value_varies(self) -> bool:
+        return self.value is not None and self.value.dtype == object
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        kind: np.dtype[Any] = helper.tensor_dtype_to_np_dtype(self.element)
+        return kind
+
+    @property
+    def numbers(self) -> list[Number] | None:
+        return None if self.value is None else list(self.value.ravel().tolist())
+
+    @cached_property
+    def size(self) -> int | None:
+        """The most bytes that it can take."""
+        return self.size_at(high)
+
+    def size_at(self, bound: Callable[[Number], int]) -> int | None:
+        if not self.is_bounded or self.element == TensorProto.STRING:
+            return None
+        return round_up(prod(map(bound, self.shape)) * _bits_of(self.element), 8) // 8
+
+    def value_at(self, bound: Callable[[Number], int]) -> NDArray[Any] | None:
+        return self.with_numbers([*map(bound, self.numbers or ())]).value if self.value_varies else self.value
+
+    def with_shape(self, shape: Sequence[Number | None] | None) -> Fact:
+        return Fact(self.element, None if shape is None else tuple(shape))
+
+    def with_numbers(self, numbers: Sequence[Number]) -> Fact:
+        kind = object if any(isinstance(number, Span) for number in numbers) else self.dtype
+        return Fact(self.element, self.dims, np.array(numbers, kind).reshape([*map(high, self.shape)]))
+
+    def __str__(self) -> str:
+        lengths = ("?" if length is None else str(high(length)) for length in self.dims or ())
+        shape = "" if self.dims is None else f", {'x'.join(lengths) or 'scalar'}"
+        return f"{TensorProto.DataType.Name(self.element)}{shape}"
+
+
+UNKNOWN = Fact()
+
+
+def fact_of_type(kind: TypeProto, named: Callable[[str], Number | None]) -> Fact:
+    tensor = kind.tensor_type
+    if not tensor.HasField("shape"):
+        return Fact(tensor.elem_type)
+    # Some exporters write -1 for a length that is open.
+    lengths = (
+        dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else named(dim.dim_param)
+        for dim in tensor.shape.dim
+    )
+    return Fact(tensor.elem_type, tuple(lengths))
+
+
+def fact_of_constant(tensor: TensorProto) -> Fact:
+    is_data = tensor.data_location == TensorProto.EXTERNAL or tensor.data_type == TensorProto.STRING
+    lengths = tuple(length if length >= 0 else None for length in tensor.dims)
+    return Fact(tensor.data_type, lengths, None if is_data else numpy_helper.to_array(tensor))
+
+
+def facts_of_initializers(graph: GraphProto) -> dict[str, Fact]:
+    sparse = {each.values.name: Fact(each.values.data_type, tuple(each.dims)) for each in graph.sparse_initializer}
+    return {each.name: fact_of_constant(each) for each in graph.initializer} | sparse
+
+
+def either_fact(first: Fact, second: Fact) -> Fact:
+    """Holds for both. Its rank is open if theirs differ."""
+    if first.key == second.key:
+        return first
+    if first.element != second.element:
+        return UNKNOWN
+    if not (first.is_bounded and second.is_bounded) or len(first.shape) != len(second.shape):
+        return Fact(first.element)
+    return first.with_shape([*map(either, first.shape, second.shape)])
+
+
+@cache
+def _bits_of(element: int) -> int:
+    packed = re.fullmatch(r"(?:U?INT|FLOAT)([246])(?:E\w+)?", TensorProto.DataType.Name(element))
+    return int(packed[1]) if packed else 8 * int(helper.tensor_dtype_to_np_dtype(element).itemsize)

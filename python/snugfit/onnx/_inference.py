@@ -1,0 +1,184 @@
+"""The results of one node, from what is known of its inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+
+import onnx
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+
+from snugfit._adapter import ModelError
+from snugfit.onnx._facts import UNKNOWN, Fact, Shape, either_fact, fact_of_constant, fact_of_type
+from snugfit.onnx._folding import folded
+from snugfit.onnx._graphs import attribute_of, domain_of, operator_of
+from snugfit.onnx._kernels import KERNELS
+from snugfit.onnx._rules import ALWAYS, RULES, operand, split, squeezed
+from snugfit.onnx._spans import Number, Span, at_least, between, high, low
+from snugfit.onnx._validity import fault_of
+
+# Results grow with the value of the input at this position.
+_GROW_WITH = {
+    "AffineGrid": (1,),
+    "BlackmanWindow": (0,),
+    "CenterCropPad": (1,),
+    "Col2Im": (1,),
+    "DFT": (1,),
+    "HammingWindow": (0,),
+    "HannWindow": (0,),
+    "MelWeightMatrix": (0, 1),
+    "OneHot": (1,),
+    "Range": (1,),
+    "Resize": (1, 2, 3),
+    "TopK": (1,),
+    "Upsample": (1,),
+}
+# Results shrink as the kernel or window at this position grows.
+_SHRINK_WITH = {"Conv": 1, "ConvInteger": 1, "DeformConv": 1, "QLinearConv": 3, "STFT": 2}
+
+
+class NodeError(ModelError):
+    """A node cannot run on its inputs."""
+
+
+class Inference:
+    def __init__(self, model: ModelProto) -> None:
+        self._opsets = {domain_of(each.domain): each.version for each in model.opset_import}
+        # Layers repeat, and so do the questions about them.
+        self._answers: dict[Hashable, list[list[Fact]]] = {}
+
+    def cases_of(self, node: NodeProto, inputs: Sequence[Fact]) -> list[list[Fact]]:
+        """A fact for each output. There are several cases only if a rank depends on the data."""
+        attributes = tuple(each.SerializeToString() for each in node.attribute)
+        present = tuple(map(bool, node.input)), tuple(map(bool, node.output))
+        question = (node.domain, node.op_type, attributes, present, tuple(each.key for each in inputs))
+        if (answer := self._answers.get(question)) is None:
+            answer = self._answers[question] = self._work_out(_anonymous(node), inputs)
+        return answer
+
+    def _work_out(self, node: NodeProto, inputs: Sequence[Fact]) -> list[list[Fact]]:
+        name = operator_of(node)
+        if name == "Constant" and len(node.output) == 1 and node.attribute and node.attribute[0].HasField("t"):
+            return [[fact_of_constant(node.attribute[0].t)]]
+        if not all(fact.is_bounded for fact, used in zip(inputs, node.input, strict=True) if used):
+            return [[UNKNOWN] * len(node.output)]
+        if name == "Shape" and len(node.output) == 1:
+            lengths = inputs[0].shape[attribute_of(node, "start", 0) : attribute_of(node, "end")]
+            return [[Fact(TensorProto.INT64, (len(lengths),)).with_numbers(lengths)]]
+        varies = any(each.shape_varies or each.value_varies for each in inputs)
+        results = self._within_bounds(node, inputs) if varies else self._exactly(node, inputs)
+        if fault := fault_of(node, inputs):
+            raise ModelError(fault)
+
+        cases = [results]
+        if name == "Squeeze" and (shapes := squeezed(node, inputs)):
+            cases = [_reshaped(results, [shape]) for shape in dict.fromkeys(map(tuple, shapes))]
+        elif name == "Split" and varies:
+            cases = [_reshaped(results, split(node, inputs) or [])]
+        elif (rule := (RULES if varies else ALWAYS).get(name)) and (shape := rule(node, inputs)) is not None:
+            cases = [_reshaped(results, [shape])]
+        if len(results) == 1:
+            return [[folded(node, inputs, result, self._opsets)] for (result,) in cases]
+        return cases
+
+    def _exactly(self, node: NodeProto, inputs: Sequence[Fact]) -> list[Fact]:
+        """A length on which ONNX and ONNX Runtime differ may be either."""
+        results = self._ask_onnx(node, inputs)
+        if (kernel := KERNELS.get(operator_of(node))) is None or (shape := kernel(node, inputs)) is None:
+            return results
+        pairs = ((result, result.with_shape(shape)) for result in results)
+        return [both if (both := either_fact(theirs, real)).is_bounded else real for theirs, real in pairs]
+
+    def _within_bounds(self, node: NodeProto, inputs: Sequence[Fact]) -> list[Fact]:
+        """Inference on names tells which lengths are passed on. The rest are least and most at the inputs' bounds."""
+        named = self._ask_onnx(node, inputs)
+        if not _grows(node, inputs):
+            return [*map(_without_zeros, named)]
+        least, most = (self._at(bound, node, inputs) for bound in (low, high))
+        if operator_of(node) in KERNELS and not most[0].is_bounded:
+            return [Fact(each.element) for each in named]
+        return [*map(_joined, named, least, most)]
+
+    def _at(self, bound: Callable[[Number], int], node: NodeProto, inputs: Sequence[Fact]) -> list[Fact]:
+        growing = _GROW_WITH.get(operator_of(node), ())
+        fixed = [
+            Fact(
+                fact.element,
+                fact.dims and tuple(map(bound, fact.shape)),
+                fact.value_at(bound) if at in growing or not fact.value_varies else None,
+            )
+            for at, fact in enumerate(inputs)
+        ]
+        try:
+            return self._exactly(node, fixed)
+        except NodeError:  # lengths that must agree in a run need not have the same bounds
+            return [UNKNOWN] * len(node.output)
+
+    def _ask_onnx(self, node: NodeProto, inputs: Sequence[Fact]) -> list[Fact]:
+        names: dict[Span, str] = {}
+        model = ModelProto(ir_version=onnx.IR_VERSION)
+        model.opset_import.extend(helper.make_opsetid(*each) for each in self._opsets.items())
+        model.graph.node.append(node)
+        for name, fact in zip(node.input, inputs, strict=True):
+            if name and fact.value is not None and not fact.value_varies:
+                model.graph.initializer.append(numpy_helper.from_array(fact.value, name))
+            elif name:
+                dims = [names.setdefault(n, f"n{len(names)}") if isinstance(n, Span) else n for n in fact.shape]
+                model.graph.input.append(helper.make_tensor_value_info(name, fact.element, dims))
+        try:
+            inferred = onnx.shape_inference.infer_shapes(model, strict_mode=True).graph.value_info
+        except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError) as error:
+            raise NodeError(str(error).splitlines()[0].rpartition("Error] ")[2]) from error
+        spans = {name: span for span, name in names.items()}
+        facts = {each.name: fact_of_type(each.type, spans.get) for each in inferred}
+        return [facts.get(name, UNKNOWN) for name in node.output]
+
+
+def _anonymous(node: NodeProto) -> NodeProto:
+    """With a name of its own for each operand, even if two are one tensor."""
+    inputs = [name and f"input{at}" for at, name in enumerate(node.input)]
+    outputs = [name and f"output{at}" for at, name in enumerate(node.output)]
+    return NodeProto(
+        op_type=node.op_type, domain=domain_of(node.domain), input=inputs, output=outputs, attribute=node.attribute
+    )
+
+
+def _grows(node: NodeProto, inputs: Sequence[Fact]) -> bool:
+    """Whether larger inputs never give a smaller result."""
+    name = operator_of(node)
+    if name in _SHRINK_WITH:
+        return not operand(inputs, _SHRINK_WITH[name]).shape_varies
+    if name == "Resize" and attribute_of(node, "keep_aspect_ratio_policy", b"stretch") != b"stretch":
+        shape = inputs[0].shape
+        return not any(isinstance(shape[axis], Span) for axis in attribute_of(node, "axes") or range(len(shape)))
+    if name == "Range":
+        return all(low(delta) > 0 for delta in inputs[2].numbers or ())
+    if name == "GatherND":
+        return not isinstance(inputs[1].shape[-1], Span)
+    return name not in ("Reshape", "Slice", "Split")
+
+
+def _without_zeros(named: Fact) -> Fact:
+    """In places, inference takes a name for 0."""
+    return named.with_shape(named.dims and [length or None for length in named.dims])
+
+
+def _joined(named: Fact, least: Fact, most: Fact) -> Fact:
+    if not most.is_bounded:
+        return _without_zeros(named)
+    rank = len(most.shape)
+    bottoms, lengths = (each.dims if each.dims and len(each.dims) == rank else [None] * rank for each in (least, named))
+    shape = []
+    for top, bottom, length in zip(most.shape, bottoms, lengths, strict=True):
+        if length is None or high(length) != top:
+            shape.append(between(low(bottom or 0), high(top)))
+        else:
+            shape.append(length)
+    return most.with_shape(shape)
+
+
+def _reshaped(results: Sequence[Fact], shapes: Sequence[Shape]) -> list[Fact]:
+    """A node that runs makes no negative length."""
+    changed = [
+        result.with_shape([at_least(n, 0) for n in shape]) for result, shape in zip(results, shapes, strict=False)
+    ]
+    return [*changed, *results[len(changed) :]]
