@@ -51,8 +51,12 @@ ExitStatus run_solve(const SolveRequest& request) {
   Problem& problem = file.problem;
   Options options = request.search.over(file.options);
   // --hints steers this run only: the plan keeps the input's own columns.
-  std::vector<Bytes> own_hints;
-  if (request.hints) own_hints = std::exchange(problem.hint, read_hints(InputFile(*request.hints), file, notes));
+  Hints hints = request.hints ? read_hints(InputFile(*request.hints), file, notes) : Hints();
+  const auto swap_hints = [&] {
+    problem.hint.swap(hints.offsets);
+    problem.hint_pool.swap(hints.pools);
+  };
+  if (request.hints) swap_hints();
   print_notes(notes);
 
   options.cancel = &cancel_on_interrupt();
@@ -64,7 +68,7 @@ ExitStatus run_solve(const SolveRequest& request) {
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
-  if (request.hints) problem.hint = std::move(own_hints);
+  if (request.hints) swap_hints();
   if (output && result.has_plan()) {
     write_plan(file, {result.offsets, result.pools}, *output);
     output->commit();

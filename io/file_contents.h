@@ -36,6 +36,12 @@ struct PlanToWrite {
   std::optional<Bytes> passed_capacity{};  // marks the plan as one that does not fit; a CSV plan shows by how much
 };
 
+// A problem's columns `hint` and `hint_pool`.
+struct Hints {
+  std::vector<Bytes> offsets;
+  std::vector<PoolIndex> pools;
+};
+
 struct MatchedPlan {
   std::vector<Bytes> offsets;    // in the problem's order
   std::vector<PoolIndex> pools;  // likewise; empty if the plan names none

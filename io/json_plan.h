@@ -14,6 +14,6 @@ namespace snugfit {
 void write_json_plan(const ProblemFile& file, const PlanToWrite& plan, Sink& sink);
 
 [[nodiscard]] MatchedPlan read_json_plan(JsonDocument& document, const ProblemFile& file);
-[[nodiscard]] std::vector<Bytes> read_json_hints(JsonDocument& document, const ProblemFile& file, Notes& notes);
+[[nodiscard]] Hints read_json_hints(JsonDocument& document, const ProblemFile& file, Notes& notes);
 
 }  // namespace snugfit

@@ -102,12 +102,15 @@ MatchedPlan read_json_plan(JsonDocument& document, const ProblemFile& file) {
   return plan;
 }
 
-std::vector<Bytes> read_json_hints(JsonDocument& document, const ProblemFile& file, Notes& notes) {
+Hints read_json_hints(JsonDocument& document, const ProblemFile& file, Notes& notes) {
   HintCollector hints(file.problem);
+  std::vector<PoolIndex> pools = file.problem.hint_pool;
+  pools.resize(file.problem.buffers(), -1);
   visit_placements(document, file, [&](const Placement& placement) {
     if (const char* const fault = hints.add(placement.buffer, placement.offset)) placement.id.fail(fault);
+    if (placement.buffer && placement.pool) pools[*placement.buffer] = static_cast<PoolIndex>(*placement.pool);
   });
-  return hints.finish(document.name(), "placement", notes);
+  return {hints.finish(document.name(), "placement", notes), std::move(pools)};
 }
 
 }  // namespace snugfit

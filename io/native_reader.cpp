@@ -39,15 +39,19 @@ Pool pool_in(JsonValue entry) {
   return pool;
 }
 
+PoolIndex pool_named(JsonValue name, const std::vector<Pool>& pools) {
+  const auto pool = std::ranges::find(pools, name_in(name), &Pool::name);
+  if (pool == pools.end()) name.fail("there is no pool " + excerpt(name_in(name)));
+  return static_cast<PoolIndex>(pool - pools.begin());
+}
+
 void append_allowed_pools(JsonValue buffer, Problem& problem) {
   const std::vector<Pool>& pools = problem.pools;
   const std::optional<JsonValue> value = buffer.given("pool");
   if (!value) return buffer.require(pools.size() <= 1, "the field 'pool' is missing, and there are several pools");
   std::vector<PoolIndex> allowed;
   for (const JsonValue name : value->is_list() ? value->items(1, kMaxPools) : value->alone()) {
-    const auto pool = std::ranges::find(pools, name_in(name), &Pool::name);
-    if (pool == pools.end()) name.fail("there is no pool " + excerpt(name_in(name)));
-    allowed.push_back(static_cast<PoolIndex>(pool - pools.begin()));
+    allowed.push_back(pool_named(name, pools));
   }
   value->require(pools.size() > 1 || allowed.size() == 1, "a pool is allowed twice");
   if (pools.size() > 1) problem.allowed_pools.push_back(std::move(allowed));
@@ -75,7 +79,7 @@ void append_times(JsonValue entry, Problem& problem) {
 }
 
 void append_buffer(JsonValue entry, Problem& problem) {
-  entry.allow({"id", "live", "size", "alignment", "pool", "pin", "hint", "exclusive", "gaps"});
+  entry.allow({"id", "live", "size", "alignment", "pool", "pin", "hint", "hint_pool", "exclusive", "gaps"});
   const std::size_t buffer = problem.buffers();
   problem.names.push_back(name_in(entry["id"]));
   append_times(entry, problem);
@@ -83,6 +87,8 @@ void append_buffer(JsonValue entry, Problem& problem) {
   append_optional(problem.alignment, buffer, bytes_or(entry, "alignment", 1), 1);
   append_optional(problem.pin, buffer, bytes_or(entry, "pin", kNoOffset), kNoOffset);
   append_optional(problem.hint, buffer, bytes_or(entry, "hint", kNoOffset), kNoOffset);
+  const std::optional<JsonValue> hint_pool = entry.given("hint_pool");
+  append_optional(problem.hint_pool, buffer, hint_pool ? pool_named(*hint_pool, problem.pools) : -1, -1);
   append_allowed_pools(entry, problem);
   if (const auto exclusive = entry.given("exclusive"); exclusive && exclusive->boolean()) {
     problem.exclusive.push_back(buffer);

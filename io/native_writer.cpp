@@ -70,6 +70,9 @@ class NativeWriter {
     }
     field_unless("pin", problem_.pin_of(buffer), kNoOffset);
     field_unless("hint", problem_.hint_of(buffer), kNoOffset);
+    if (problem_.pools.size() > 1 && !problem_.hint_pool.empty() && problem_.hint_pool[buffer] != -1) {
+      json_.field("hint_pool", labels_.pool(problem_.hint_pool[buffer]));
+    }
     if (exclusive_[buffer]) json_.field("exclusive", true);
   }
 

@@ -23,7 +23,9 @@ inline void reserve_buffers(Problem& problem, std::size_t buffers) {
 }
 
 // An optional column stays empty until a buffer uses it.
-inline void append_optional(std::vector<Bytes>& column, std::size_t buffer, Bytes value, Bytes unused) {
+template <class Value>
+void append_optional(std::vector<Value>& column, std::size_t buffer, std::type_identity_t<Value> value,
+                     std::type_identity_t<Value> unused) {
   if (value == unused && column.empty()) return;
   column.resize(buffer, unused);
   column.push_back(value);

@@ -97,9 +97,9 @@ MatchedPlan read_plan(InputFile plan, const ProblemFile& file, Notes& notes) {
   return read_plan_csv(std::move(plan), file.problem, notes, file.upper);
 }
 
-std::vector<Bytes> read_hints(InputFile plan, const ProblemFile& file, Notes& notes) {
+Hints read_hints(InputFile plan, const ProblemFile& file, Notes& notes) {
   if (holds_json(plan)) return read_json_hints(*read_json(std::move(plan)), file, notes);
-  return read_hints_csv(std::move(plan), file.problem, notes);
+  return {read_hints_csv(std::move(plan), file.problem, notes), file.problem.hint_pool};
 }
 
 }  // namespace snugfit

@@ -32,7 +32,7 @@ void write_plan(const ProblemFile& file, const PlanToWrite& plan, Sink& sink);
 [[nodiscard]] inline MatchedPlan read_plan(const std::string& path, const ProblemFile& file, Notes& notes) {
   return read_plan(InputFile(path), file, notes);
 }
-// The problem's hint column, with the plan's offsets laid over it. Ids may be missing or extra.
-[[nodiscard]] std::vector<Bytes> read_hints(InputFile plan, const ProblemFile& file, Notes& notes);
+// The problem's hints, with the plan's offsets and pools laid over them. Ids may be missing or extra.
+[[nodiscard]] Hints read_hints(InputFile plan, const ProblemFile& file, Notes& notes);
 
 }  // namespace snugfit

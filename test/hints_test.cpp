@@ -8,6 +8,7 @@
 #include "generate/generate.h"
 #include "io/native_format.h"
 #include "test/model_oracle.h"
+#include "test/shell.h"
 
 namespace snugfit::test {
 namespace {
@@ -101,6 +102,21 @@ TEST(Hints, TooHighToAddUpAreIgnored) {
     problem.allowed_pools.push_back({pool});
   }
   EXPECT_EQ(solve(problem, with_work(0)).peak, 40);
+}
+
+TEST(Hints, KeepTheirPoolsThroughFiles) {
+  ScratchFolder folder;
+  folder.write("in.json", R"({"snugfit": 1, "pools": [{"name": "sram", "capacity": 8}, {"name": "dram"}], "buffers": [
+      {"id": "a", "live": [0, 1], "size": 8, "pool": ["sram", "dram"], "hint": 0, "hint_pool": "dram"},
+      {"id": "b", "live": [0, 1], "size": 8, "pool": ["sram", "dram"], "hint": 0}]})");
+  folder.write("plan.json", R"({"snugfit_plan": 1, "placements": [
+      {"id": "a", "pool": "sram", "offset": 0}, {"id": "b", "pool": "dram", "offset": 0}]})");
+  const auto spills = [&](const std::string& id, const std::string& flags) {
+    const std::string script = "snugfit convert in.json -o copy.json && snugfit solve copy.json -o - " + flags;
+    return Shell(folder, script).wait().out.find('"' + id + R"(", "pool": "dram")") != std::string::npos;
+  };
+  EXPECT_TRUE(spills("a", ""));
+  EXPECT_TRUE(spills("b", "--hints plan.json"));
 }
 
 TEST(Hints, NameOnlyPoolsThatExist) {

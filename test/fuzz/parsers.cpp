@@ -137,8 +137,8 @@ void check_plan_round_trip(const ProblemFile& file) {
   const MatchedPlan plan = read_plan(InputFile(kName, sink.text), file, notes);
   expect(!plan.mismatch && plan.offsets == offsets && (pools.empty() || plan.pools == pools), "a plan reads back",
          sink.text);
-  expect(read_hints(InputFile(kName, sink.text), file, notes) == offsets && notes.empty(), "a plan gives its hints",
-         sink.text);
+  expect(read_hints(InputFile(kName, sink.text), file, notes).offsets == offsets && notes.empty(),
+         "a plan gives its hints", sink.text);
 }
 
 void check_accepted(const ProblemFile& file) {
@@ -160,7 +160,9 @@ void check_second_file(std::string_view first, const ProblemFile& file, std::str
   });
   refusal_of([&] {
     Problem hinted = file.problem;
-    hinted.hint = read_hints(InputFile(kName, second), file, notes);
+    Hints hints = read_hints(InputFile(kName, second), file, notes);
+    hinted.hint = std::move(hints.offsets);
+    hinted.hint_pool = std::move(hints.pools);
     validate(hinted);
   });
   ProblemFile bound;
