@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "cpu/job_queue.h"
+#include "cpu/threads/job_queue.h"
 
 namespace snugfit {
 namespace {

@@ -4,12 +4,12 @@
 #include <new>
 #include <numeric>
 
-#include "core/group_shapes.h"
-#include "core/lowering.h"
-#include "core/pool_choices.h"
-#include "core/sort.h"
+#include "core/lowering/group_shapes.h"
+#include "core/lowering/lowering.h"
+#include "core/lowering/pool_choices.h"
 #include "core/subproblem.h"
-#include "model/budget.h"
+#include "core/util/sort.h"
+#include "solver/budget.h"
 
 namespace snugfit {
 namespace {

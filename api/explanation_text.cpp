@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/digits.h"
-#include "core/sort.h"
+#include "core/util/digits.h"
+#include "core/util/sort.h"
 
 namespace snugfit {
 namespace {

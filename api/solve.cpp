@@ -4,11 +4,11 @@
 #include <new>
 
 #include "core/checker.h"
-#include "core/pool_choices.h"
-#include "engine/accelerator.h"
-#include "model/assigned_solver.h"
-#include "model/flexible_solver.h"
-#include "model/hinted_plan.h"
+#include "core/lowering/pool_choices.h"
+#include "gpu/accelerator.h"
+#include "solver/pools/assigned_solver.h"
+#include "solver/pools/flexible_solver.h"
+#include "solver/pools/hinted_plan.h"
 
 namespace snugfit {
 namespace {

@@ -1,7 +1,7 @@
 snugfit_executable(
   snugfit_microbench
   SOURCES
-    ../test/planted.cpp
+    ../test/support/planted.cpp
     device_bench.cpp
     microbench.cpp
   DEPENDS snugfit_api snugfit_io benchmark::benchmark_main

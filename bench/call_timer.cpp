@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "api/replay.h"
 #include "bench/median_seconds.h"
-#include "library/replay.h"
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> words(argv + 1, argv + argc);

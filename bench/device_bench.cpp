@@ -1,8 +1,8 @@
 // Slots a second on all cores and on the GPU, transfers included. The argument is the most blocks in a window.
 #include <benchmark/benchmark.h>
 
-#include "engine/accelerator.h"
-#include "test/sample_batch.h"
+#include "gpu/accelerator.h"
+#include "test/support/sample_batch.h"
 
 namespace snugfit {
 namespace {

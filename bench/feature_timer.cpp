@@ -9,12 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "api/replay.h"
+#include "api/snugfit.h"
+#include "api/snugfit_c.h"
 #include "bench/median_seconds.h"
-#include "compare/simulation.h"
-#include "library/replay.h"
-#include "library/snugfit.h"
-#include "library/snugfit_c.h"
-#include "report/report.h"
+#include "tools/compare/simulation.h"
+#include "tools/report/report.h"
 
 namespace snugfit {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "api/solve.h"
 #include "core/checker.h"
-#include "io/csv_format.h"
+#include "io/csv/csv_format.h"
 #include "io/output_file.h"
 
 namespace snugfit {

@@ -2,8 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(exported snugfit_cpp snugfit_c snugfit_api snugfit_model snugfit_engine snugfit_cpu snugfit_gpu
-             snugfit_learning snugfit_partition snugfit_core)
+set(exported snugfit_cpp snugfit_c snugfit_api snugfit_solver snugfit_gpu snugfit_cpu snugfit_partition snugfit_core)
 if(SNUGFIT_FILES)
   list(APPEND exported snugfit_replay snugfit_io)
 endif()

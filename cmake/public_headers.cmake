@@ -3,8 +3,8 @@
 
 set(SNUGFIT_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 
-# snugfit_publish_headers(HEADER...) copies the headers, named from the root, and all that they include. Those of
-# library/ go at the top.
+# snugfit_publish_headers(HEADER...) copies the headers, named from the root, to the top of snugfit/. All that they
+# include keeps its folder, so moving such a header changes its installed path.
 function(snugfit_publish_headers)
   set(pending ${ARGN})
   set(published)
@@ -19,8 +19,11 @@ function(snugfit_publish_headers)
     list(APPEND pending ${included})
     list(REMOVE_ITEM pending ${published})
 
-    string(REGEX REPLACE "#include \"(library/)?([^\"]+)\"" "#include <snugfit/\\2>" text "${text}")
-    string(REGEX REPLACE "^library/" "" name ${header})
+    string(REGEX REPLACE "#include \"([^\"]+)\"" "#include <snugfit/\\1>" text "${text}")
+    set(name ${header})
+    if(header IN_LIST ARGN)
+      cmake_path(GET header FILENAME name)
+    endif()
     file(CONFIGURE OUTPUT ${SNUGFIT_INCLUDE_DIR}/snugfit/${name} CONTENT "@text@" @ONLY)
   endwhile()
 endfunction()

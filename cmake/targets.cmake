@@ -14,7 +14,7 @@ function(snugfit_configure_target target)
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all
                                              -fno-omit-frame-pointer)
     # Only the searches run for long enough to repay optimising, which doubles the time to compile.
-    if(NOT target MATCHES "^snugfit_(api|baselines|core|cpu|engine|learning|model|partition)$")
+    if(NOT target MATCHES "^snugfit_(api|baselines|core|cpu|gpu|partition|solver)$")
       target_compile_options(${target} PRIVATE -Og)
     endif()
     target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)

@@ -1,21 +1,21 @@
 snugfit_library(
   core
   SOURCES
-    alias_groups.cpp
-    anchors.cpp
-    bounds.cpp
-    checker.cpp
-    checker_sweep.cpp
-    exclusions.cpp
-    group_shapes.cpp
-    lowering.cpp
-    pair_graph.cpp
-    pieces.cpp
-    pool_choices.cpp
     problem.cpp
-    sections.cpp
-    separations.cpp
-    sort.cpp
     subproblem.cpp
     validation.cpp
+    check/checker.cpp
+    check/checker_sweep.cpp
+    lowering/alias_groups.cpp
+    lowering/anchors.cpp
+    lowering/bounds.cpp
+    lowering/exclusions.cpp
+    lowering/group_shapes.cpp
+    lowering/lowering.cpp
+    lowering/pair_graph.cpp
+    lowering/pieces.cpp
+    lowering/pool_choices.cpp
+    lowering/sections.cpp
+    lowering/separations.cpp
+    util/sort.cpp
 )

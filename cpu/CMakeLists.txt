@@ -1,26 +1,31 @@
 snugfit_library(
   cpu
   SOURCES
-    batch_evaluator.cpp
-    brancher.cpp
-    first_fit.cpp
-    guide.cpp
-    job_queue.cpp
-    obstacle_tables.cpp
-    occupancy.cpp
-    orders.cpp
-    partial_plan.cpp
-    rank_tree.cpp
-    refuted_parts.cpp
-    scheduler.cpp
-    search_space.cpp
-    skyline.cpp
-    valley_search.cpp
+    cdcl/clauses.cpp
+    cdcl/differences.cpp
+    cdcl/graph_model.cpp
+    cdcl/learner.cpp
+    cdcl/stacks.cpp
+    cdcl/sums.cpp
+    dfs/brancher.cpp
+    dfs/guide.cpp
+    dfs/obstacle_tables.cpp
+    dfs/partial_plan.cpp
+    dfs/refuted_parts.cpp
+    dfs/search_space.cpp
+    dfs/valley_search.cpp
+    greedy/first_fit.cpp
+    greedy/occupancy.cpp
+    greedy/orders.cpp
+    greedy/rank_tree.cpp
+    greedy/skyline.cpp
+    threads/job_queue.cpp
+    threads/scheduler.cpp
   DEPENDS snugfit_core snugfit_partition
 )
 if(SNUGFIT_THREADS)
-  target_sources(snugfit_cpu PRIVATE threads_tbb.cpp)
+  target_sources(snugfit_cpu PRIVATE threads/threads_tbb.cpp)
   target_link_libraries(snugfit_cpu PRIVATE TBB::tbb Threads::Threads)
 else()
-  target_sources(snugfit_cpu PRIVATE threads_serial.cpp)
+  target_sources(snugfit_cpu PRIVATE threads/threads_serial.cpp)
 endif()

@@ -1,5 +1,6 @@
+snugfit_library(gpu SOURCES accelerator.cpp batch_evaluator.cpp DEPENDS snugfit_cpu)
 if(NOT SNUGFIT_CUDA)
-  snugfit_library(gpu SOURCES without_cuda.cpp DEPENDS snugfit_core)
+  target_sources(snugfit_gpu PRIVATE without_cuda.cpp)
   return()
 endif()
 
@@ -11,6 +12,6 @@ set_target_properties(snugfit_kernel PROPERTIES CUDA_ARCHITECTURES "80;90" POSIT
                                                 CUDA_VISIBILITY_PRESET hidden)
 
 # The static runtime looks for the driver only when it is first called, so the program starts where there is none.
-snugfit_library(gpu SOURCES $<TARGET_OBJECTS:snugfit_kernel> DEPENDS snugfit_core)
+target_sources(snugfit_gpu PRIVATE $<TARGET_OBJECTS:snugfit_kernel>)
 set_target_properties(snugfit_gpu PROPERTIES LINKER_LANGUAGE CXX)
 target_link_libraries(snugfit_gpu PRIVATE CUDA::cudart_static)

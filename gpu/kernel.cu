@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/slot_evaluation.h"
 #include "gpu/open_gpu.h"
+#include "gpu/slot_evaluation.h"
 #include "gpu/thrust_evaluator.h"
 
 namespace snugfit {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "core/window_batch.h"
+#include "gpu/window_batch.h"
 
 namespace snugfit {
 

@@ -11,7 +11,7 @@
 
 #include <vector>
 
-#include "core/window_batch.h"
+#include "gpu/window_batch.h"
 
 namespace snugfit {
 

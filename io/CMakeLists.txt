@@ -2,34 +2,34 @@ snugfit_library(
   io
   SOURCES
     conversion.cpp
-    csv_cell.cpp
-    csv_header.cpp
-    csv_plan_reader.cpp
-    csv_problem_reader.cpp
-    csv_reader.cpp
-    csv_table.cpp
-    csv_writer.cpp
-    dsa_binding.cpp
-    dsa_fields.cpp
-    dsa_fingerprint.cpp
-    dsa_profile.cpp
-    dsa_reader.cpp
-    dsa_writer.cpp
     input_file.cpp
     input_guard.cpp
-    json.cpp
-    json_fields.cpp
-    json_plan_reader.cpp
-    json_plan_writer.cpp
-    json_text.cpp
-    json_tree.cpp
     name_index.cpp
-    native_reader.cpp
-    native_writer.cpp
-    numbers.cpp
     output_file.cpp
     problem_file.cpp
     problem_folder.cpp
-    text.cpp
+    csv/csv_cell.cpp
+    csv/csv_header.cpp
+    csv/csv_plan_reader.cpp
+    csv/csv_problem_reader.cpp
+    csv/csv_reader.cpp
+    csv/csv_table.cpp
+    csv/csv_writer.cpp
+    dsa/dsa_binding.cpp
+    dsa/dsa_fields.cpp
+    dsa/dsa_fingerprint.cpp
+    dsa/dsa_profile.cpp
+    dsa/dsa_reader.cpp
+    dsa/dsa_writer.cpp
+    json/json.cpp
+    json/json_fields.cpp
+    json/json_plan_reader.cpp
+    json/json_plan_writer.cpp
+    json/json_text.cpp
+    json/json_tree.cpp
+    json/native_reader.cpp
+    json/native_writer.cpp
+    text/numbers.cpp
+    text/text.cpp
   DEPENDS snugfit_core fmt::fmt nlohmann_json::nlohmann_json
 )

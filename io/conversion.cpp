@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "io/csv_format.h"
-#include "io/dsa_fingerprint.h"
-#include "io/dsa_format.h"
-#include "io/dsa_source.h"
-#include "io/json_file_sink.h"
-#include "io/native_format.h"
+#include "io/csv/csv_format.h"
+#include "io/dsa/dsa_fingerprint.h"
+#include "io/dsa/dsa_format.h"
+#include "io/dsa/dsa_source.h"
+#include "io/json/json_file_sink.h"
+#include "io/json/native_format.h"
 #include "io/problem_columns.h"
 
 namespace snugfit {

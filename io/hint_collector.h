@@ -8,7 +8,7 @@
 
 #include "core/problem.h"
 #include "io/notes.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 namespace snugfit {
 

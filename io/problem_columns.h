@@ -8,8 +8,8 @@
 #include <tuple>
 #include <vector>
 
-#include "core/merge_touching.h"
 #include "core/problem.h"
+#include "core/util/merge_touching.h"
 
 namespace snugfit {
 

@@ -1,11 +1,11 @@
 #include "io/problem_file.h"
 
-#include "io/csv_format.h"
-#include "io/dsa_format.h"
+#include "io/csv/csv_format.h"
+#include "io/dsa/dsa_format.h"
 #include "io/file_error.h"
-#include "io/json_plan.h"
-#include "io/native_format.h"
-#include "io/text.h"
+#include "io/json/json_plan.h"
+#include "io/json/native_format.h"
+#include "io/text/text.h"
 
 namespace snugfit {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "io/file_error.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 namespace snugfit {
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "core/instance.h"
+#include "core/lowering/instance.h"
 
 namespace snugfit {
 

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "core/sections.h"
+#include "core/lowering/sections.h"
 
 namespace snugfit {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/range_max.h"
-#include "core/sections.h"
-#include "core/sort.h"
+#include "core/lowering/range_max.h"
+#include "core/lowering/sections.h"
+#include "core/util/sort.h"
 #include "partition/thin_cuts.h"
 
 namespace snugfit {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "core/instance.h"
-#include "core/integer_math.h"
+#include "core/lowering/instance.h"
+#include "core/util/integer_math.h"
 #include "partition/extract.h"
 #include "partition/span_index.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/sections.h"
+#include "core/lowering/sections.h"
 #include "partition/extract.h"
 
 namespace snugfit {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/instance.h"
+#include "core/lowering/instance.h"
 
 namespace snugfit {
 

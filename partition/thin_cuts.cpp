@@ -4,7 +4,7 @@
 #include <deque>
 #include <numeric>
 
-#include "core/sections.h"
+#include "core/lowering/sections.h"
 
 namespace snugfit {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/instance.h"
+#include "core/lowering/instance.h"
 
 namespace snugfit {
 

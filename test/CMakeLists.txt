@@ -1,51 +1,52 @@
 snugfit_executable(
   snugfit_tests
   SOURCES
-    allocators_test.cpp
-    batch_command_test.cpp
-    batch_test.cpp
-    breeder.cpp
-    brute_force.cpp
-    c_api_test.cpp
-    cases_test.cpp
-    checker_test.cpp
-    command_test.cpp
-    device_test.cpp
-    engine_test.cpp
-    faults_test.cpp
-    hints_test.cpp
-    json_test.cpp
-    learner_test.cpp
-    minimalloc_test.cpp
-    model_test.cpp
-    numbers_test.cpp
-    output_file_test.cpp
-    plan_csv_test.cpp
-    planted.cpp
-    problem_csv_test.cpp
-    rank_set_test.cpp
-    refuted_parts_test.cpp
-    report_test.cpp
-    shell.cpp
-    skeleton_test.cpp
-    sort_test.cpp
-    soundness_test.cpp
-    stops_test.cpp
-    summary_test.cpp
-    tool_commands_test.cpp
-    validate_test.cpp
+    api/batch_test.cpp
+    api/c_api_test.cpp
+    core/checker_test.cpp
+    core/rank_set_test.cpp
+    core/sort_test.cpp
+    core/validate_test.cpp
+    cpu/learner_test.cpp
+    cpu/refuted_parts_test.cpp
+    gpu/device_test.cpp
+    io/json_test.cpp
+    io/numbers_test.cpp
+    io/output_file_test.cpp
+    io/plan_csv_test.cpp
+    io/problem_csv_test.cpp
+    solver/cases_test.cpp
+    solver/engine_test.cpp
+    solver/hints_test.cpp
+    solver/model_test.cpp
+    solver/skeleton_test.cpp
+    solver/soundness_test.cpp
+    solver/stops_test.cpp
+    support/breeder.cpp
+    support/brute_force.cpp
+    support/planted.cpp
+    support/shell.cpp
+    tools/allocators_test.cpp
+    tools/batch_command_test.cpp
+    tools/command_test.cpp
+    tools/faults_test.cpp
+    tools/minimalloc_test.cpp
+    tools/report_test.cpp
+    tools/summary_test.cpp
+    tools/tool_commands_test.cpp
   DEPENDS snugfit_api snugfit_io fmt::fmt TBB::tbb nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main
 )
 add_dependencies(snugfit_tests snugfit minimalloc)
 if(SNUGFIT_SANITIZE) # these are searches too
-  set_source_files_properties(breeder.cpp brute_force.cpp model_oracle.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  set_source_files_properties(support/breeder.cpp support/brute_force.cpp support/model_oracle.cpp
+                              PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 target_compile_definitions(snugfit_tests PRIVATE SNUGFIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                  SNUGFIT_BIN_DIR="$<TARGET_FILE_DIR:snugfit>")
 
 target_link_libraries(snugfit_tests PRIVATE snugfit_compare)
 target_link_libraries(snugfit_tests PRIVATE snugfit_c)
-target_sources(snugfit_tests PRIVATE ../cli/summary_json.cpp ../cli/summary_text.cpp)
+target_sources(snugfit_tests PRIVATE ../tools/cli/summary_json.cpp ../tools/cli/summary_text.cpp)
 target_link_libraries(snugfit_tests PRIVATE snugfit_program)
 
 # scripts/test-packages builds it outside the checkout. Here it only gives the linters its flags.
@@ -55,14 +56,15 @@ target_link_libraries(snugfit_consumer PRIVATE snugfit::snugfit)
 # Likewise for scripts/fuzz.
 add_library(snugfit_fuzz OBJECT EXCLUDE_FROM_ALL fuzz/mutator.cpp fuzz/parsers.cpp)
 target_link_libraries(snugfit_fuzz PRIVATE snugfit_io)
-snugfit_library(model_oracle SOURCES model_oracle.cpp DEPENDS snugfit_core)
+snugfit_library(model_oracle SOURCES support/model_oracle.cpp DEPENDS snugfit_core)
 target_link_libraries(snugfit_tests PRIVATE snugfit_model_oracle)
 
 # Programs of their own, so that scripts/test-stress has little to build under each sanitizer. In the second,
-# plain_threads.cpp is linked first and so takes the place of the oneTBB back end.
+# support/plain_threads.cpp is linked first and so takes the place of the oneTBB back end.
 set(stressed snugfit_api snugfit_generate snugfit_model_oracle TBB::tbb GTest::gtest_main)
-snugfit_executable(snugfit_stress_tests SOURCES random_calls_test.cpp threads_test.cpp DEPENDS ${stressed} snugfit_c)
-snugfit_executable(snugfit_race_tests SOURCES plain_threads.cpp threads_test.cpp DEPENDS ${stressed})
+snugfit_executable(snugfit_stress_tests SOURCES api/random_calls_test.cpp api/threads_test.cpp
+                   DEPENDS ${stressed} snugfit_c)
+snugfit_executable(snugfit_race_tests SOURCES support/plain_threads.cpp api/threads_test.cpp DEPENDS ${stressed})
 set_target_properties(snugfit_race_tests PROPERTIES EXCLUDE_FROM_ALL ON)
 
 include(GoogleTest)
@@ -74,7 +76,8 @@ if(SNUGFIT_CUDA)
   find_package(Thrust REQUIRED CONFIG HINTS ${CUDAToolkit_LIBRARY_DIR}/cmake)
   thrust_create_target(thrust_on_tbb HOST CPP DEVICE TBB)
   get_target_property(thrust_folders _Thrust_Thrust INTERFACE_INCLUDE_DIRECTORIES)
-  snugfit_executable(snugfit_thrust_tests SOURCES planted.cpp thrust_test.cpp DEPENDS snugfit_cpu thrust_on_tbb GTest::gtest_main)
+  snugfit_executable(snugfit_thrust_tests SOURCES support/planted.cpp gpu/thrust_test.cpp
+                     DEPENDS snugfit_gpu thrust_on_tbb GTest::gtest_main)
   target_include_directories(snugfit_thrust_tests SYSTEM PRIVATE ${thrust_folders})
   gtest_discover_tests(snugfit_thrust_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()

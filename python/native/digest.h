@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "core/integer_math.h"
 #include "core/problem.h"
+#include "core/util/integer_math.h"
 
 namespace snugfit::python {
 

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <utility>
 
-#include "io/numbers.h"
-#include "library/bindings.h"
+#include "api/bindings.h"
+#include "io/text/numbers.h"
 #include "python/native/gil.h"
 
 namespace snugfit::python {

@@ -7,13 +7,13 @@
 #include <utility>
 
 #include "api/batch.h"
-#include "library/replay.h"
+#include "api/replay.h"
 #include "python/native/ctrl_c.h"
 #include "python/native/digest.h"
 #include "python/native/from_python.h"
 #include "python/native/gil.h"
 #include "python/native/to_python.h"
-#include "report/report.h"
+#include "tools/report/report.h"
 
 namespace snugfit::python {
 namespace {

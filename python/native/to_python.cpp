@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include "library/bindings.h"
+#include "api/bindings.h"
 #include "python/native/digest.h"
 #include "python/native/from_python.h"
 

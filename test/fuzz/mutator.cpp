@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/integer_math.h"
+#include "core/util/integer_math.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer defines it.
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);

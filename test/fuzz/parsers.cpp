@@ -10,12 +10,12 @@
 #include <tuple>
 
 #include "io/conversion.h"
-#include "io/csv_format.h"
+#include "io/csv/csv_format.h"
 #include "io/file_error.h"
+#include "io/json/native_format.h"
 #include "io/name_index.h"
-#include "io/native_format.h"
-#include "io/numbers.h"
 #include "io/problem_columns.h"
+#include "io/text/numbers.h"
 
 namespace snugfit::fuzz {
 namespace {

@@ -1,8 +1,0 @@
-#include "cli/arguments.h"
-#include "cli/program.h"
-
-int main(int argc, char** argv) {
-  namespace cli = snugfit::cli;
-  return cli::run_program("snugfit", static_cast<int>(cli::ExitStatus::kError),
-                          [&] { return static_cast<int>(cli::parse_arguments(argc, argv)()); });
-}

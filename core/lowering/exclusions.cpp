@@ -1,0 +1,160 @@
+#include "core/lowering/exclusions.h"
+
+#include <algorithm>
+#include <span>
+
+#include "core/lowering/alias_groups.h"
+#include "core/util/sort.h"
+
+namespace snugfit {
+namespace {
+
+class ExclusionCover {
+ public:
+  ExclusionCover(const Problem& problem, std::span<const BufferPair> exclusions, const Pieces& pieces)
+      : given_(pieces),
+        partners_(problem.buffers()),
+        barred_in_(problem.buffers(), kNone),
+        met_by_(problem.buffers(), kNone),
+        latest_(pieces.size(), kNone) {
+    for (const auto [a, b] : exclusions) {
+      partners_[a].push_back(static_cast<Index>(b));
+      partners_[b].push_back(static_cast<Index>(a));
+    }
+  }
+
+  Pieces run() {
+    std::vector<std::vector<Index>> starting(given_.sections);
+    for (Index piece = 0; piece < given_.size(); ++piece) {
+      if (has_partners(piece)) starting[given_.blocks[piece].first].push_back(piece);
+    }
+    std::vector<Section> first_copy{0};
+    for (Section x = 0; x < given_.sections; ++x) {
+      std::erase_if(live_, [&](Index piece) { return given_.blocks[piece].last <= x; });
+      live_.insert(live_.end(), starting[x].begin(), starting[x].end());
+      cover(starting[x]);
+      first_copy.push_back(made_.sections);
+      if (!given_.times.empty()) made_.times.resize(made_.sections, given_.times[x]);
+    }
+    for (Index piece = 0; piece < given_.size(); ++piece) {
+      if (has_partners(piece)) continue;
+      const auto [first, last, size] = given_.blocks[piece];
+      made_.add(given_.buffer[piece], {first_copy[first], first_copy[last], size}, given_.hollow_of(piece));
+    }
+    return std::move(made_);
+  }
+
+ private:
+  [[nodiscard]] bool has_partners(Index piece) const { return !partners_[given_.buffer[piece]].empty(); }
+
+  // A pair of older pieces has met in an earlier section, but each must still meet the buffers with no exclusion.
+  void cover(const std::vector<Index>& newcomers) {
+    const Section first = made_.sections;
+    cliques_.clear();
+    for (const Index piece : newcomers) introduce(piece);
+    std::vector<Index> absent = live_;
+    const auto present = [&](Index piece) {
+      return latest_[piece] != kNone && made_.blocks[latest_[piece]].last > first;
+    };
+    for (std::erase_if(absent, present); !absent.empty() || cliques_.empty(); std::erase_if(absent, present)) {
+      add_section(absent);
+    }
+  }
+
+  // Adds sections until the piece has met every live piece that it conflicts with.
+  void introduce(Index piece) {
+    for (const Index partner : partners_[given_.buffer[piece]]) met_by_[partner] = piece;
+    std::vector<Index> strangers{piece};
+    strangers.insert(strangers.end(), live_.begin(), live_.end());
+    for (std::size_t seen = 0;; add_section(strangers)) {
+      for (; seen < cliques_.size(); ++seen) {
+        limit_.spend(cliques_[seen].size(), made_, given_);
+        if (std::ranges::find(cliques_[seen], piece) == cliques_[seen].end()) continue;
+        for (const Index member : cliques_[seen]) met_by_[given_.buffer[member]] = piece;
+      }
+      const auto met = [&](Index other) { return met_by_[given_.buffer[other]] == piece; };
+      strangers.erase(std::remove_if(strangers.begin() + 1, strangers.end(), met), strangers.end());
+      if (strangers.size() == 1) return;
+    }
+  }
+
+  // Takes the wanted pieces as far as they go together, and then any others, for the sake of the bounds.
+  void add_section(const std::vector<Index>& wanted) {
+    const Section section = made_.sections++;
+    std::vector<Index>& clique = cliques_.emplace_back();
+    const auto take = [&](Index piece) {
+      const Index buffer = given_.buffer[piece];
+      if (barred_in_[buffer] == section) return;
+      barred_in_[buffer] = section;
+      for (const Index partner : partners_[buffer]) barred_in_[partner] = section;
+      limit_.spend(partners_[buffer].size(), made_, given_);
+      clique.push_back(piece);
+      if (latest_[piece] == kNone || made_.blocks[latest_[piece]].last != section) {
+        latest_[piece] = made_.size();
+        made_.add(buffer, {section, section, given_.blocks[piece].size}, given_.hollow_of(piece));
+      }
+      ++made_.blocks[latest_[piece]].last;
+    };
+    std::ranges::for_each(wanted, take);
+    std::ranges::for_each(live_, take);
+    limit_.spend(live_.size(), made_, given_);
+  }
+
+  const Pieces& given_;
+  Pieces made_;
+  LoweringLimit limit_{"temporal exclusions"};
+  std::vector<std::vector<Index>> partners_;  // by buffer
+  std::vector<Section> barred_in_;            // by buffer
+  std::vector<Index> met_by_;                 // by buffer
+  std::vector<Index> latest_;                 // by given piece: the last piece made of it
+  std::vector<Index> live_;                   // of the pieces with partners
+  std::vector<std::vector<Index>> cliques_;   // made of the present section
+};
+
+// How many sections the two lifetimes share, and a little for the others, which must be looked at too. 0 if none.
+std::int64_t overlap_of(const std::vector<Block>& hulls, BufferPair pair) {
+  const Block& a = hulls[pair.first];
+  const Block& b = hulls[pair.second];
+  const Section shared = std::min(a.last, b.last) - std::max(a.first, b.first);
+  return shared <= 0 ? 0 : shared + a.width() / 32 + b.width() / 32;
+}
+
+}  // namespace
+
+Pieces honour_exclusions(const Problem& problem, const Pieces& pieces, std::int64_t most_overlap) {
+  std::vector<Block> hulls(problem.buffers(), {pieces.sections, 0});
+  for (Index piece = 0; piece < pieces.size(); ++piece) {
+    Block& hull = hulls[pieces.buffer[piece]];
+    hull = {std::min(hull.first, pieces.blocks[piece].first), std::max(hull.last, pieces.blocks[piece].last)};
+  }
+  const AliasGroups groups(problem);
+  std::vector<bool> pinned(problem.buffers());
+  for (std::size_t buffer = 0; buffer < problem.pin.size(); ++buffer) {
+    if (problem.pin[buffer] != kNoOffset) pinned[groups.leader_of(buffer)] = true;
+  }
+  const auto smaller = [&](BufferPair p) {
+    return problem.size[p.first] < problem.size[p.second] ? p.first : p.second;
+  };
+
+  std::vector<BufferPair> wanted = problem.exclusions;
+  std::erase_if(wanted, [&](BufferPair pair) { return overlap_of(hulls, pair) == 0; });
+  sort_by(wanted, [&](BufferPair pair) { return -problem.size[smaller(pair)] / (overlap_of(hulls, pair) + 1); });
+  std::vector<BufferPair> granted;
+  std::vector<bool> denied;
+  for (const BufferPair pair : wanted) {
+    // Two pins may overlap only because of it.
+    const bool needed = pinned[groups.leader_of(pair.first)] && pinned[groups.leader_of(pair.second)];
+    if (needed || overlap_of(hulls, pair) <= most_overlap) {
+      most_overlap -= overlap_of(hulls, pair);
+      granted.push_back(pair);
+    } else {
+      denied.resize(problem.buffers());
+      denied[smaller(pair)] = true;
+    }
+  }
+  Pieces made = ExclusionCover(problem, granted, pieces).run();
+  made.denied = std::move(denied);
+  return made;
+}
+
+}  // namespace snugfit

@@ -1,0 +1,92 @@
+#include "core/lowering/group_shapes.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+namespace snugfit {
+namespace {
+
+using Range = std::pair<Bytes, Bytes>;
+
+// A piece begins or ends.
+struct Edge {
+  Index leader;
+  Section section;
+  bool begins;
+  Range range;
+};
+
+// Returns how many ranges it looked at: none is needed after one that reaches the group's top.
+std::size_t unite(const std::multiset<Range>& held, Bytes top, std::vector<Range>& united) {
+  united.clear();
+  std::size_t steps = 0;
+  for (const auto& [low, high] : held) {
+    ++steps;
+    if (united.empty() || low > united.back().second) united.emplace_back(low, high);
+    united.back().second = std::max(united.back().second, high);
+    if (high == top) break;
+  }
+  return steps;
+}
+
+}  // namespace
+
+Pieces merge_groups(const Problem& problem, const AliasGroups& groups, Pieces pieces) {
+  if (problem.aliases.empty() && problem.exclusive.empty()) return pieces;
+  std::vector<Edge> edges;
+  std::vector<Bytes> top(problem.buffers());
+  for (Index piece = 0; piece < pieces.size(); ++piece) {
+    if (pieces.blocks[piece].width() == 0) continue;
+    const Index leader = groups.leader_of(pieces.buffer[piece]);
+    const Bytes shift = groups.shift_of(pieces.buffer[piece]);
+    const Range range{shift + pieces.hollow_of(piece), shift + pieces.blocks[piece].size};
+    edges.push_back({leader, pieces.blocks[piece].first, true, range});
+    edges.push_back({leader, pieces.blocks[piece].last, false, range});
+    top[leader] = std::max(top[leader], range.second);
+  }
+  const auto place = [](const Edge& edge) { return std::pair(edge.leader, edge.section); };
+  std::ranges::sort(edges, {}, place);
+
+  Pieces merged;
+  merged.sections = pieces.sections;
+  LoweringLimit limit("aliases");
+  std::multiset<Range> held;
+  std::vector<Range> shape;
+  std::vector<Range> next_shape;
+  Section since = 0;
+  for (std::size_t at = 0; at < edges.size(); ++at) {
+    const Edge& edge = edges[at];
+    edge.begins ? held.insert(edge.range) : held.erase(held.find(edge.range));
+    if (at + 1 < edges.size() && place(edges[at + 1]) == place(edge)) continue;
+    limit.spend(unite(held, top[edge.leader], next_shape), merged, pieces);
+    if (next_shape == shape) continue;
+    for (const auto& [low, high] : shape) merged.add(edge.leader, {since, edge.section, high}, low);
+    shape.swap(next_shape);
+    since = edge.section;
+  }
+  return merged;
+}
+
+bool fill_holes(const Anchors& anchors, Pieces& pieces) {
+  Pieces filled;
+  filled.sections = pieces.sections;
+  for (Index piece = 0; piece < pieces.size(); ++piece) {
+    const Index leader = pieces.buffer[piece];
+    if (piece > 0 && pieces.buffer[piece - 1] == leader && anchors.pin_of(leader) == kNoOffset &&
+        pieces.blocks[piece - 1].first == pieces.blocks[piece].first) {
+      filled.blocks.back().size = pieces.blocks[piece].size;
+    } else {
+      filled.add(leader, pieces.blocks[piece], pieces.hollow_of(piece));
+    }
+  }
+  std::swap(pieces, filled);
+  return pieces.size() < filled.size();
+}
+
+Bytes joint_load_of(const Problem& problem) {
+  const Pieces pieces = without_denied(cut_into_pieces(problem, Fidelity::kFull));
+  return load_of(merge_groups(problem, AliasGroups(problem), pieces), pieces.sections);
+}
+
+}  // namespace snugfit

@@ -1,0 +1,21 @@
+// Lowers alias groups: the pieces of a group's members become the pieces of one shape.
+#pragma once
+
+#include "core/lowering/alias_groups.h"
+#include "core/lowering/anchors.h"
+#include "core/lowering/pieces.h"
+
+namespace snugfit {
+
+// The union of each group's pieces, owned by its leader and measured from the group's offset. Two pieces of one group
+// share a section only if they have the same span.
+[[nodiscard]] Pieces merge_groups(const Problem& problem, const AliasGroups& groups, Pieces pieces);
+
+// Joins the pieces of a group that share a section, which the engine cannot take, with the bytes between them. A pinned
+// group's stay apart. Returns whether there were any.
+bool fill_holes(const Anchors& anchors, Pieces& pieces);
+
+// The most bytes live at one time, in all pools together. The aliases must not contradict one another.
+[[nodiscard]] Bytes joint_load_of(const Problem& problem);
+
+}  // namespace snugfit

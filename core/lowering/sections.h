@@ -1,0 +1,50 @@
+// Time squeezed to sections, and what can be read off the sections of an instance.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/lowering/instance.h"
+
+namespace snugfit {
+
+// Gives each block the sections of its interval [starts[i], ends[i]), and returns how many sections there are.
+// Only maximal sets of intervals become sections: two blocks share one exactly when their intervals meet.
+Section squeeze(std::span<const std::uint64_t> starts, std::span<const std::uint64_t> ends, std::span<Block> blocks);
+
+// The indices of `blocks` in the order in which an instance keeps them.
+[[nodiscard]] std::vector<Index> instance_order(std::span<const Block> blocks, Section sections);
+
+// For each section, and for the end of time, the first block that starts there or later.
+[[nodiscard]] std::vector<Index> first_blocks(const Instance& instance);
+
+// For each section, the sum of `amount(block)` over the blocks that cover it.
+template <class Amount>
+[[nodiscard]] std::vector<Height> sum_by_section(const Instance& instance, Amount amount) {
+  std::vector<Height> sums(instance.sections + 1);
+  for (Index b = 0; b < instance.size(); ++b) {
+    const Height value = amount(b);
+    sums[instance.blocks[b].first] += value;
+    sums[instance.blocks[b].last] -= value;
+  }
+  for (Section x = 1; x < instance.sections; ++x) sums[x] += sums[x - 1];
+  sums.pop_back();
+  return sums;
+}
+
+// For each section, the bytes that blocks and obstacles hold there.
+[[nodiscard]] std::vector<Height> section_loads(const Instance& instance);
+
+[[nodiscard]] std::int64_t total_width(const Instance& instance);
+
+// How many blocks a section has, on average, and at least one.
+[[nodiscard]] Index mean_crowd(const Instance& instance);
+
+// For each block, the sections from its item's first to its last.
+[[nodiscard]] std::vector<SectionRange> item_hulls(const Instance& instance);
+
+// For each section, how many items are live both before it and in it or later.
+[[nodiscard]] std::vector<Index> crossing_items(const Instance& instance);
+
+}  // namespace snugfit

@@ -1,0 +1,12 @@
+// Lowers separations.
+#pragma once
+
+#include "core/lowering/pieces.h"
+
+namespace snugfit {
+
+// Adds sections after the end of time, each holding buffers of which no two may share a byte, until every separated
+// pair is in one. The larger these cliques are, the fewer are needed and the more their loads prove.
+void add_separations(const Problem& problem, Pieces& pieces);
+
+}  // namespace snugfit

@@ -1,0 +1,115 @@
+#include "cpu/cdcl/graph_model.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace snugfit::learning {
+
+GraphModel::GraphModel(Learner& learner, const PairGraph& graph, const Instance& instance, Literals present)
+    : learner_(learner), present_(std::move(present)), peak_(learner.add_integer(0, graph.capacity)), offsets_{kZero} {
+  const bool with_loads = !present_.empty();
+  present_.resize(graph.size(), kTrue);
+  for (Index index = 1; index < graph.size(); ++index) {
+    const PairNode& node = graph.nodes[index];
+    offsets_.push_back(learner.add_integer(node.phase, std::max(node.highest, node.phase), node.alignment));
+    learner.require_difference(present_[index], offsets_[index], graph.capacity - node.highest, peak_);
+  }
+  graph.for_links([&](Index node, const Link& link) { add_link(node, link); });
+  add_sections(graph, instance, with_loads);
+}
+
+void GraphModel::add_link(Index node, const Link& link) {
+  const Literal ours = present_[node];
+  const Literal theirs = present_[link.other];
+  const bool either_or = link.cost == kHard && learner_.holds(ours) && learner_.holds(theirs);
+  const Literal above = learner_.add_choice();
+  const Literal below = either_or ? ~above : learner_.add_choice();
+  learner_.require_difference(above, offsets_[link.other], link.high, offsets_[node]);
+  learner_.require_difference(below, offsets_[node], -link.low, offsets_[link.other]);
+  orders_.push_back({node, link.other, link, above, below});
+  if (either_or) return;
+
+  // So that one plan is one solution: an order holds only between nodes that are here, and then nothing is paid.
+  Literals excuses{~ours, ~theirs};
+  if (link.cost != kHard) {
+    excuses.push_back(learner_.add_choice());
+    penalties_.push_back({link.cost, excuses.back().side});
+  }
+  learner_.require_any({~above, ~below});
+  for (const Literal excuse : excuses) {
+    for (const Literal order : {above, below}) learner_.require_any({~order, ~excuse});
+  }
+  excuses.insert(excuses.end(), {above, below});
+  learner_.require_any(std::move(excuses));
+}
+
+void GraphModel::add_load(std::span<const Held> crowd) {
+  std::map<Side, Value> sizes;
+  for (const auto [node, low, high] : crowd)
+    sizes[learner_.holds(present_[node]) ? kZero : present_[node].side] += high - low;
+  std::vector<Summand> load{{1, negated(peak_)}};
+  for (const auto& [side, size] : sizes) {
+    if (side != kZero) load.push_back({size, side});
+  }
+  learner_.require_sum(std::move(load), -sizes[kZero]);
+}
+
+// Ranges that share no address share no point of a grid. So those whose place on the grid is known may each be taken
+// to fill all the cells that start within it, padding included.
+void GraphModel::add_stack(const PairGraph& graph, std::span<const Held> crowd, Grid grid) {
+  std::vector<Slab> slabs;
+  bool is_padded = false;
+  for (const auto [node, low, high] : crowd) {
+    const PairNode& own = graph.nodes[node];
+    if (node > 0 && own.alignment % grid.step != 0) continue;
+    const auto snap = [&](Height within) { return round_up(own.phase + within, grid.step, grid.phase) - own.phase; };
+    if (snap(low) < snap(high)) slabs.push_back({offsets_[node], snap(low), snap(high), present_[node]});
+    is_padded = is_padded || snap(high) - snap(low) > high - low;
+  }
+  if (slabs.size() > 2 && (is_padded || grid.step == 1)) learner_.require_stack(std::move(slabs));
+}
+
+void GraphModel::add_sections(const PairGraph& graph, const Instance& instance, bool with_loads) {
+  constexpr std::size_t kMostGrids = 5;
+  // Only a section in which one of the graph's blocks starts can have a set that no other has.
+  std::map<Section, std::vector<Held>> crowds;
+  const auto for_blocks = [&](auto visit) {
+    for (Index node = 1; node < graph.size(); ++node) {
+      instance.for_item(graph.nodes[node].block, [&](Index block) { visit(node, instance.rectangle_of(block, 0)); });
+    }
+  };
+  const auto add = [&](Index node, const Obstacle& held) {
+    for (auto crowd = crowds.lower_bound(held.first); crowd != crowds.end() && crowd->first < held.last; ++crowd) {
+      crowd->second.push_back({node, held.low, held.high});
+    }
+  };
+  for_blocks([&](Index, const Obstacle& held) { crowds[held.first]; });
+  for_blocks(add);
+  for (const Obstacle& obstacle : instance.obstacles) add(0, obstacle);
+  for (const auto& [section, crowd] : crowds) {
+    if (with_loads) add_load(crowd);
+    std::vector<Grid> grids{{1, 0}};
+    for (const Held& held : crowd) {
+      const Grid own{graph.nodes[held.node].alignment, graph.nodes[held.node].phase};
+      if (grids.size() < kMostGrids && std::ranges::count(grids, own) == 0) grids.push_back(own);
+    }
+    for (const Grid grid : grids) add_stack(graph, crowd, grid);
+  }
+}
+
+void GraphModel::suggest(std::span<const Height> offsets) {
+  for (const auto& [node, other, link, above, below] : orders_) {
+    const bool is_above = offsets[node] - offsets[other] > std::midpoint(link.low, link.high);
+    learner_.prefer(is_above ? ~below : ~above);
+    learner_.prefer(is_above ? above : below);
+  }
+}
+
+Offsets GraphModel::offsets() const {
+  Offsets offsets;
+  for (const Side offset : offsets_) offsets.push_back(learner_.value(offset));
+  return offsets;
+}
+
+}  // namespace snugfit::learning

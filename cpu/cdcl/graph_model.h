@@ -1,0 +1,61 @@
+// A pair graph as the learner's variables and constraints: an offset for each node, and for each link a choice of
+// which end lies above the other.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/lowering/pair_graph.h"
+#include "cpu/cdcl/learner.h"
+
+namespace snugfit::learning {
+
+class GraphModel {
+ public:
+  // Past this, one descent takes so long that the learner is of no use.
+  static constexpr Index kMostLinks = 10'000;
+
+  // The graph is of all or part of the instance. `present` has, for each node, whether it is in this pool; if it is
+  // empty, all are. Otherwise the peak counts the obstacles too.
+  GraphModel(Learner& learner, const PairGraph& graph, const Instance& instance, Literals present = {});
+
+  [[nodiscard]] Side peak() const { return peak_; }
+  // Their sum is no less than the cost of the soft links that are broken.
+  [[nodiscard]] const std::vector<Summand>& penalties() const { return penalties_; }
+
+  // The search looks near these offsets first. They need not be a plan.
+  void suggest(std::span<const Height> offsets);
+  // By node, once the learner has a solution.
+  [[nodiscard]] Offsets offsets() const;
+
+ private:
+  struct Order {
+    Index node, other;
+    Link link;
+    Literal above, below;
+  };
+
+  // The bytes of a node that lie in some section.
+  struct Held {
+    Index node;
+    Height low, high;
+  };
+  struct Grid {
+    Height step, phase;
+    bool operator==(const Grid&) const = default;
+  };
+
+  void add_link(Index node, const Link& link);
+  void add_sections(const PairGraph& graph, const Instance& instance, bool with_loads);
+  void add_load(std::span<const Held> crowd);
+  void add_stack(const PairGraph& graph, std::span<const Held> crowd, Grid grid);
+
+  Learner& learner_;
+  Literals present_;
+  Side peak_;
+  std::vector<Side> offsets_;
+  std::vector<Order> orders_;
+  std::vector<Summand> penalties_;
+};
+
+}  // namespace snugfit::learning

@@ -1,0 +1,52 @@
+// What a search learns from its failures: which sections to branch on, and which blocks to try first.
+// It only orders the search, so nothing here can make a verdict wrong.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/rules.h"
+#include "cpu/dfs/partial_plan.h"
+#include "cpu/dfs/search_space.h"
+
+namespace snugfit {
+
+// A logarithm from log_of(), in the narrow type that lets a scan compare many at once.
+using Score = std::int16_t;
+
+class Guide {
+ public:
+  Guide(const SearchSpace& space, const Rules& rules, std::uint64_t seed);
+
+  // A step failed in this section; the blocks open there share the blame.
+  void record_failure(Section section, const PartialPlan& plan);
+  // Every block was tried in this section, and it had no room for a hole.
+  void record_exhaustion(Section section);
+  // Fades what was learned about a part, and varies the order of its blocks.
+  void restart(SectionRange part);
+  // Leans towards the offsets of an earlier plan, or towards none if given none.
+  void follow(const Offsets& offsets) { followed_ = offsets; }
+  // While it follows no plan, leans towards the instance's hints, if it has any.
+  void trust_hints(bool trust) { trusts_hints_ = trust && !space_->instance.hint.empty(); }
+
+  // By section; higher where more has failed.
+  [[nodiscard]] const Score* heat() const { return heat_.data(); }
+  // Higher for a block that should be tried sooner.
+  [[nodiscard]] int merit(Index block, Height offset) const;
+
+ private:
+  void warm(Section section, int amount);
+  [[nodiscard]] int hint_bonus(Index block, Height offset) const;
+
+  const SearchSpace* space_;
+  Rules rules_;
+  std::uint64_t seed_;
+  std::int64_t restarts_ = 1;
+  std::vector<std::int32_t> weight_;  // by section
+  std::vector<Score> heat_;
+  std::vector<std::int32_t> blame_;  // by block
+  Offsets followed_;
+  bool trusts_hints_ = false;
+};
+
+}  // namespace snugfit

@@ -1,0 +1,75 @@
+#include "cpu/dfs/search_space.h"
+
+#include <algorithm>
+#include <new>
+#include <numeric>
+
+#include "core/lowering/bounds.h"
+#include "core/lowering/sections.h"
+
+namespace snugfit {
+namespace {
+
+constexpr std::int64_t kMostEntries = 64 * SearchSpace::kLargestTable;
+
+// The first of the large tables, so it checks that there is room for them all.
+Lists<Index> covering_blocks(const Instance& instance) {
+  if (SearchSpace::table_size(instance) > kMostEntries) throw std::bad_alloc();
+  std::vector<std::uint64_t> widths(instance.size());
+  std::ranges::transform(instance.blocks, widths.begin(), &Block::width);
+  return list_by_section<Index>(instance.sections, instance.blocks, widths, [](Index b) { return b; });
+}
+
+// The two blocks are whole items, and differ in nothing but perhaps their size.
+bool alike(const Instance& instance, Index a, Index b) {
+  return instance.blocks[a].first == instance.blocks[b].first && instance.blocks[a].last == instance.blocks[b].last &&
+         instance.sibling_of(a) == a && instance.sibling_of(b) == b &&
+         instance.alignment_of(a) == instance.alignment_of(b) && instance.phase_of(a) == instance.phase_of(b) &&
+         instance.head_of(a) == instance.head_of(b) && instance.hollow_of(a) == instance.hollow_of(b);
+}
+
+}  // namespace
+
+std::int64_t SearchSpace::table_size(const Instance& instance) {
+  std::int64_t size = total_width(instance);
+  // Raising one block of an item raises all the others.
+  instance.for_items([&](Index b) {
+    std::int64_t blocks = 0;
+    instance.for_item(b, [&](Index) { ++blocks; });
+    size += blocks * (blocks - 1);
+  });
+  if (instance.obstacles.empty()) return size;
+  // An obstacle is listed under its sections and under the blocks that it meets.
+  std::vector<Index> ended(instance.sections + 1);
+  for (const Block& block : instance.blocks) ++ended[block.last];
+  std::partial_sum(ended.begin(), ended.end(), ended.begin());
+  const std::vector<Index> started = first_blocks(instance);
+  for (const Obstacle& obstacle : instance.obstacles) {
+    size += std::int64_t{4} * (obstacle.last - obstacle.first + started[obstacle.last] - ended[obstacle.first]);
+  }
+  return size;
+}
+
+SearchSpace::SearchSpace(const Instance& searched)
+    : instance(searched),
+      grain(grain_of(instance)),
+      plain(grain == 1 && instance.obstacles.empty()),
+      load(sum_by_section(instance, [this](Index b) { return padded_size(b); })),
+      first_block(first_blocks(instance)),
+      crossing(crossing_items(instance)),
+      covering(covering_blocks(instance)),
+      obstacles(instance, grain),
+      stack_group(instance.size()),
+      twin(instance.size()) {
+  for (const Height section_load : load) largest_load = std::max(largest_load, section_load);
+  for (Index b = 0; b < instance.size(); ++b) {
+    const bool like_previous = b > 0 && alike(instance, b - 1, b);
+    stack_group[b] = like_previous && instance.alignment_of(b) == 1 ? stack_group[b - 1] : b;
+    twin[b] = like_previous && instance.blocks[b - 1].size == instance.blocks[b].size;
+  }
+  cost = Ticks{30} * instance.size() +
+         static_cast<Ticks>(covering.values.size() + 2 * obstacles.occupied.values.size()) +
+         Ticks{20} * static_cast<Ticks>(obstacles.barred.values.size());
+}
+
+}  // namespace snugfit

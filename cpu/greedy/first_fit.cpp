@@ -1,0 +1,35 @@
+#include "cpu/greedy/first_fit.h"
+
+#include "cpu/greedy/occupancy.h"
+
+namespace snugfit {
+
+Construction first_fit(const Instance& instance, const Order& order, const Offsets& hints, const Interrupt& interrupt) {
+  constexpr Height kUnplaced = -1;
+  constexpr std::size_t kItemsBetweenPolls = 256;
+  const Ticks budget = 30 * kMicrosecond * instance.size() + 100 * kMillisecond;
+  Occupancy occupancy(instance);
+  Offsets offsets(instance.size(), kUnplaced);
+  std::vector<Section> widest_from(order.size() + 1);
+  for (std::size_t at = order.size(); at-- > 0;) {
+    widest_from[at] = std::max(widest_from[at + 1], instance.blocks[order[at]].width());
+  }
+  for (const bool hinted : {true, false}) {
+    if (hinted && hints.empty()) continue;
+    for (std::size_t at = 0; at < order.size(); ++at) {
+      if (occupancy.ticks() > budget || ((at + 1) % kItemsBetweenPolls == 0 && interrupt.due()))
+        return {{}, occupancy.ticks()};
+      const auto block = static_cast<Index>(order[at]);
+      const Height from = hinted ? hints[block] : instance.head_of(block);
+      if (offsets[block] != kUnplaced || from < instance.head_of(block)) continue;
+      if (!hinted) occupancy.narrow_to(widest_from[at]);
+      const Height offset = occupancy.lowest_free(block, from);
+      if (hinted && offset != from) continue;
+      occupancy.take(block, offset);
+      instance.for_item(block, [&](Index member) { offsets[member] = offset; });
+    }
+  }
+  return {std::move(offsets), occupancy.ticks()};
+}
+
+}  // namespace snugfit

@@ -1,0 +1,23 @@
+// The orders in which constructors consider blocks. No one order is best on all graphs.
+#pragma once
+
+#include "cpu/greedy/construction.h"
+
+namespace snugfit {
+
+enum class Ranking {
+  kArea,
+  kStart,
+  kWidth,
+  kSize,
+  kLoadThenWidth,  // the load is that of the fullest section that the block covers
+  kLoadThenSize,
+  kHint,  // lowest first, and then those with none
+};
+
+[[nodiscard]] Order rank_blocks(const Instance& instance, Ranking ranking);
+
+// Highest first.
+[[nodiscard]] Order rank_by_priority(std::span<const int> priorities);
+
+}  // namespace snugfit

@@ -1,0 +1,221 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <functional>
+#include <iterator>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "io/csv/csv_cell.h"
+#include "io/csv/csv_format.h"
+#include "io/csv/csv_table.h"
+#include "io/file_error.h"
+#include "io/name_index.h"
+#include "io/problem_columns.h"
+#include "io/text/text.h"
+
+namespace snugfit {
+namespace {
+
+// The row of each buffer, stored only where blank lines break the sequence.
+class RowNumbers {
+ public:
+  void add(std::size_t buffer, std::size_t row) {
+    if (runs_.empty() || runs_.back().row_minus_buffer != row - buffer) runs_.push_back({buffer, row - buffer});
+  }
+  [[nodiscard]] std::size_t of(std::size_t buffer) const {
+    return buffer + std::prev(std::ranges::upper_bound(runs_, buffer, {}, &Run::first_buffer))->row_minus_buffer;
+  }
+
+ private:
+  struct Run {
+    std::size_t first_buffer;
+    std::size_t row_minus_buffer;
+  };
+  std::vector<Run> runs_;
+};
+
+bool take_integer(std::string_view& text, std::int64_t& value) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+  return error == std::errc();
+}
+
+bool take_mark(std::string_view& text, char mark) {
+  if (!text.starts_with(mark)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+Gap parse_gap(const CsvTable& table, std::size_t buffer, std::string_view word) {
+  Gap gap{.buffer = buffer};
+  std::string_view rest = word;
+  bool valid = take_integer(rest, gap.lower) && take_mark(rest, '-') && take_integer(rest, gap.upper);
+  if (valid && take_mark(rest, '@')) {
+    valid = take_integer(rest, gap.low) && take_mark(rest, ':') && take_integer(rest, gap.high);
+  }
+  if (!valid || !rest.empty()) {
+    table.fail(fmt::format("gap {} is not like 3-6 or 3-6@2:6; put spaces between gaps only", excerpt(word)));
+  }
+  gap.upper = table.half_open(gap.upper);
+  return gap;
+}
+
+void append_gaps(const CsvTable& table, std::size_t buffer, std::vector<Gap>& gaps) {
+  const std::size_t first = gaps.size();
+  for (std::string_view rest = trim(table.text(Column::kGaps)); !rest.empty();) {
+    const std::string_view word = rest.substr(0, rest.find_first_of(" \t"));
+    gaps.push_back(parse_gap(table, buffer, word));
+    rest = trim(rest.substr(word.size()));
+  }
+  if (gaps.size() > kMaxBuffers) table.fail(fmt::format("more than {} gaps", kMaxBuffers));
+  sort_gaps(std::span(gaps).subspan(first));
+}
+
+void append_buffer(const CsvTable& table, Problem& problem) {
+  const std::size_t buffer = problem.buffers();
+  if (buffer == kMaxBuffers) table.fail(fmt::format("more than {} buffers", kMaxBuffers));
+  problem.lower.push_back(table.integer(Column::kLower));
+  problem.upper.push_back(table.upper());
+  problem.size.push_back(table.integer(Column::kSize));
+  const Bytes alignment = table.integer_or(Column::kAlignment, 1);
+  append_optional(problem.alignment, buffer, alignment == 0 ? 1 : alignment, 1);
+  append_optional(problem.pin, buffer, table.integer_or(Column::kOffset, kNoOffset), kNoOffset);
+  append_optional(problem.hint, buffer, table.integer_or(Column::kHint, kNoOffset), kNoOffset);
+  if (table.has(Column::kGaps)) append_gaps(table, buffer, problem.gaps);
+}
+
+bool names_a_total(std::string_view id) {
+  constexpr std::array<std::string_view, 13> kWords{"total",  "totals", "grand total", "sum",   "summe",
+                                                    "gesamt", "totale", "totaal",      "somme", "suma",
+                                                    "合计",   "总计",   "合計"};
+  if (id.ends_with(':')) id.remove_suffix(1);
+  return std::ranges::count(kWords, lower_case(id)) > 0;
+}
+
+// It has no times, so it cannot be a buffer. `sum` is that of the sizes above it.
+bool is_bare_total(const CsvTable& table, std::uint64_t sum) {
+  if (!table.text(Column::kLower).empty() || !table.text(Column::kUpper).empty()) return false;
+  const std::string_view id = table.text(Column::kId);
+  return (id.empty() || names_a_total(id)) && std::cmp_equal(table.integer_or(Column::kSize, -1), sum);
+}
+
+// With times, a row of totals is also a valid buffer, and one that would double the peak.
+bool may_end_with_total(const Problem& problem) {
+  return problem.buffers() >= 3 && names_a_total(problem.names[problem.buffers() - 1]) && problem.size.back() > 0 &&
+         problem.size.back() == std::reduce(problem.size.begin(), problem.size.end() - 1);
+}
+
+// The last row's times are the sums, or the extremes, of those above it.
+bool ends_with_total_of_times(const Problem& problem) {
+  const std::span lower = std::span(problem.lower).first(problem.buffers() - 1);
+  const std::span upper = std::span(problem.upper).first(problem.buffers() - 1);
+  const auto add_up_to = [](std::span<const Time> times, std::uint64_t sum) {
+    for (const Time time : times) sum -= static_cast<std::uint64_t>(time);  // may wrap
+    return sum == 0;
+  };
+  return (add_up_to(lower, problem.lower.back()) && add_up_to(upper, problem.upper.back())) ||
+         (problem.lower.back() == std::ranges::min(lower) && problem.upper.back() == std::ranges::max(upper));
+}
+
+[[noreturn]] void refuse_total(const Problem& problem, const CsvTable& table, const RowNumbers& rows) {
+  throw FileError(table.name(), rows.of(problem.buffers() - 1),
+                  "this looks like a row of totals; delete it or, if it is a buffer, move it up or rename it");
+}
+
+// `name_of` gives the current row's name.
+RowNumbers append_buffers(CsvTable& table, Problem& problem, Notes& notes, const auto& name_of) {
+  constexpr std::size_t kSampleRows = 16'384;
+  RowNumbers rows;
+  std::uint64_t sum = 0;
+  while (table.next_row()) {
+    if (is_bare_total(table, sum)) {
+      const std::size_t row = table.row();
+      if (table.next_row()) throw FileError(table.name(), row, "this row of totals has more rows below it; delete it");
+      notes.push_back(at_row(table.name(), row, "ignored this row of totals"));
+      break;
+    }
+    if (problem.buffers() == kSampleRows) {
+      reserve_buffers(problem, std::min(table.estimate_rows(kSampleRows), kMaxBuffers));
+    }
+    rows.add(problem.buffers(), table.row());
+    problem.names.push_back(std::invoke(name_of, table));
+    append_buffer(table, problem);
+    sum += static_cast<std::uint64_t>(problem.size.back());
+  }
+  return rows;
+}
+
+CsvTable problem_table(InputFile file, Notes& notes, UpperBound upper) {
+  return {std::move(file), {Column::kId, Column::kLower, Column::kUpper, Column::kSize}, notes, upper};
+}
+
+void validate_rows(const Problem& problem, const CsvTable& table, const RowNumbers& rows) {
+  try {
+    validate(problem);
+  } catch (const InvalidProblem& error) {
+    throw FileError(table.name(), rows.of(error.buffer()),
+                    std::string(error.what()) +
+                        (table.upper_is_inclusive() ? " (upper bounds shown are 1 more than in the file)" : ""));
+  }
+}
+
+// A file with a bare formula was written by a program that marks none, so its apostrophes are part of its ids.
+void unmark_formulas(Names& names) {
+  bool has_marks = false;
+  for (std::size_t buffer = 0; buffer < names.size(); ++buffer) {
+    if (is_formula(names[buffer])) return;
+    has_marks |= is_marked_formula(names[buffer]);
+  }
+  if (!has_marks) return;
+  Names plain;
+  for (std::size_t buffer = 0; buffer < names.size(); ++buffer) plain.push_back(unmarked(names[buffer]));
+  names = std::move(plain);
+}
+
+void clip_gaps_to_lifetimes(Problem& problem) {
+  for (Gap& gap : problem.gaps) {
+    gap.lower = std::max(gap.lower, problem.lower[gap.buffer]);
+    gap.upper = std::min(gap.upper, problem.upper[gap.buffer]);
+  }
+  std::erase_if(problem.gaps, [](const Gap& gap) { return gap.lower >= gap.upper; });
+}
+
+}  // namespace
+
+Problem read_problem_csv(InputFile file, Notes& notes, UpperBound upper) {
+  CsvTable table = problem_table(std::move(file), notes, upper);
+  Problem problem;
+  const RowNumbers rows = append_buffers(table, problem, notes, &CsvTable::id);
+  unmark_formulas(problem.names);
+  validate_rows(problem, table, rows);
+  if (const auto repeat = NameIndex(problem.names).first_repeat()) {
+    throw FileError(
+        table.name(), rows.of(repeat->second),
+        fmt::format("id {} repeats row {}", excerpt(problem.names[repeat->second]), rows.of(repeat->first)));
+  }
+  if (may_end_with_total(problem)) refuse_total(problem, table, rows);
+  if (const auto buffer = first_never_live(problem);
+      buffer && upper == UpperBound::kUnstated && !table.upper_is_inclusive()) {
+    throw FileError(table.name(), rows.of(*buffer),
+                    "upper equals lower, so this buffer would never be live; if buffers are still live at upper, give "
+                    "--upper inclusive or title the column end, and otherwise give --upper exclusive");
+  }
+  return problem;
+}
+
+Problem read_minimalloc_csv(InputFile file, Notes& notes) {
+  CsvTable table = problem_table(std::move(file), notes, UpperBound::kExclusive);
+  Problem problem;
+  const RowNumbers rows = append_buffers(table, problem, notes, &CsvTable::id_cell);
+  for (Bytes& hint : problem.hint) hint = std::max(hint, kNoOffset);
+  clip_gaps_to_lifetimes(problem);
+  validate_rows(problem, table, rows);
+  if (may_end_with_total(problem) && ends_with_total_of_times(problem)) refuse_total(problem, table, rows);
+  return problem;
+}
+
+}  // namespace snugfit

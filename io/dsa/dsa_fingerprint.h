@@ -1,0 +1,15 @@
+// The one spelling of a schema-v1 document that the schema hashes.
+#pragma once
+
+#include <string>
+
+#include "io/json/json.h"
+#include "io/sink.h"
+
+namespace snugfit {
+
+// Of a valid problem or architecture.
+void write_dsa_canonical(JsonValue root, Sink& sink);
+[[nodiscard]] std::string dsa_fingerprint(JsonValue root);
+
+}  // namespace snugfit

@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <vector>
+
+#include "io/json/json_fields.h"
+#include "io/json/json_file_sink.h"
+#include "io/json/json_labels.h"
+#include "io/json/json_writer.h"
+#include "io/json/native_format.h"
+#include "io/problem_columns.h"
+#include "io/text/numbers.h"
+
+namespace snugfit {
+namespace {
+
+class NativeWriter {
+ public:
+  NativeWriter(const Problem& problem, Sink& sink)
+      : problem_(problem), labels_(problem), exclusive_(exclusive_flags(problem)), json_(sink) {}
+
+  void write(const StoredOptions& options) {
+    json_.tall_object([&] {
+      json_.field("snugfit", kJsonVersion);
+      list_if_any("pools", problem_.pools, [this](const Pool& pool) { json_.object([&] { write_pool(pool); }); });
+      json_.key("buffers").tall_list([this] {
+        for (std::size_t buffer = 0; buffer < problem_.buffers(); ++buffer) json_.object([&] { write_buffer(buffer); });
+      });
+      write_relations();
+      if (!problem_.objective.empty()) {
+        json_.key("objective").list(problem_.objective, [this](Term term) { json_.value(name_of(term)); });
+      }
+      if (options.capacity || options.steers_search()) json_.key("options").object([&] { write_options(options); });
+    });
+    json_.finish();
+  }
+
+ private:
+  void list_if_any(std::string_view key, const auto& entries, const auto& write_entry) {
+    if (!entries.empty()) json_.key(key).tall_list(entries, write_entry);
+  }
+
+  void field_unless(std::string_view key, std::int64_t value, std::int64_t unused) {
+    if (value != unused) json_.field(key, value);
+  }
+
+  void write_pool(const Pool& pool) {
+    json_.field("name", labels_.pool(static_cast<PoolIndex>(&pool - problem_.pools.data())));
+    if (pool.capacity) json_.field("capacity", *pool.capacity);
+    field_unless("base", pool.base, 0);
+    field_unless("alignment", pool.alignment, 1);
+    if (!pool.reserved.empty()) {
+      json_.key("reserved").list(pool.reserved, [this](ByteRange range) { json_.tuple(range.begin, range.end); });
+    }
+    if (!pool.banks) return;
+    json_.key("banks").object([&] {
+      json_.field("size", pool.banks->size);
+      json_.field("count", pool.banks->count);
+    });
+  }
+
+  void write_buffer(std::size_t buffer) {
+    json_.field("id", labels_.buffer(buffer));
+    write_times(buffer);
+    json_.field("size", problem_.size[buffer]);
+    field_unless("alignment", problem_.alignment_of(buffer), 1);
+    if (problem_.pools.size() > 1) {
+      const auto allowed = problem_.pools_of(buffer);
+      const auto write_name = [this](PoolIndex pool) { json_.value(labels_.pool(pool)); };
+      json_.key("pool");
+      allowed.size() == 1 ? write_name(allowed[0]) : json_.list(allowed, write_name);
+    }
+    field_unless("pin", problem_.pin_of(buffer), kNoOffset);
+    field_unless("hint", problem_.hint_of(buffer), kNoOffset);
+    if (problem_.pools.size() > 1 && !problem_.hint_pool.empty() && problem_.hint_pool[buffer] != -1) {
+      json_.field("hint_pool", labels_.pool(problem_.hint_pool[buffer]));
+    }
+    if (exclusive_[buffer]) json_.field("exclusive", true);
+  }
+
+  // Gaps go into `live` only if they would be read back from there unchanged.
+  void write_times(std::size_t buffer) {
+    const std::span<const Gap> gaps = gaps_of(problem_, buffer);
+    const auto is_plain = [](const Gap& gap) { return gap.high == 0 && gap.lower < gap.upper; };
+    if (!gaps.empty() && std::ranges::all_of(gaps, is_plain)) {
+      if (const std::vector<Interval> live = live_intervals(problem_, buffer); live.size() == gaps.size() + 1) {
+        json_.key("live").list(live, [this](Interval span) { json_.tuple(span.lower, span.upper); });
+        return;
+      }
+    }
+    json_.key("live").tuple(problem_.lower[buffer], problem_.upper[buffer]);
+    if (gaps.empty()) return;
+    json_.key("gaps").list(gaps, [this](const Gap& gap) {
+      json_.object([&] {
+        json_.key("during").tuple(gap.lower, gap.upper);
+        if (gap.high != 0) json_.key("holds").tuple(gap.low, gap.high);
+      });
+    });
+  }
+
+  void write_relations() {
+    const auto write_names = [this](const auto& pair) {
+      json_.value(labels_.buffer(pair.first));
+      json_.value(labels_.buffer(pair.second));
+    };
+    const auto write_pair = [&](BufferPair pair) { json_.list([&] { write_names(pair); }); };
+    list_if_any("aliases", problem_.aliases, [this](const Alias& alias) {
+      json_.object([&] {
+        json_.field("buffer", labels_.buffer(alias.buffer));
+        json_.field("base", labels_.buffer(alias.base));
+        field_unless("displacement", alias.displacement, 0);
+      });
+    });
+    list_if_any("separations", problem_.separations, write_pair);
+    list_if_any("exclusions", problem_.exclusions, write_pair);
+    list_if_any("penalties", problem_.penalties, [&](const Penalty& penalty) {
+      json_.list([&] {
+        write_names(penalty);
+        json_.value(penalty.cost);
+      });
+    });
+  }
+
+  void write_options(const StoredOptions& options) {
+    if (options.capacity) json_.field("capacity", *options.capacity);
+    if (options.minimize) json_.field("minimize", true);
+    if (options.time_limit) {
+      json_.field("time_limit", std::clamp(options.time_limit->count(), 0.0, kLongestDuration.count()));
+    }
+    if (options.work_limit) json_.field("work_limit", std::max<std::int64_t>(*options.work_limit, 0));
+    if (options.seed != 0) json_.field("seed", options.seed);
+    if (const auto disabled = options.disabled_rules(); !disabled.empty()) json_.key("disable").values(disabled);
+  }
+
+  const Problem& problem_;
+  JsonLabels labels_;
+  std::vector<bool> exclusive_;
+  JsonWriter json_;
+};
+
+}  // namespace
+
+void write_native_problem(const Problem& problem, const StoredOptions& options, Sink& sink) {
+  JsonFileSink limited(sink);
+  NativeWriter(problem, limited).write(options);
+}
+
+}  // namespace snugfit

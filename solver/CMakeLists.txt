@@ -1,0 +1,33 @@
+snugfit_library(
+  solver
+  SOURCES
+    budget.cpp
+    lns/batch_repair.cpp
+    lns/draft.cpp
+    lns/neighbourhood_search.cpp
+    lns/window_repair.cpp
+    lns/working_plan.cpp
+    peak/crux.cpp
+    peak/instance_solver.cpp
+    peak/ladder.cpp
+    peak/nucleus.cpp
+    peak/part_solver.cpp
+    peak/portfolio.cpp
+    peak/precedence_search.cpp
+    peak/reordering.cpp
+    peak/roster.cpp
+    peak/skeleton.cpp
+    peak/subtree_team.cpp
+    penalties/pair_annealing.cpp
+    penalties/pair_search.cpp
+    penalties/pair_solver.cpp
+    pools/assigned_solver.cpp
+    pools/assignment.cpp
+    pools/eviction.cpp
+    pools/flexible_solver.cpp
+    pools/hinted_plan.cpp
+    pools/joint_search.cpp
+    pools/pool_filler.cpp
+    pools/pool_solver.cpp
+  DEPENDS snugfit_cpu snugfit_gpu
+)

@@ -1,0 +1,66 @@
+// The one interface behind which every way of improving a part's plan or its bound lives.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/effort.h"
+#include "core/lowering/instance.h"
+#include "cpu/threads/scheduler.h"
+
+namespace snugfit {
+
+// What is known about an instance so far.
+struct Standing {
+  Offsets offsets;
+  Height peak = kSky;
+  Height lower_bound = 0;
+
+  void offer(const Instance& instance, const Offsets& plan) {
+    if (const Height plan_peak = instance.peak_of(plan); plan_peak < peak) {
+      offsets = plan;
+      peak = plan_peak;
+    }
+  }
+  void refute(Height capacity) { lower_bound = std::max(lower_bound, capacity + 1); }
+};
+
+// One worker alone gains most from what it learns, so slots double only as effort outgrows `alone`, eightfold each
+// time.
+[[nodiscard]] inline int slots_after(Ticks spent, Ticks alone) {
+  constexpr int kMostSlots = 64;
+  int slots = 1;
+  for (; spent >= alone && slots < kMostSlots; spent /= 8) slots *= 2;
+  return slots;
+}
+
+// One round's orders. None of it depends on the hardware.
+struct Turn {
+  Height goal;         // a peak this low ends the work
+  bool must_fit;       // the goal is the user's capacity, so a higher plan is worth nothing in itself
+  int slots;           // how many independent pieces of work to run
+  Ticks ticks_a_slot;  // how long each should be
+  Scheduler& scheduler;
+
+  // The capacity whose refutation would end the work.
+  [[nodiscard]] Height decisive_capacity(const Standing& standing) const { return must_fit ? goal : standing.peak - 1; }
+};
+
+class Improver {
+ public:
+  Improver() = default;
+  Improver(const Improver&) = delete;
+  Improver& operator=(const Improver&) = delete;
+  virtual ~Improver() = default;
+
+  // Works for about one turn, and returns the effort.
+  virtual Ticks improve(Standing& standing, const Turn& turn) = 0;
+  // What the last turn promises of the next, given what it gained on the peak. Both are as gain_of() measures them.
+  [[nodiscard]] virtual int promise(int peak_gain) const { return peak_gain; }
+  // It has had a fair trial, and the instance is not of the kind that it suits.
+  [[nodiscard]] virtual bool misplaced() const { return false; }
+  // It has nothing more to try.
+  [[nodiscard]] virtual bool exhausted() const { return false; }
+};
+
+}  // namespace snugfit

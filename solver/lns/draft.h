@@ -1,0 +1,14 @@
+// The plan that neighbourhood search starts from. Blocks that cross thin cuts go to the bottom, where they leave the
+// windows between them whole. A long graph is drafted in stretches, at once, each small enough to stay in the cache.
+#pragma once
+
+#include "cpu/greedy/construction.h"
+#include "cpu/threads/scheduler.h"
+#include "partition/neighbourhoods.h"
+
+namespace snugfit {
+
+[[nodiscard]] Construction draft_plan(const Instance& instance, const Neighbourhoods& neighbourhoods, Height goal,
+                                      Scheduler& scheduler);
+
+}  // namespace snugfit

@@ -1,0 +1,57 @@
+// Most graphs are tight in a few places only. This makes a nucleus of the blocks that are live there, the *crux*, and
+// searches it exactly.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/rules.h"
+#include "core/util/integer_math.h"
+#include "partition/extract.h"
+#include "solver/improver.h"
+#include "solver/peak/ladder.h"
+#include "solver/peak/nucleus.h"
+
+namespace snugfit {
+
+class Crux : public Improver {
+ public:
+  // The crux starts from the tightest sections, and from where the `suspects` are live. With suspects, it is
+  // known to be hard, and gets most of a turn's effort before it is given up.
+  Crux(const Instance& instance, const Rules& rules, std::uint64_t seed, std::vector<Index> suspects = {});
+
+  Ticks improve(Standing& standing, const Turn& turn) override;
+  [[nodiscard]] int promise(int peak_gain) const override;
+  [[nodiscard]] bool exhausted() const override { return exhausted_; }
+
+ private:
+  struct Attempt {
+    Attempt(Subinstance blocks, const Rules& rules, std::uint64_t seed)
+        : crux(std::move(blocks)), space(crux.instance), ladder(space, rules, seed) {}
+    Subinstance crux;
+    LazySearchSpace space;
+    Ladder ladder;
+    Standing standing;
+    Ticks spent = 0;
+    Ticks patience = 0;
+  };
+
+  void start_from_the_tightest(Height goal);
+  Height stack_the_widest(std::vector<Index>& members);
+  std::vector<Index> choose_members();
+  Ticks gather_crux(Height peak, const Turn& turn);
+  Ticks complete(Standing& standing, const Turn& turn);
+
+  const Instance& instance_;
+  Rules rules_;
+  Random random_;
+  std::vector<Index> suspects_;
+  Nucleus nucleus_;
+  Offsets kept_;  // of the crux; -1 for the rest
+  std::unique_ptr<Attempt> attempt_;
+  int completions_ = 0;
+  int fresh_starts_ = 0;
+  bool exhausted_ = false;
+};
+
+}  // namespace snugfit

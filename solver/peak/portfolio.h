@@ -1,0 +1,34 @@
+// Runs each constructor in each order that is worth trying, the likeliest first.
+#pragma once
+
+#include "cpu/greedy/construction.h"
+#include "cpu/greedy/orders.h"
+#include "solver/improver.h"
+
+namespace snugfit {
+
+// The effort includes that of ranking the blocks.
+[[nodiscard]] Construction construct(const Instance& instance, Constructor constructor, const Order& order,
+                                     const Interrupt& interrupt);
+
+// A constructor cannot be paused, and holds several arrays as long as the instance, so a large one gets few slots.
+[[nodiscard]] int constructors_at_once(const Instance& instance, const Turn& turn);
+
+// A plan to start from: the hints completed, if there are any. An interrupt only makes it hastier.
+Ticks construct_first_plan(const Instance& instance, Standing& standing, const Interrupt& interrupt);
+
+class Portfolio : public Improver {
+ public:
+  explicit Portfolio(const Instance& instance);
+
+  Ticks improve(Standing& standing, const Turn& turn) override;
+  // What one order gained says nothing of the next.
+  [[nodiscard]] int promise(int /*peak_gain*/) const override { return 0; }
+  [[nodiscard]] bool exhausted() const override;
+
+ private:
+  const Instance& instance_;
+  int next_;
+};
+
+}  // namespace snugfit

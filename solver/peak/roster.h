@@ -1,0 +1,23 @@
+// Which improvers a part gets, and how much of its effort each starts with.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/rules.h"
+#include "cpu/dfs/search_space.h"
+#include "gpu/accelerator.h"
+#include "solver/improver.h"
+
+namespace snugfit {
+
+struct Recruit {
+  std::unique_ptr<Improver> improver;
+  int share;
+  Ticks delay;  // it waits until the others have had this much for a share as large
+};
+
+[[nodiscard]] std::vector<Recruit> roster_for(const Instance& instance, LazySearchSpace& space, const Rules& rules,
+                                              std::uint64_t seed, Accelerator& accelerator);
+
+}  // namespace snugfit

@@ -1,0 +1,74 @@
+#include "solver/peak/subtree_team.h"
+
+namespace snugfit {
+namespace {
+
+// A tree begun with little learned can be far larger than it need be, so it is begun again, ever more rarely.
+constexpr Ticks kGrowthBetweenTrees = 8;
+
+}  // namespace
+
+SubtreeTeam::SubtreeTeam(LazySearchSpace& space, const Rules& rules, std::uint64_t seed, Ladder& teacher)
+    : space_(space), rules_(rules), may_restart_(rules.restarts), seed_(seed), teacher_(teacher) {
+  rules_.restarts = false;
+}
+
+void SubtreeTeam::begin(Height capacity) {
+  capacity_ = capacity;
+  spent_before_this_tree_ = spent_;
+  for (Worker& worker : workers_) {
+    worker.busy = false;
+    worker.next.reset();
+  }
+  Worker& first = workers_.front();
+  if (const Guide* guide = teacher_.guide()) first.search.guide() = *guide;
+  first.next.emplace();
+  first.busy = true;
+}
+
+void SubtreeTeam::share_subtrees() {
+  std::size_t donor = 0;
+  for (Worker& thief : workers_) {
+    for (std::size_t asked = 0; !thief.busy && asked < workers_.size(); ++asked) {
+      Worker& victim = workers_[donor++ % workers_.size()];
+      if (!victim.busy || victim.next) continue;
+      thief.next = victim.search.donate();
+      thief.busy = thief.next.has_value();
+      if (thief.busy) thief.search.guide() = victim.search.guide();
+    }
+    if (!thief.busy) return;
+  }
+}
+
+Ticks SubtreeTeam::improve(Standing& standing, const Turn& turn) {
+  Ticks ticks = space_.build();
+  while (std::ssize(workers_) < turn.slots) workers_.emplace_back(*space_, rules_, seed_, teacher_.refuted());
+  const Height capacity = turn.decisive_capacity(standing);
+  const bool outgrown = may_restart_ && spent_ > kGrowthBetweenTrees * (spent_before_this_tree_ + turn.ticks_a_slot);
+  if (capacity != capacity_ || outgrown) begin(capacity);
+  share_subtrees();
+
+  std::vector<Worker*> busy;
+  for (Worker& worker : workers_) {
+    if (worker.busy) busy.push_back(&worker);
+  }
+  for (const Worker* worker : busy) ticks -= worker->search.ticks();
+  turn.scheduler.run_all(static_cast<int>(busy.size()), turn.ticks_a_slot, [&](int slot) {
+    Worker& worker = *busy[slot];
+    if (worker.next) worker.search.start(capacity, *std::exchange(worker.next, std::nullopt));
+    worker.busy = worker.search.run(turn.ticks_a_slot, turn.scheduler.interrupt()) == Verdict::kUndecided;
+  });
+  bool refuted = true;
+  for (Worker* worker : busy) {
+    ticks += worker->search.ticks();
+    teacher_.refuted().absorb(worker->search.newly_refuted());
+    refuted = refuted && worker->search.verdict() == Verdict::kNoFit;
+    if (worker->search.verdict() == Verdict::kFits) standing.offer((*space_).instance, worker->search.offsets());
+  }
+  if (refuted) standing.refute(capacity);
+  if (refuted || standing.peak <= capacity) capacity_ = -1;
+  spent_ += ticks;
+  return ticks;
+}
+
+}  // namespace snugfit

@@ -1,0 +1,51 @@
+// Choices of pool for the flexible groups, whole or in part, and what follows from one without any search.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/lowering/pool_choices.h"
+#include "core/result.h"
+
+namespace snugfit {
+
+using Ranks = std::vector<int>;  // for each flexible group, which of its choices it has
+inline constexpr int kUndecided = -1;
+
+using Scores = std::vector<Cost>;  // for each term; compared in order
+[[nodiscard]] Scores scores_of(const Result& result, Cost TermResult::*field);
+[[nodiscard]] Scores each_raised(Scores bounds, const Scores& floor);
+
+// What one pool holds, and the price of moving each buffer's group on to its next choice.
+struct Tenants {
+  std::vector<std::size_t> buffers;
+  std::vector<Cost> prices;
+  bool any_can_move = false;
+};
+
+struct Assignments {
+  const Problem& problem;
+  const PoolChoices& choices;
+  const Objective& objective;
+  std::optional<Bytes> limit;  // a capacity for every pool
+
+  [[nodiscard]] const std::vector<FlexibleGroup>& groups() const { return choices.flexible; }
+  [[nodiscard]] Ranks all(int rank) const { return Ranks(groups().size(), rank); }  // NOLINT: braces would list two
+  // By buffer.
+  [[nodiscard]] std::vector<PoolIndex> pools_of(const Ranks& ranks) const;
+  // With the undecided groups in their first choices.
+  [[nodiscard]] Cost spill_of(const Ranks& ranks) const;
+  [[nodiscard]] Tenants tenants_of(PoolIndex pool, const Ranks& ranks,
+                                   const std::function<bool(std::size_t group)>& can_move) const;
+
+  // The bounds of the pools, with the undecided groups left out.
+  [[nodiscard]] Result pool_bounds(const Ranks& ranks) const;
+  // What no way of deciding the rest can beat. Nothing if none can fit. `root` has the bounds of the whole problem.
+  [[nodiscard]] std::optional<Scores> bounds_of(const Ranks& ranks, const Result& root) const;
+
+ private:
+  [[nodiscard]] Cost least_spill(const Ranks& ranks) const;
+};
+
+}  // namespace snugfit

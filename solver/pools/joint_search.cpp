@@ -1,0 +1,158 @@
+#include "solver/pools/joint_search.h"
+
+#include <algorithm>
+
+#include "core/subproblem.h"
+
+namespace snugfit {
+namespace {
+
+using learning::at_most;
+using learning::GraphModel;
+using learning::Literal;
+using learning::Literals;
+using learning::negated;
+using learning::Summand;
+
+constexpr std::size_t kMostBuffers = 500;
+// No plan in which every buffer lies as low as it can is higher.
+constexpr Bytes kHighestPeak = kSky / 2;
+
+}  // namespace
+
+JointSearch::JointSearch(const Assignments& assignments, Budget& budget) : assignments_(assignments) {
+  const Problem& problem = assignments.problem;
+  if (problem.buffers() > kMostBuffers) return;
+  group_of_.assign(problem.buffers(), kNone);
+  for (Index group = 0; group < std::ssize(assignments.groups()); ++group) {
+    for (const std::size_t member : assignments.groups()[group].members) group_of_[member] = group;
+  }
+  Index links_left = GraphModel::kMostLinks;
+  for (PoolIndex pool = 0; pool < problem.pool_count(); ++pool) {
+    budget.spend_on_lowering(problem);
+    if (lower_pool(pool, links_left)) continue;
+    pools_.clear();
+    return;
+  }
+}
+
+// kUndecided if the buffer may not use the pool.
+int JointSearch::rank_of(std::size_t buffer, PoolIndex pool) const {
+  if (group_of_[buffer] == kNone) return assignments_.choices.first[buffer] == pool ? 0 : kUndecided;
+  return assignments_.groups()[group_of_[buffer]].rank_of(pool).value_or(kUndecided);
+}
+
+bool JointSearch::lower_pool(PoolIndex pool, Index& links_left) {
+  const Problem& whole = assignments_.problem;
+  LoweredPool& part = pools_.emplace_back();
+  for (std::size_t buffer = 0; buffer < whole.buffers(); ++buffer) {
+    if (rank_of(buffer, pool) != kUndecided) part.tenants.push_back(buffer);
+  }
+  part.problem = pool_problem(whole, part.tenants, pool);
+  part.lowered = lower(part.problem, Fidelity::kFull);
+  if (part.lowered.tightened || part.lowered.contradiction) return false;
+  const Bytes capacity = std::min(whole.capacity_of(pool, assignments_.limit).value_or(kHighestPeak), kHighestPeak);
+  std::optional<PairGraph> graph = conflict_graph(part.lowered.instance, capacity / part.lowered.unit, links_left);
+  if (!graph) return false;
+  part.graph = std::move(*graph);
+  if (std::ranges::count(assignments_.objective.terms, Term::kReuseCost) > 0) {
+    add_penalties(part.graph, part.problem, part.lowered);
+  }
+  links_left -= part.graph.links;
+  return links_left >= 0;
+}
+
+void JointSearch::add_choices() {
+  learning::Learner& learner = model_->learner;
+  for (const FlexibleGroup& group : assignments_.groups()) {
+    Literals& chosen = model_->chosen.emplace_back();
+    std::vector<Summand> count;
+    while (chosen.size() < group.choices.size()) count.push_back({1, chosen.emplace_back(learner.add_choice()).side});
+    learner.require_any(chosen);
+    learner.require_sum(std::move(count), 1);
+    learner.prefer(chosen[0]);
+  }
+}
+
+void JointSearch::add_pool(PoolIndex pool) {
+  const auto& [tenants, problem, lowered, graph] = pools_[pool];
+  const auto is_here = [&](std::size_t buffer) {
+    return group_of_[buffer] == kNone ? learning::kTrue : model_->chosen[group_of_[buffer]][rank_of(buffer, pool)];
+  };
+  Literals present{learning::kTrue};
+  for (Index node = 1; node < graph.size(); ++node) {
+    present.push_back(is_here(tenants[lowered.buffer_of[graph.nodes[node].block]]));
+  }
+  const learning::Side peak = model_->pools.emplace_back(model_->learner, graph, lowered.instance, present).peak();
+  // What has no node counts towards the peak too.
+  for (const ByteRange range : problem.pool(0).reserved)
+    model_->learner.require_any({{peak, range.end / lowered.unit}});
+  for (std::size_t at = 0; at < tenants.size(); ++at) {
+    model_->learner.require_any({~is_here(tenants[at]), {peak, lowest_end(problem, lowered, at) / lowered.unit}});
+  }
+}
+
+void JointSearch::add_term(Term term) {
+  learning::Learner& learner = model_->learner;
+  const learning::Side value = model_->terms.emplace_back(learner.add_integer(0, kSky));
+  std::vector<Summand> excess{{1, negated(value)}};
+  Cost constant = term == Term::kSpill ? assignments_.choices.least_spill : 0;
+  for (std::size_t pool = 0; pool < pools_.size(); ++pool) {
+    const GraphModel& model = model_->pools[pool];
+    const Summand peak{pools_[pool].lowered.unit, model.peak()};
+    if (term == Term::kTotalPeak) excess.push_back(peak);
+    if (term == Term::kMaxPeak) learner.require_sum({excess[0], peak}, 0);
+    if (term != Term::kReuseCost) continue;
+    excess.insert(excess.end(), model.penalties().begin(), model.penalties().end());
+    constant += pools_[pool].lowered.unavoidable_cost;
+  }
+  for (std::size_t group = 0; term == Term::kSpill && group < model_->chosen.size(); ++group) {
+    const std::vector<PoolChoice>& choices = assignments_.groups()[group].choices;
+    for (std::size_t rank = 1; rank < choices.size(); ++rank) {
+      const Cost more = choices[rank].spill - choices[0].spill;
+      if (more > 0) excess.push_back({more, model_->chosen[group][rank].side});
+    }
+  }
+  learner.require_sum(std::move(excess), -constant);
+}
+
+JointSearch::Finding JointSearch::solution() const {
+  Finding plan{learning::Learner::Verdict::kSolved};
+  for (const Literals& chosen : model_->chosen) {
+    const auto taken = std::ranges::find_if(chosen, [&](Literal choice) { return model_->learner.holds(choice); });
+    plan.ranks.push_back(static_cast<int>(taken - chosen.begin()));
+  }
+  const std::vector<PoolIndex> pools = assignments_.pools_of(plan.ranks);
+  plan.offsets.resize(pools.size());
+  for (PoolIndex pool = 0; pool < std::ssize(pools_); ++pool) {
+    const auto& [tenants, problem, lowered, graph] = pools_[pool];
+    Offsets by_block(lowered.instance.size());
+    graph.write_to(lowered.instance, model_->pools[pool].offsets(), by_block);
+    const std::vector<Bytes> offsets = lift(problem, lowered, by_block);
+    for (std::size_t at = 0; at < tenants.size(); ++at) {
+      if (pools[tenants[at]] == pool) plan.offsets[tenants[at]] = offsets[at];
+    }
+  }
+  return plan;
+}
+
+JointSearch::Finding JointSearch::run(const Scores& most, Budget& budget) {
+  const auto is_no_looser = [&](const Scores& held) {
+    return held.size() <= most.size() && std::equal(held.begin(), held.end(), most.begin(), std::greater_equal());
+  };
+  if (!model_ || !is_no_looser(model_->most)) {
+    model_.emplace();
+    add_choices();
+    for (PoolIndex pool = 0; pool < std::ssize(pools_); ++pool) add_pool(pool);
+  }
+  learning::Learner& learner = model_->learner;
+  while (model_->terms.size() < most.size()) add_term(assignments_.objective.terms[model_->terms.size()]);
+  for (std::size_t term = 0; term < most.size(); ++term)
+    learner.require_any({at_most(model_->terms[term], most[term])});
+  model_->most = most;
+  const learning::Learner::Verdict verdict = learner.run(budget.left(), budget.scheduler().interrupt());
+  budget.spend("joint-search", learner.take_ticks(), verdict != learning::Learner::Verdict::kOpen);
+  return verdict == learning::Learner::Verdict::kSolved ? solution() : Finding{verdict};
+}
+
+}  // namespace snugfit

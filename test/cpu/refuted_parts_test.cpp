@@ -1,0 +1,101 @@
+// What the exact search remembers, on problems large enough for it to meet a part twice.
+#include <gtest/gtest.h>
+
+#include "api/solve.h"
+#include "core/lowering/lowering.h"
+#include "solver/peak/ladder.h"
+#include "test/support/breeder.h"
+
+namespace snugfit::test {
+namespace {
+
+// Buffers are added until the load is nearly level, which makes the optimum hard to reach.
+Problem level_problem(std::uint64_t seed) {
+  Random random(seed);
+  Problem problem;
+  std::vector<Bytes> room(8, 60);
+  for (int tries = 0; tries < 200; ++tries) {
+    const Time lower = random.below(std::ssize(room));
+    const std::span<Bytes> over =
+        std::span(room).subspan(lower, 1 + random.below(std::min<Time>(4, std::ssize(room) - lower)));
+    const Bytes size = std::min(std::ranges::min(over), 5 + random.below(Bytes{15}));
+    if (size == 0) continue;
+    for (Bytes& left : over) left -= size;
+    problem.lower.push_back(lower);
+    problem.upper.push_back(lower + std::ssize(over));
+    problem.size.push_back(size);
+    problem.alignment.push_back(Bytes{1} << random.below(1 + 2 * (seed % 2)));
+  }
+  return problem;
+}
+
+// Searches at one capacity until there is a verdict or the budget is spent, and returns the effort.
+Ticks search_at(Ladder& ladder, Height capacity, Standing& standing, Ticks budget) {
+  Scheduler scheduler(1, {});
+  standing = {.offsets = {}, .peak = capacity + 1, .lower_bound = capacity};
+  Ticks spent = 0;
+  while (standing.peak > standing.lower_bound && spent < budget) {
+    spent += ladder.improve(standing, {capacity, true, 2, 100 * kMicrosecond, scheduler}) + 1;
+  }
+  return spent;
+}
+
+TEST(RefutedParts, NeverRuleOutACapacityThatHasAPlan) {
+  int found = 0;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const Problem problem = level_problem(seed);
+    Options options;
+    options.rules.memory = false;
+    options.work_limit = 3'000;
+    const Lowered lowered = lower(problem);
+    const Height peak = solve(problem, options).peak / lowered.unit;
+    LazySearchSpace space(lowered.instance);
+    Ladder ladder(space, {}, seed);
+    Standing standing;
+    search_at(ladder, peak - 1, standing, kMillisecond);
+    search_at(ladder, peak, standing, 3 * kMillisecond);
+    ASSERT_EQ(standing.lower_bound, peak) << describe(problem);
+    found += static_cast<int>(standing.peak <= peak);
+  }
+  EXPECT_GT(found, 150);
+}
+
+// Every order of the stack leaves the same padding, which no bound foresees, so each must be tried or remembered.
+TEST(RefutedParts, SpareTheSearchTheOrdersOfAStack) {
+  Instance stack;
+  stack.sections = 1;
+  for (Height size = 37; size > 0; size -= 4) {
+    stack.blocks.push_back({0, 1, size});
+    stack.alignment.push_back(size == 1 ? 1 : 4);
+  }
+  const Height optimum = 220 - 4 - 3;  // the smallest block lies in padding, and the highest needs none
+  LazySearchSpace space(stack);
+  Standing standing;
+  Ladder remembering(space, {}, 0);
+  const Ticks work = search_at(remembering, optimum - 1, standing, 1000 * kMillisecond);
+  EXPECT_EQ(standing.lower_bound, optimum);
+  Ladder forgetting(space, {.memory = false}, 0);
+  search_at(forgetting, optimum - 1, standing, 5 * work);
+  EXPECT_LT(standing.lower_bound, optimum);
+}
+
+TEST(RefutedParts, TellApartTheSameBlocksOnOtherFloors) {
+  const auto after_placing = [](std::vector<Height> alignment, Index first, Index second) {
+    Instance stack;
+    stack.sections = 1;
+    stack.blocks = {{0, 1, 5}, {0, 1, 4}, {0, 1, 3}};
+    stack.alignment = std::move(alignment);
+    const SearchSpace space(stack);
+    PartialPlan plan(space, {});
+    EXPECT_TRUE(plan.reset(100) && plan.place(first) && plan.place(second));
+    std::string description;
+    RefutedParts::describe(space, plan, {0, 1}, description);
+    return description;
+  };
+  EXPECT_EQ(after_placing({}, 0, 1), after_placing({}, 1, 0));
+  EXPECT_NE(after_placing({}, 0, 1), after_placing({}, 0, 2));
+  EXPECT_NE(after_placing({1, 4, 1}, 0, 1), after_placing({1, 4, 1}, 1, 0));
+}
+
+}  // namespace
+}  // namespace snugfit::test

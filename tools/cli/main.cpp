@@ -1,0 +1,8 @@
+#include "tools/cli/arguments.h"
+#include "tools/cli/program.h"
+
+int main(int argc, char** argv) {
+  namespace cli = snugfit::cli;
+  return cli::run_program("snugfit", static_cast<int>(cli::ExitStatus::kError),
+                          [&] { return static_cast<int>(cli::parse_arguments(argc, argv)()); });
+}

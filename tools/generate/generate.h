@@ -1,0 +1,49 @@
+// Seeded problems for stress tests and benchmarks. One recipe gives the same problem on every platform.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "tools/metrics/features.h"
+
+namespace snugfit {
+
+enum class Shape {
+  kTraining,     // a transformer's forward and backward passes
+  kInference,    // a transformer serving several requests, each with a growing cache
+  kPlanted,      // cut from a packing with no waste
+  kOverlapping,  // all live at one time
+};
+inline constexpr std::array<std::string_view, 4> kShapeNames{"training", "inference", "planted", "overlapping"};
+
+inline constexpr std::size_t kMostGeneratedBuffers = 10'000'000;
+inline constexpr Features kGeneratedFeatures =
+    kAlignments | kGaps | kPins | kAliases | kSeparations | kPenalties | kPools;
+
+struct Recipe {
+  Shape shape = Shape::kTraining;
+  std::size_t buffers = 1000;  // from 1 to kMostGeneratedBuffers
+  std::uint64_t seed = 0;
+  Features constraints = 0;  // among kGeneratedFeatures
+};
+
+struct Generated {
+  Problem problem;
+  std::optional<Bytes> optimum;  // the lowest peak, if the recipe settles it
+  std::vector<Bytes> witness;    // a valid plan, in the last pool, if there are constraints or an optimum
+
+  // With its offset in the witness.
+  void add_buffer(Time lower, Time upper, Bytes size, Bytes offset) {
+    problem.lower.push_back(lower);
+    problem.upper.push_back(upper);
+    problem.size.push_back(size);
+    witness.push_back(offset);
+  }
+};
+
+// Constraints are drawn so that the witness meets them, so a plan always exists. Throws std::invalid_argument.
+[[nodiscard]] Generated generate(const Recipe& recipe);
+
+}  // namespace snugfit

@@ -1,0 +1,46 @@
+#include "tools/mlir/arena.h"
+
+#include <numeric>
+#include <string_view>
+#include <utility>
+
+#include "api/solve.h"
+#include "tools/baselines/baselines.h"
+#include "tools/simulate/projection.h"
+
+namespace snugfit::plugin {
+namespace {
+
+void keep_if_smaller(Result result, Arena& arena) {
+  if (!result.has_plan() || result.peak >= arena.size) return;
+  arena.offsets = std::move(result.offsets);
+  arena.size = result.peak;
+}
+
+}  // namespace
+
+Arena plan_arena(const Problem& problem, Algorithm algorithm, std::optional<Bytes> capacity,
+                 std::optional<std::int64_t> work_limit) {
+  validate(problem);
+  const std::string_view baseline = algorithm == Algorithm::kTrivial ? "trivial" : "mlir-best-fit";
+  BaselinePlan plan = run_baseline(*baseline_named(baseline), problem).value();
+  const Bytes alignment =
+      std::accumulate(problem.alignment.begin(), problem.alignment.end(), Bytes{1}, common_alignment);
+  Arena arena{std::move(plan.offsets), plan.checked.peak, alignment, std::nullopt};
+  if (algorithm != Algorithm::kSnugfit) return arena;
+
+  Options options;
+  options.work_limit = work_limit;
+  Result smallest = solve(problem, options);
+  arena.lower_bound = smallest.lower_bound;
+  keep_if_smaller(std::move(smallest), arena);
+
+  // A search aimed at one size can succeed where minimising ran out of work.
+  if (capacity && *arena.lower_bound <= *capacity && *capacity < arena.size) {
+    options.capacity = capacity;
+    keep_if_smaller(solve(problem, options), arena);
+  }
+  return arena;
+}
+
+}  // namespace snugfit::plugin
