@@ -18,6 +18,7 @@ snugfit_library(
     greedy/occupancy.cpp
     greedy/orders.cpp
     greedy/rank_tree.cpp
+    greedy/sequential.cpp
     greedy/skyline.cpp
     threads/job_queue.cpp
     threads/scheduler.cpp

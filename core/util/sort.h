@@ -29,4 +29,16 @@ void sort_by(Values& values, Key key) {
   for (std::size_t at = 0; at < order.size(); ++at) values[at] = std::move(unsorted[order[at]]);
 }
 
+// The starts and ends of `count` lifetimes, in order of time, and ends first. Start i is i + count, and end i is i.
+template <class Lifetime>
+[[nodiscard]] std::vector<std::uint32_t> events_in_order(std::size_t count, Lifetime lifetime) {
+  std::vector<std::uint64_t> keys(2 * count);
+  for (std::size_t at = 0; at < count; ++at) {
+    const auto [lower, upper] = lifetime(at);
+    keys[at] = signed_key(upper);
+    keys[at + count] = signed_key(lower);
+  }
+  return sorted_order(keys);
+}
+
 }  // namespace snugfit

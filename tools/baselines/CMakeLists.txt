@@ -7,5 +7,5 @@ snugfit_library(
     minimalloc.cpp
     order_search.cpp
     telamalloc.cpp
-  DEPENDS snugfit_cpu snugfit_simulate
+  DEPENDS snugfit_cpu snugfit_metrics
 )

@@ -1,14 +1,9 @@
-// The baselines themselves. Those on a problem are too simple to need lowering.
+// The baselines that work on a lowered problem.
 #pragma once
-
-#include <vector>
 
 #include "tools/baselines/job.h"
 
 namespace snugfit::baseline {
-
-[[nodiscard]] std::vector<Bytes> end_to_end(const Problem& problem);
-[[nodiscard]] std::vector<Bytes> best_fit_in_time_order(const Problem& problem);
 
 // Each returns no offsets if it was stopped before it had a plan.
 [[nodiscard]] Offsets first_fit_decreasing(const Job& job);

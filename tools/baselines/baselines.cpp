@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/subproblem.h"
+#include "cpu/greedy/sequential.h"
 #include "tools/baselines/algorithms.h"
 
 namespace snugfit {
@@ -11,9 +12,11 @@ namespace {
 
 using Placement = std::optional<std::vector<Bytes>>;
 
-template <std::vector<Bytes> (*Place)(const Problem&)>
+template <Placement (*Place)(const Problem&)>
 Placement on_problem(const Problem& problem, const BaselineOptions& /*options*/) {
-  return Place(problem);
+  Placement offsets = Place(problem);
+  if (!offsets) throw Unsupported("its plan would be past the limit on addresses");
+  return offsets;
 }
 
 template <Offsets (*Place)(const baseline::Job&)>
@@ -33,9 +36,9 @@ constexpr Features kLowered = ~kFlexiblePools;
 
 constexpr std::array kBaselines{
     Baseline{"trivial", "End to end, with no reuse", kSequential | kSeparations, false, false,
-             on_problem<baseline::end_to_end>},
+             on_problem<place_end_to_end>},
     Baseline{"mlir-best-fit", "In order of time, into the smallest gap", kSequential, false, false,
-             on_problem<baseline::best_fit_in_time_order>},
+             on_problem<place_best_fit_in_time_order>},
     Baseline{"first-fit-decreasing", "Largest first, at the lowest free offset", kLowered, false, false,
              on_instance<baseline::first_fit_decreasing>},
     Baseline{"xla-best-fit", "Largest first, into the smallest gap", kLowered, false, false,

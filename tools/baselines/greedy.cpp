@@ -1,50 +1,8 @@
 // The baselines that place each buffer once.
 #include "cpu/greedy/occupancy.h"
 #include "tools/baselines/algorithms.h"
-#include "tools/simulate/heap.h"
-#include "tools/simulate/projection.h"
-#include "tools/simulate/replay.h"
 
 namespace snugfit::baseline {
-namespace {
-
-Bytes alignment_in_pool(const Problem& problem, std::size_t buffer) {
-  return common_alignment(problem.alignment_of(buffer), problem.pool(0).alignment);
-}
-
-}  // namespace
-
-std::vector<Bytes> end_to_end(const Problem& problem) {
-  std::vector<Bytes> offsets(problem.buffers());
-  Bytes end = 0;
-  for (std::size_t buffer = 0; buffer < offsets.size(); ++buffer) {
-    offsets[buffer] = round_up(end, alignment_in_pool(problem, buffer));
-    end = offsets[buffer] + problem.size[buffer];
-    if (end > kMaxTotalBytes) throw Unsupported("its plan would be past the limit on addresses");
-  }
-  return offsets;
-}
-
-// MLIR's bestFitMemoryPlanner. The gap between the highest live buffer and the arena's end counts like any other.
-std::vector<Bytes> best_fit_in_time_order(const Problem& problem) {
-  const std::size_t count = problem.buffers();
-  Heap heap(Fit::kBestAligned, kMaxTotalBytes);
-  std::vector<Grant> grants(count);
-  std::vector<Bytes> offsets(count);
-  const Trace trace(problem);
-  for (const std::uint32_t event : trace.events()) {
-    if (event < count) {
-      heap.release(grants[event]);
-      continue;
-    }
-    const std::size_t buffer = event - count;
-    const std::optional<Grant> grant = heap.allocate({problem.size[buffer], alignment_in_pool(problem, buffer)});
-    if (!grant) throw Unsupported("its plan would be past the limit on addresses");
-    grants[buffer] = *grant;
-    offsets[buffer] = grant->offset;
-  }
-  return offsets;
-}
 
 Offsets first_fit_decreasing(const Job& job) { return first_fit_items(job, items_by_size(job)).offsets; }
 

@@ -10,5 +10,5 @@ snugfit_library(
     runs.cpp
     simulation.cpp
     tables.cpp
-  DEPENDS snugfit_api snugfit_generate snugfit_io snugfit_report
+  DEPENDS snugfit_api snugfit_baselines snugfit_generate snugfit_io snugfit_report snugfit_simulate
 )

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "core/util/sort.h"
 #include "io/csv/csv_cell.h"
 #include "tools/metrics/features.h"
 #include "tools/metrics/layout.h"

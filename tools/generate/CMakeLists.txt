@@ -5,5 +5,5 @@ snugfit_library(
     generate.cpp
     packings.cpp
     transformer.cpp
-  DEPENDS snugfit_baselines
+  DEPENDS snugfit_cpu snugfit_metrics
 )

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/util/sort.h"
-#include "tools/baselines/algorithms.h"
+#include "cpu/greedy/sequential.h"
 
 namespace snugfit {
 namespace {
@@ -74,7 +74,7 @@ void add_pools(Generated& made) {
 void add_constraints(Generated& made, Features constraints, std::size_t views, Random& random) {
   const auto wants = [&](Features feature) { return (constraints & feature) != 0; };
   Problem& problem = made.problem;
-  if (made.witness.empty()) made.witness = baseline::best_fit_in_time_order(problem);
+  if (made.witness.empty()) made.witness = place_best_fit_in_time_order(problem).value();
   if (wants(kGaps)) add_gaps(problem, std::ssize(problem.size) - 1, random);
   add_views(made, views, random);
   for (const Bytes offset : made.witness) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/lowering/lowering.h"
+#include "core/util/sort.h"
 
 namespace snugfit {
 

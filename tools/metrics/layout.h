@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "core/problem.h"
-#include "core/util/sort.h"
 
 namespace snugfit {
 
@@ -47,18 +46,6 @@ struct Layout {
 [[nodiscard]] std::vector<Layout> layouts_of(const Problem& problem, std::span<const Bytes> offsets,
                                              std::span<const PoolIndex> pools = {},
                                              std::optional<Bytes> capacity = std::nullopt);
-
-// The starts and ends of `count` lifetimes, in order of time, and ends first. Start i is i + count, and end i is i.
-template <class Lifetime>
-[[nodiscard]] std::vector<std::uint32_t> events_in_order(std::size_t count, Lifetime lifetime) {
-  std::vector<std::uint64_t> keys(2 * count);
-  for (std::size_t at = 0; at < count; ++at) {
-    const auto [lower, upper] = lifetime(at);
-    keys[at] = signed_key(upper);
-    keys[at + count] = signed_key(lower);
-  }
-  return sorted_order(keys);
-}
 
 // The two may be further apart than a Time can say.
 [[nodiscard]] constexpr double duration_of(Time lower, Time upper) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/util/sort.h"
 #include "tools/metrics/coverage.h"
 
 namespace snugfit {

@@ -13,5 +13,5 @@ snugfit_configure_target(SnugfitMlir)
 target_include_directories(SnugfitMlir SYSTEM PRIVATE ${SNUGFIT_MLIR_HEADERS} ${SNUGFIT_LLVM_HEADERS})
 # MLIR's classes are laid out differently with assertions on, and released builds have them off.
 target_compile_definitions(SnugfitMlir PRIVATE NDEBUG SNUGFIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(SnugfitMlir PRIVATE snugfit_api snugfit_baselines)
+target_link_libraries(SnugfitMlir PRIVATE snugfit_api)
 set_target_properties(SnugfitMlir PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -1,12 +1,13 @@
 #include "tools/mlir/arena.h"
 
 #include <numeric>
-#include <string_view>
+#include <stdexcept>
 #include <utility>
 
 #include "api/solve.h"
-#include "tools/baselines/baselines.h"
-#include "tools/simulate/projection.h"
+#include "core/alignment.h"
+#include "core/checker.h"
+#include "cpu/greedy/sequential.h"
 
 namespace snugfit::plugin {
 namespace {
@@ -22,11 +23,14 @@ void keep_if_smaller(Result result, Arena& arena) {
 Arena plan_arena(const Problem& problem, Algorithm algorithm, std::optional<Bytes> capacity,
                  std::optional<std::int64_t> work_limit) {
   validate(problem);
-  const std::string_view baseline = algorithm == Algorithm::kTrivial ? "trivial" : "mlir-best-fit";
-  BaselinePlan plan = run_baseline(*baseline_named(baseline), problem).value();
+  std::optional<std::vector<Bytes>> offsets =
+      algorithm == Algorithm::kTrivial ? place_end_to_end(problem) : place_best_fit_in_time_order(problem);
+  if (!offsets) throw std::runtime_error("its plan would be past the limit on addresses");
+  const CheckResult checked = check(problem, *offsets, std::nullopt);
+  if (checked.fault) throw std::logic_error("made an invalid plan: " + *checked.fault);
   const Bytes alignment =
       std::accumulate(problem.alignment.begin(), problem.alignment.end(), Bytes{1}, common_alignment);
-  Arena arena{std::move(plan.offsets), plan.checked.peak, alignment, std::nullopt};
+  Arena arena{std::move(*offsets), checked.peak, alignment, std::nullopt};
   if (algorithm != Algorithm::kSnugfit) return arena;
 
   Options options;

@@ -1,6 +1,6 @@
 #include "tools/simulate/heap.h"
 
-#include "core/lowering/instance.h"
+#include "core/util/integer_math.h"
 
 namespace snugfit {
 
@@ -18,22 +18,10 @@ void Heap::unlist_hole(Id upper, Bytes start) {
   if (const auto entry = entry_for(upper, start)) holes_.erase(*entry);
 }
 
-Heap::Id Heap::best_aligned_hole(const Request& request) const {
-  Hole best{kSky, 0, BlockTree::kNoBlock};
-  for (auto next = holes_.lower_bound({request.size, 0, 0}); next != holes_.end(); ++next) {
-    const auto [hole, start, upper] = *next;
-    if (Hole{hole - (request.alignment - 1), start, upper} > best) break;
-    const Bytes room = start + hole - round_up(start, request.alignment);
-    if (room >= request.size) best = std::min(best, Hole{room, start, upper});
-  }
-  return std::get<Id>(best);
-}
-
 Heap::Id Heap::find_hole(const Request& request) const {
   const Bytes wanted = request.padded();
   if (fit_ == Fit::kFirst || fit_ == Fit::kCompacting) return blocks_.first_hole(wanted);
   if (fit_ == Fit::kWorst) return blocks_.first_hole(std::max(wanted, blocks_.widest_hole()));
-  if (fit_ == Fit::kBestAligned) return best_aligned_hole(request);
   const auto found = holes_.lower_bound({wanted, 0, 0});
   return found == holes_.end() ? BlockTree::kNoBlock : std::get<Id>(*found);
 }

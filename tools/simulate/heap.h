@@ -14,9 +14,8 @@ enum class Fit {
   kFirst,
   kBest,
   kWorst,
-  kSegregated,   // any from the smallest size class whose holes all fit
-  kCompacting,   // the first; if there is none, it slides all blocks down
-  kBestAligned,  // the smallest once aligned. It may look at every hole, so it is not O(log n).
+  kSegregated,  // any from the smallest size class whose holes all fit
+  kCompacting,  // the first; if there is none, it slides all blocks down
 };
 
 class Heap final : public Allocator {
@@ -33,7 +32,6 @@ class Heap final : public Allocator {
   using Hole = std::tuple<Bytes, Bytes, Id>;  // its size or size class, its start, and the block above it
 
   [[nodiscard]] Id find_hole(const Request& request) const;
-  [[nodiscard]] Id best_aligned_hole(const Request& request) const;
   void compact();
   void list_hole(Id upper, Bytes start);
   void unlist_hole(Id upper, Bytes start);

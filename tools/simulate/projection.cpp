@@ -1,18 +1,13 @@
 #include "tools/simulate/projection.h"
 
-#include <numeric>
+#include <algorithm>
 #include <utility>
 
+#include "core/alignment.h"
 #include "core/lowering/alias_groups.h"
 #include "tools/metrics/layout.h"
 
 namespace snugfit {
-
-Bytes common_alignment(Bytes a, Bytes b) {
-  if (a == 1) return b;
-  if (a / std::gcd(a, b) > kMaxTotalBytes / b) throw InvalidProblem("alignments combine to more than the limit");
-  return std::lcm(a, b);
-}
 
 std::vector<Problem> project(const Problem& problem, std::span<const PoolIndex> pools) {
   const AliasGroups groups(problem);

@@ -16,7 +16,4 @@ inline constexpr Features kUnprojected =
 // or an alias group holds bytes becomes one buffer, as large as all that it holds then. `pools` is as for check().
 [[nodiscard]] std::vector<Problem> project(const Problem& problem, std::span<const PoolIndex> pools = {});
 
-// The least common multiple. Throws InvalidProblem past kMaxTotalBytes.
-[[nodiscard]] Bytes common_alignment(Bytes a, Bytes b);
-
 }  // namespace snugfit

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/lowering/instance.h"
+#include "core/util/sort.h"
 
 namespace snugfit {
 
