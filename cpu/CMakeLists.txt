@@ -4,14 +4,14 @@ snugfit_library(
     cdcl/clauses.cpp
     cdcl/differences.cpp
     cdcl/graph_model.cpp
-    cdcl/learner.cpp
+    cdcl/solver.cpp
     cdcl/stacks.cpp
     cdcl/sums.cpp
     dfs/brancher.cpp
     dfs/guide.cpp
+    dfs/nogoods.cpp
     dfs/obstacle_tables.cpp
     dfs/partial_plan.cpp
-    dfs/refuted_parts.cpp
     dfs/search_space.cpp
     dfs/valley_search.cpp
     greedy/first_fit.cpp

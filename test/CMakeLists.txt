@@ -7,8 +7,8 @@ snugfit_executable(
     core/rank_set_test.cpp
     core/sort_test.cpp
     core/validate_test.cpp
-    cpu/learner_test.cpp
-    cpu/refuted_parts_test.cpp
+    cpu/cdcl_test.cpp
+    cpu/nogoods_test.cpp
     gpu/device_test.cpp
     io/json_test.cpp
     io/numbers_test.cpp

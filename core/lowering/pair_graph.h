@@ -63,7 +63,7 @@ struct PairGraph {
 };
 
 // The best plan for a graph so far, and what no plan costs less than.
-struct PairStanding {
+struct PairIncumbent {
   Offsets offsets;
   Cost cost = 0;
   Cost bound = 0;

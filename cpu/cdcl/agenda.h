@@ -5,7 +5,7 @@
 
 #include "cpu/cdcl/domains.h"
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
 class Agenda {
  public:
@@ -43,4 +43,4 @@ class Agenda {
   std::vector<int> due_;
 };
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

@@ -7,7 +7,7 @@
 
 #include "cpu/cdcl/domains.h"
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
 class Choices {
  public:
@@ -96,4 +96,4 @@ class Choices {
   std::int64_t bump_ = 1 << 12;
 };
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

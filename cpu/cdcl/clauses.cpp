@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
 void Clauses::watch(Literal literal, Literal blocker, int clause) {
   watches_[(~literal).side].push_back({(~literal).bound, blocker.bound, blocker.side, clause});
@@ -80,4 +80,4 @@ void Clauses::forget(Domains& domains) {
   *this = std::move(kept);
 }
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

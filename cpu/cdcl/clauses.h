@@ -3,7 +3,7 @@
 
 #include "cpu/cdcl/domains.h"
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
 class Clauses {
  public:
@@ -46,4 +46,4 @@ class Clauses {
   std::int64_t uses_ = 0;
 };
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

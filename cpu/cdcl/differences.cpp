@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 namespace {
 
 std::uint64_t bit_of(Side side) { return std::uint64_t{1} << (side / 2 % 64); }
@@ -77,4 +77,4 @@ void Differences::explain(int edge, Literal implied, int event, const Domains& d
   causes.insert(causes.end(), {too_low, {from, (~too_low).bound - distance}});
 }
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

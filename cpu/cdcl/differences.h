@@ -3,7 +3,7 @@
 
 #include "cpu/cdcl/domains.h"
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
 class Differences {
  public:
@@ -44,4 +44,4 @@ class Differences {
   Literals cycle_;
 };
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

@@ -7,7 +7,7 @@
 
 #include "core/effort.h"
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
 using Value = std::int64_t;
 
@@ -155,4 +155,4 @@ class Domains {
   Conflict conflict_;
 };
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

@@ -4,16 +4,16 @@
 #include <map>
 #include <numeric>
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
-GraphModel::GraphModel(Learner& learner, const PairGraph& graph, const Instance& instance, Literals present)
-    : learner_(learner), present_(std::move(present)), peak_(learner.add_integer(0, graph.capacity)), offsets_{kZero} {
+GraphModel::GraphModel(Solver& solver, const PairGraph& graph, const Instance& instance, Literals present)
+    : solver_(solver), present_(std::move(present)), peak_(solver.add_integer(0, graph.capacity)), offsets_{kZero} {
   const bool with_loads = !present_.empty();
   present_.resize(graph.size(), kTrue);
   for (Index index = 1; index < graph.size(); ++index) {
     const PairNode& node = graph.nodes[index];
-    offsets_.push_back(learner.add_integer(node.phase, std::max(node.highest, node.phase), node.alignment));
-    learner.require_difference(present_[index], offsets_[index], graph.capacity - node.highest, peak_);
+    offsets_.push_back(solver.add_integer(node.phase, std::max(node.highest, node.phase), node.alignment));
+    solver.require_difference(present_[index], offsets_[index], graph.capacity - node.highest, peak_);
   }
   graph.for_links([&](Index node, const Link& link) { add_link(node, link); });
   add_sections(graph, instance, with_loads);
@@ -22,37 +22,37 @@ GraphModel::GraphModel(Learner& learner, const PairGraph& graph, const Instance&
 void GraphModel::add_link(Index node, const Link& link) {
   const Literal ours = present_[node];
   const Literal theirs = present_[link.other];
-  const bool either_or = link.cost == kHard && learner_.holds(ours) && learner_.holds(theirs);
-  const Literal above = learner_.add_choice();
-  const Literal below = either_or ? ~above : learner_.add_choice();
-  learner_.require_difference(above, offsets_[link.other], link.high, offsets_[node]);
-  learner_.require_difference(below, offsets_[node], -link.low, offsets_[link.other]);
+  const bool either_or = link.cost == kHard && solver_.holds(ours) && solver_.holds(theirs);
+  const Literal above = solver_.add_choice();
+  const Literal below = either_or ? ~above : solver_.add_choice();
+  solver_.require_difference(above, offsets_[link.other], link.high, offsets_[node]);
+  solver_.require_difference(below, offsets_[node], -link.low, offsets_[link.other]);
   orders_.push_back({node, link.other, link, above, below});
   if (either_or) return;
 
   // So that one plan is one solution: an order holds only between nodes that are here, and then nothing is paid.
   Literals excuses{~ours, ~theirs};
   if (link.cost != kHard) {
-    excuses.push_back(learner_.add_choice());
+    excuses.push_back(solver_.add_choice());
     penalties_.push_back({link.cost, excuses.back().side});
   }
-  learner_.require_any({~above, ~below});
+  solver_.require_any({~above, ~below});
   for (const Literal excuse : excuses) {
-    for (const Literal order : {above, below}) learner_.require_any({~order, ~excuse});
+    for (const Literal order : {above, below}) solver_.require_any({~order, ~excuse});
   }
   excuses.insert(excuses.end(), {above, below});
-  learner_.require_any(std::move(excuses));
+  solver_.require_any(std::move(excuses));
 }
 
 void GraphModel::add_load(std::span<const Held> crowd) {
   std::map<Side, Value> sizes;
   for (const auto [node, low, high] : crowd)
-    sizes[learner_.holds(present_[node]) ? kZero : present_[node].side] += high - low;
+    sizes[solver_.holds(present_[node]) ? kZero : present_[node].side] += high - low;
   std::vector<Summand> load{{1, negated(peak_)}};
   for (const auto& [side, size] : sizes) {
     if (side != kZero) load.push_back({size, side});
   }
-  learner_.require_sum(std::move(load), -sizes[kZero]);
+  solver_.require_sum(std::move(load), -sizes[kZero]);
 }
 
 // Ranges that share no address share no point of a grid. So those whose place on the grid is known may each be taken
@@ -67,7 +67,7 @@ void GraphModel::add_stack(const PairGraph& graph, std::span<const Held> crowd, 
     if (snap(low) < snap(high)) slabs.push_back({offsets_[node], snap(low), snap(high), present_[node]});
     is_padded = is_padded || snap(high) - snap(low) > high - low;
   }
-  if (slabs.size() > 2 && (is_padded || grid.step == 1)) learner_.require_stack(std::move(slabs));
+  if (slabs.size() > 2 && (is_padded || grid.step == 1)) solver_.require_stack(std::move(slabs));
 }
 
 void GraphModel::add_sections(const PairGraph& graph, const Instance& instance, bool with_loads) {
@@ -101,15 +101,15 @@ void GraphModel::add_sections(const PairGraph& graph, const Instance& instance, 
 void GraphModel::suggest(std::span<const Height> offsets) {
   for (const auto& [node, other, link, above, below] : orders_) {
     const bool is_above = offsets[node] - offsets[other] > std::midpoint(link.low, link.high);
-    learner_.prefer(is_above ? ~below : ~above);
-    learner_.prefer(is_above ? above : below);
+    solver_.prefer(is_above ? ~below : ~above);
+    solver_.prefer(is_above ? above : below);
   }
 }
 
 Offsets GraphModel::offsets() const {
   Offsets offsets;
-  for (const Side offset : offsets_) offsets.push_back(learner_.value(offset));
+  for (const Side offset : offsets_) offsets.push_back(solver_.value(offset));
   return offsets;
 }
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

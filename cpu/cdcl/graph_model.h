@@ -1,4 +1,4 @@
-// A pair graph as the learner's variables and constraints: an offset for each node, and for each link a choice of
+// A pair graph as the solver's variables and constraints: an offset for each node, and for each link a choice of
 // which end lies above the other.
 #pragma once
 
@@ -6,18 +6,18 @@
 #include <vector>
 
 #include "core/lowering/pair_graph.h"
-#include "cpu/cdcl/learner.h"
+#include "cpu/cdcl/solver.h"
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
 class GraphModel {
  public:
-  // Past this, one descent takes so long that the learner is of no use.
+  // Past this, one descent takes so long that the solver is of no use.
   static constexpr Index kMostLinks = 10'000;
 
   // The graph is of all or part of the instance. `present` has, for each node, whether it is in this pool; if it is
   // empty, all are. Otherwise the peak counts the obstacles too.
-  GraphModel(Learner& learner, const PairGraph& graph, const Instance& instance, Literals present = {});
+  GraphModel(Solver& solver, const PairGraph& graph, const Instance& instance, Literals present = {});
 
   [[nodiscard]] Side peak() const { return peak_; }
   // Their sum is no less than the cost of the soft links that are broken.
@@ -25,7 +25,7 @@ class GraphModel {
 
   // The search looks near these offsets first. They need not be a plan.
   void suggest(std::span<const Height> offsets);
-  // By node, once the learner has a solution.
+  // By node, once the solver has a solution.
   [[nodiscard]] Offsets offsets() const;
 
  private:
@@ -50,7 +50,7 @@ class GraphModel {
   void add_load(std::span<const Held> crowd);
   void add_stack(const PairGraph& graph, std::span<const Held> crowd, Grid grid);
 
-  Learner& learner_;
+  Solver& solver_;
   Literals present_;
   Side peak_;
   std::vector<Side> offsets_;
@@ -58,4 +58,4 @@ class GraphModel {
   std::vector<Summand> penalties_;
 };
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
 void Stacks::add(std::vector<Slab> slabs) {
   std::vector<Side> read;
@@ -73,4 +73,4 @@ bool Stacks::propagate(Domains& domains) {
   return true;
 }
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

@@ -4,7 +4,7 @@
 
 #include "cpu/cdcl/agenda.h"
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
 // If it is present, it takes [offset + low, offset + high).
 struct Slab {
@@ -38,4 +38,4 @@ class Stacks {
   Literals causes_;
 };
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

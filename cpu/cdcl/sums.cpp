@@ -4,7 +4,7 @@
 
 #include "core/util/sort.h"
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 namespace {
 
 __extension__ using Wide = __int128;
@@ -52,4 +52,4 @@ void Sums::explain(int sum, Literal implied, int event, Domains& domains, Litera
   }
 }
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

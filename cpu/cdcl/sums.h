@@ -3,7 +3,7 @@
 
 #include "cpu/cdcl/agenda.h"
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
 struct Summand {
   Value weight;  // positive
@@ -30,4 +30,4 @@ class Sums {
   std::vector<Sum> sums_;
 };
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

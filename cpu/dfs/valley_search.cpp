@@ -22,7 +22,7 @@ std::int64_t luby(std::uint64_t run) {
 
 }  // namespace
 
-ValleySearch::ValleySearch(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const RefutedParts& known)
+ValleySearch::ValleySearch(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const Nogoods& known)
     : space_(space),
       rules_(rules),
       plan_(space, rules),
@@ -85,8 +85,8 @@ void ValleySearch::exhaust(const Frame& frame) {
     const Ticks cost = ticks() - frame.begun;
     const Index blocks = space_.first_block[part.last] - space_.first_block[part.first];
     if (rules_.memory && frame.whole && cost > known_.least_cost() + kTicksWorthRememberingABlock * blocks) {
-      ticks_ += RefutedParts::describe(space_, plan_, part, description_);
-      newly_refuted_.add(description_, {capacity_, plan_.digest(part), cost});
+      ticks_ += Nogoods::describe(space_, plan_, part, description_);
+      new_nogoods_.add(description_, {capacity_, plan_.digest(part), cost});
       ticks_ += kTicksToRemember;
     }
   }
@@ -100,12 +100,11 @@ void ValleySearch::exhaust(const Frame& frame) {
 bool ValleySearch::refuted_before(SectionRange part) {
   const std::uint32_t digest = plan_.digest(part);
   const bool known = known_.may_hold(digest);
-  const bool newly = newly_refuted_.may_hold(digest);
+  const bool newly = new_nogoods_.may_hold(digest);
   if (!known && !newly) return false;
-  ticks_ += RefutedParts::describe(space_, plan_, part, description_);
+  ticks_ += Nogoods::describe(space_, plan_, part, description_);
   ticks_ += kTicksToRecall;
-  return (known && known_.refutes(description_, capacity_)) ||
-         (newly && newly_refuted_.refutes(description_, capacity_));
+  return (known && known_.refutes(description_, capacity_)) || (newly && new_nogoods_.refutes(description_, capacity_));
 }
 
 bool ValleySearch::apply(const Move& move) {

@@ -12,8 +12,8 @@
 #include "core/rules.h"
 #include "cpu/dfs/brancher.h"
 #include "cpu/dfs/guide.h"
+#include "cpu/dfs/nogoods.h"
 #include "cpu/dfs/partial_plan.h"
-#include "cpu/dfs/refuted_parts.h"
 #include "cpu/dfs/search_space.h"
 
 namespace snugfit {
@@ -26,7 +26,7 @@ using Subtree = std::vector<Move>;
 class ValleySearch {
  public:
   // `known` may be shared with other searches, and must not change while any of them runs.
-  ValleySearch(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const RefutedParts& known);
+  ValleySearch(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const Nogoods& known);
   ValleySearch(const ValleySearch&) = delete;
   ValleySearch& operator=(const ValleySearch&) = delete;
 
@@ -40,7 +40,7 @@ class ValleySearch {
   [[nodiscard]] Verdict verdict() const { return verdict_; }
   [[nodiscard]] Height capacity() const { return capacity_; }
   [[nodiscard]] const Offsets& offsets() const { return plan_.offsets(); }  // after kFits
-  [[nodiscard]] RefutedParts& newly_refuted() { return newly_refuted_; }
+  [[nodiscard]] Nogoods& new_nogoods() { return new_nogoods_; }
   [[nodiscard]] Guide& guide() { return guide_; }
   [[nodiscard]] const Guide& guide() const { return guide_; }
   [[nodiscard]] Ticks ticks() const { return ticks_ + plan_.ticks() + brancher_.ticks(); }
@@ -81,8 +81,8 @@ class ValleySearch {
   PartialPlan plan_;
   Brancher brancher_;
   Guide guide_;
-  const RefutedParts& known_;
-  RefutedParts newly_refuted_;
+  const Nogoods& known_;
+  Nogoods new_nogoods_;
   std::string description_;
 
   Height capacity_ = 0;

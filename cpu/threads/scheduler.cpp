@@ -15,8 +15,8 @@ Scheduler::Scheduler(int threads, Interrupt interrupt) : threads_(threads), inte
 
 Scheduler::~Scheduler() = default;
 
-void Scheduler::run_all(int slots, Ticks ticks_a_slot, const std::function<void(int)>& run) {
-  const bool worth_sharing = threads_ != 1 && (slots - 1) * ticks_a_slot >= kWorthSharing;
+void Scheduler::run_all(int slots, Ticks ticks_per_slot, const std::function<void(int)>& run) {
+  const bool worth_sharing = threads_ != 1 && (slots - 1) * ticks_per_slot >= kWorthSharing;
   if (worth_sharing) std::call_once(started_, [this] { arena_ = make_arena(threads_); });
   if (!worth_sharing || !arena_) {
     for (int slot = 0; slot < slots; ++slot) run(slot);
@@ -27,9 +27,10 @@ void Scheduler::run_all(int slots, Ticks ticks_a_slot, const std::function<void(
   arena_->repeat(slots, [&] { run(next++); });
 }
 
-int Scheduler::run_until_success(int slots, Ticks ticks_a_slot, const std::function<bool(int, const Interrupt&)>& run) {
+int Scheduler::run_until_success(int slots, Ticks ticks_per_slot,
+                                 const std::function<bool(int, const Interrupt&)>& run) {
   std::atomic<int> winner = slots - 1;
-  run_all(slots, ticks_a_slot, [&](int slot) {
+  run_all(slots, ticks_per_slot, [&](int slot) {
     int best = winner;
     if (slot > best || !run(slot, interrupt_.for_slot(slot, winner))) return;
     while (slot < best && !winner.compare_exchange_weak(best, slot)) {

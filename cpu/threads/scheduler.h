@@ -21,12 +21,12 @@ class Scheduler {
 
   [[nodiscard]] const Interrupt& interrupt() const { return interrupt_; }
 
-  // Runs every slot. Work too small to repay waking a thread, going by `ticks_a_slot`, stays on the caller's.
-  void run_all(int slots, Ticks ticks_a_slot, const std::function<void(int slot)>& run);
+  // Runs every slot. Work too small to repay waking a thread, going by `ticks_per_slot`, stays on the caller's.
+  void run_all(int slots, Ticks ticks_per_slot, const std::function<void(int slot)>& run);
 
   // Runs slots until one returns true, and returns how many count: those up to the lowest-numbered winner. Later
   // slots may or may not have run, so their results and their effort must be ignored.
-  int run_until_success(int slots, Ticks ticks_a_slot, const std::function<bool(int slot, const Interrupt&)>& run);
+  int run_until_success(int slots, Ticks ticks_per_slot, const std::function<bool(int slot, const Interrupt&)>& run);
 
  private:
   int threads_;

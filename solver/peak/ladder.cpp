@@ -69,7 +69,7 @@ Ticks Ladder::improve(Standing& standing, const Turn& turn) {
   for (int slot = 0; slot < counted; ++slot) {
     ValleySearch& search = learners_[slot].search;
     ticks += spent[slot];
-    refuted_.absorb(search.newly_refuted());
+    refuted_.absorb(search.new_nogoods());
     if (search.verdict() == Verdict::kFits) standing.offer(instance, search.offsets());
     if (search.verdict() == Verdict::kNoFit && instance.hollow.empty()) standing.refute(search.capacity());
   }

@@ -18,11 +18,11 @@ class Ladder : public Improver {
 
   // What the most experienced search has learned, or null if none has run.
   [[nodiscard]] const Guide* guide() const { return learners_.empty() ? nullptr : &learners_.front().search.guide(); }
-  [[nodiscard]] RefutedParts& refuted() { return refuted_; }
+  [[nodiscard]] Nogoods& refuted() { return refuted_; }
 
  private:
   struct Learner {
-    Learner(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const RefutedParts& known)
+    Learner(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const Nogoods& known)
         : search(space, rules, seed, known) {}
     ValleySearch search;
     bool started = false;
@@ -34,7 +34,7 @@ class Ladder : public Improver {
   LazySearchSpace& space_;
   Rules rules_;
   Random random_;
-  RefutedParts refuted_;
+  Nogoods refuted_;
   std::deque<Learner> learners_;
   Ticks spent_ = 0;
 };

@@ -3,7 +3,7 @@
 namespace snugfit {
 namespace {
 
-using Verdict = learning::Learner::Verdict;
+using Verdict = cdcl::Solver::Verdict;
 
 constexpr Index kMostLinks = 100'000;
 
@@ -21,7 +21,7 @@ Ticks PrecedenceSearch::improve(Standing& standing, const Turn& turn) {
   for (Verdict verdict = Verdict::kSolved; verdict == Verdict::kSolved && standing.peak > turn.goal;) {
     if (const Height capacity = turn.decisive_capacity(standing); capacity < capacity_) {
       capacity_ = capacity;
-      learner_.require_any({learning::at_most(model_->peak(), capacity)});
+      learner_.require_any({cdcl::at_most(model_->peak(), capacity)});
       model_->suggest(graph_->by_node(standing.offsets));
     }
     verdict = learner_.run(turn.ticks_a_slot - ticks, turn.scheduler.interrupt());

@@ -23,8 +23,8 @@ class PrecedenceSearch : public Improver {
  private:
   const Instance& instance_;
   std::optional<PairGraph> graph_;
-  learning::Learner learner_;
-  std::optional<learning::GraphModel> model_;
+  cdcl::Solver learner_;
+  std::optional<cdcl::GraphModel> model_;
   bool begun_ = false;
   Height capacity_ = kSky;
 };

@@ -61,7 +61,7 @@ Ticks SubtreeTeam::improve(Standing& standing, const Turn& turn) {
   bool refuted = true;
   for (Worker* worker : busy) {
     ticks += worker->search.ticks();
-    teacher_.refuted().absorb(worker->search.newly_refuted());
+    teacher_.refuted().absorb(worker->search.new_nogoods());
     refuted = refuted && worker->search.verdict() == Verdict::kNoFit;
     if (worker->search.verdict() == Verdict::kFits) standing.offer((*space_).instance, worker->search.offsets());
   }

@@ -20,7 +20,7 @@ class SubtreeTeam : public Improver {
 
  private:
   struct Worker {
-    Worker(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const RefutedParts& known)
+    Worker(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const Nogoods& known)
         : search(space, rules, seed, known) {}
     ValleySearch search;
     std::optional<Subtree> next;  // to be started in the coming round

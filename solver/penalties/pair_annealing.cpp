@@ -40,7 +40,7 @@ struct Event {
 
 class Annealer {
  public:
-  Annealer(const PairGraph& graph, PairStanding& standing, const AnnealingRun& run)
+  Annealer(const PairGraph& graph, PairIncumbent& standing, const AnnealingRun& run)
       : graph_(graph),
         standing_(standing),
         run_(run),
@@ -260,7 +260,7 @@ class Annealer {
   }
 
   const PairGraph& graph_;
-  PairStanding& standing_;
+  PairIncumbent& standing_;
   const AnnealingRun& run_;
   Random random_;
   Offsets offsets_;
@@ -284,7 +284,7 @@ class Annealer {
 
 }  // namespace
 
-Ticks anneal(const PairGraph& graph, PairStanding& standing, const AnnealingRun& run, const Interrupt& interrupt) {
+Ticks anneal(const PairGraph& graph, PairIncumbent& standing, const AnnealingRun& run, const Interrupt& interrupt) {
   return Annealer(graph, standing, run).run(interrupt);
 }
 

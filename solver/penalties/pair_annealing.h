@@ -22,6 +22,6 @@ struct AnnealingRun {
 };
 
 // Starts from the standing's offsets, which need not be a plan, and improves the standing. Returns the effort.
-Ticks anneal(const PairGraph& graph, PairStanding& standing, const AnnealingRun& run, const Interrupt& interrupt);
+Ticks anneal(const PairGraph& graph, PairIncumbent& standing, const AnnealingRun& run, const Interrupt& interrupt);
 
 }  // namespace snugfit

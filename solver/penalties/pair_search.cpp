@@ -13,19 +13,19 @@ constexpr std::size_t kMostOffsets = 256;
 
 OrderSearch::OrderSearch(const PairGraph& graph, const Instance& instance)
     : graph_(graph), model_(learner_, graph, instance), cost_(learner_.add_integer(0, kNoPlan)) {
-  std::vector<learning::Summand> excess = model_.penalties();
-  excess.push_back({1, learning::negated(cost_)});
+  std::vector<cdcl::Summand> excess = model_.penalties();
+  excess.push_back({1, cdcl::negated(cost_)});
   learner_.require_sum(std::move(excess), 0);
 }
 
-Ticks OrderSearch::run(PairStanding& standing, const PairGoal& goal, Ticks effort, const Interrupt& interrupt) {
-  using Verdict = learning::Learner::Verdict;
+Ticks OrderSearch::run(PairIncumbent& standing, const PairGoal& goal, Ticks effort, const Interrupt& interrupt) {
+  using Verdict = cdcl::Solver::Verdict;
   Ticks ticks = 0;
   for (Verdict verdict = Verdict::kSolved;
        verdict == Verdict::kSolved && standing.cost > std::max(standing.bound, goal.enough);) {
     if (const Cost most = std::min(standing.cost - 1, goal.most); most < most_) {
       most_ = most;
-      learner_.require_any({learning::at_most(cost_, most)});
+      learner_.require_any({cdcl::at_most(cost_, most)});
       model_.suggest(standing.offsets);
     }
     verdict = learner_.run(effort - ticks, interrupt);
@@ -125,7 +125,7 @@ bool OffsetSearch::descend(Index node, Cost paid) {
   return true;
 }
 
-Ticks OffsetSearch::run(PairStanding& standing, Ticks effort, const Interrupt& interrupt) {
+Ticks OffsetSearch::run(PairIncumbent& standing, Ticks effort, const Interrupt& interrupt) {
   effort_ = effort;
   interrupt_ = &interrupt;
   for (; standing.bound < standing.cost; --doll_) {

@@ -15,13 +15,13 @@ class OrderSearch {
   OrderSearch(const PairGraph& graph, const Instance& instance);
 
   // Carries on from the last call, whose `goal.most` was no lower. Returns the effort.
-  Ticks run(PairStanding& standing, const PairGoal& goal, Ticks effort, const Interrupt& interrupt);
+  Ticks run(PairIncumbent& standing, const PairGoal& goal, Ticks effort, const Interrupt& interrupt);
 
  private:
   const PairGraph& graph_;
-  learning::Learner learner_;
-  learning::GraphModel model_;
-  learning::Side cost_;
+  cdcl::Solver learner_;
+  cdcl::GraphModel model_;
+  cdcl::Side cost_;
   Cost most_ = kNoPlan;
 };
 
@@ -37,7 +37,7 @@ class OffsetSearch {
   // Whether the offsets that matter are few enough.
   [[nodiscard]] bool applies() const { return !offsets_.empty(); }
   // Carries on with the doll that the last call could not finish. Returns the effort.
-  Ticks run(PairStanding& standing, Ticks effort, const Interrupt& interrupt);
+  Ticks run(PairIncumbent& standing, Ticks effort, const Interrupt& interrupt);
 
  private:
   bool list_offsets();

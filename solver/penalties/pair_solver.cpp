@@ -64,7 +64,7 @@ class GraphSolver {
   }
 
   [[nodiscard]] const PairGraph& graph() const { return graph_; }
-  [[nodiscard]] const PairStanding& standing() const { return standing_; }
+  [[nodiscard]] const PairIncumbent& standing() const { return standing_; }
   [[nodiscard]] bool open() const { return standing_.bound < standing_.cost; }
 
   SearchStats improve(const GraphTurn& turn, Scheduler& scheduler) {
@@ -93,7 +93,7 @@ class GraphSolver {
     if (wanted() && for_offsets > 0) {
       record("russian-dolls", [&] { return offsets_->run(standing_, for_offsets, interrupt); });
     }
-    const bool affordable = graph_.links <= learning::GraphModel::kMostLinks && effort >= kMicrosecond * graph_.links;
+    const bool affordable = graph_.links <= cdcl::GraphModel::kMostLinks && effort >= kMicrosecond * graph_.links;
     if (!wanted() || !affordable || !turn.may_learn) return;
     if (!orders_) orders_.emplace(graph_, instance_);
     record("pair-learner", [&] { return orders_->run(standing_, turn.goal, effort - for_offsets, interrupt); });
@@ -103,7 +103,7 @@ class GraphSolver {
     // A run that is too short to mend its overlaps would gain nothing.
     const bool long_enough = effort > 10 * kMicrosecond * graph_.links;
     const int runs = effort < kWorthTwoRuns ? 1 : 2;
-    std::vector<PairStanding> standings(runs, standing_);
+    std::vector<PairIncumbent> standings(runs, standing_);
     std::vector<Ticks> spent(runs);
     scheduler.run_all(runs, effort / runs, [&](int slot) {
       AnnealingRun run{effort / runs, mix(turn.seed, slot), std::max(turn.goal.enough, standing_.bound)};
@@ -115,7 +115,7 @@ class GraphSolver {
     if (long_enough)
       overlapping_pays_ = standings[0].cost < standing_.cost && standings[0].cost / 9 * 8 <= standings.back().cost;
     const Cost before = standing_.cost;
-    standing_ = std::move(*std::ranges::min_element(standings, {}, &PairStanding::cost));
+    standing_ = std::move(*std::ranges::min_element(standings, {}, &PairIncumbent::cost));
     const Ticks second = runs > 1 ? spent[1] : 0;
     return {{{"annealing", kMicrosecond + spent[0] + second, 1, standing_.cost < before ? 1 : 0}},
             std::min(spent[0], second)};
@@ -123,7 +123,7 @@ class GraphSolver {
 
   const PairGraph& graph_;
   const Instance& instance_;
-  PairStanding standing_;
+  PairIncumbent standing_;
   std::optional<OrderSearch> orders_;
   std::optional<OffsetSearch> offsets_;
   int idle_rounds_ = 0;
@@ -153,8 +153,8 @@ class PairSolver {
       const Ticks ample = a_link * links * 2 * kGrowth;
       const Ticks left = budget_.expected_left(ample);
       const Ticks share = left < ample ? left / 16 * 15 / links + 1 : a_link;
-      const Cost bound = total(&PairStanding::bound);
-      const Cost besides_first = total(&PairStanding::cost) - open[0]->standing().cost;
+      const Cost bound = total(&PairIncumbent::bound);
+      const Cost besides_first = total(&PairIncumbent::cost) - open[0]->standing().cost;
       const bool is_watched = job_.on_round && share * links >= kWorthWatching;
       std::vector<SearchStats> spent(open.size());
       budget_.scheduler().run_all(static_cast<int>(open.size()), share * links / std::ssize(open), [&](int slot) {
@@ -168,12 +168,12 @@ class PairSolver {
       });
       budget_.spend(side_by_side(spent));
       a_link = std::min(a_link * kGrowth, Budget::kUnlimited / (8 * kGrowth * links));
-      if (job_.on_round) job_.on_round(total(&PairStanding::cost));
+      if (job_.on_round) job_.on_round(total(&PairIncumbent::cost));
       if (budget_.exhausted()) return;
     }
   }
 
-  [[nodiscard]] Cost total(Cost PairStanding::*field) const {
+  [[nodiscard]] Cost total(Cost PairIncumbent::*field) const {
     Cost sum = 0;
     for (const GraphSolver& solver : solvers_) sum += std::min(solver.standing().*field, kNoPlan - sum);
     return sum;
@@ -187,8 +187,8 @@ class PairSolver {
 
  private:
   [[nodiscard]] bool finished() const {
-    const Cost bound = total(&PairStanding::bound);
-    return bound > job_.goal.most || total(&PairStanding::cost) <= std::max(job_.goal.enough, bound);
+    const Cost bound = total(&PairIncumbent::bound);
+    return bound > job_.goal.most || total(&PairIncumbent::cost) <= std::max(job_.goal.enough, bound);
   }
 
   const PairJob& job_;
@@ -200,8 +200,8 @@ class PairSolver {
 
 bool has_few_enough_pairs(const Instance& instance) { return meetings_in(instance) <= kMostMeetings; }
 
-std::optional<PairStanding> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start,
-                                        const PairJob& job, Budget& budget) {
+std::optional<PairIncumbent> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start,
+                                         const PairJob& job, Budget& budget) {
   std::optional<PairGraph> whole = conflict_graph(lowered.instance, job.capacity, kFewMeetings);
   if (!whole && has_few_enough_pairs(lowered.instance)) {
     const std::int64_t affordable = budget.expected_left(kMostMeetings * kLeastEffortALink) / kLeastEffortALink;
@@ -215,7 +215,7 @@ std::optional<PairStanding> solve_pairs(const Problem& problem, const Lowered& l
   PairSolver solver(graphs, lowered.instance, start, job, budget);
   budget.attempt([&] { solver.run(); });
   solver.write_to(lowered.instance, start);
-  return PairStanding{std::move(start), solver.total(&PairStanding::cost), solver.total(&PairStanding::bound)};
+  return PairIncumbent{std::move(start), solver.total(&PairIncumbent::cost), solver.total(&PairIncumbent::bound)};
 }
 
 }  // namespace snugfit

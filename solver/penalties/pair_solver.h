@@ -22,7 +22,7 @@ struct PairJob {
 [[nodiscard]] bool has_few_enough_pairs(const Instance& instance);
 
 // `start` must be valid but for the capacity. Nothing if there are too many pairs to list within the budget.
-[[nodiscard]] std::optional<PairStanding> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start,
-                                                      const PairJob& job, Budget& budget);
+[[nodiscard]] std::optional<PairIncumbent> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start,
+                                                       const PairJob& job, Budget& budget);
 
 }  // namespace snugfit

@@ -182,7 +182,7 @@ class FlexibleSolver {
 
   // Asks for a plan that is better in the first term that is not yet proved, until there is none.
   void try_joint_search(Budget budget, bool (FlexibleSolver::*settled)() const) {
-    using Verdict = learning::Learner::Verdict;
+    using Verdict = cdcl::Solver::Verdict;
     while (!(this->*settled)() && joint_->applies() && !budget.exhausted()) {
       Scores most = best_ ? best_scores() : Scores();
       if (best_) {

@@ -7,12 +7,12 @@
 namespace snugfit {
 namespace {
 
-using learning::at_most;
-using learning::GraphModel;
-using learning::Literal;
-using learning::Literals;
-using learning::negated;
-using learning::Summand;
+using cdcl::at_most;
+using cdcl::GraphModel;
+using cdcl::Literal;
+using cdcl::Literals;
+using cdcl::negated;
+using cdcl::Summand;
 
 constexpr std::size_t kMostBuffers = 500;
 // No plan in which every buffer lies as low as it can is higher.
@@ -63,7 +63,7 @@ bool JointSearch::lower_pool(PoolIndex pool, Index& links_left) {
 }
 
 void JointSearch::add_choices() {
-  learning::Learner& learner = model_->learner;
+  cdcl::Solver& learner = model_->learner;
   for (const FlexibleGroup& group : assignments_.groups()) {
     Literals& chosen = model_->chosen.emplace_back();
     std::vector<Summand> count;
@@ -77,13 +77,13 @@ void JointSearch::add_choices() {
 void JointSearch::add_pool(PoolIndex pool) {
   const auto& [tenants, problem, lowered, graph] = pools_[pool];
   const auto is_here = [&](std::size_t buffer) {
-    return group_of_[buffer] == kNone ? learning::kTrue : model_->chosen[group_of_[buffer]][rank_of(buffer, pool)];
+    return group_of_[buffer] == kNone ? cdcl::kTrue : model_->chosen[group_of_[buffer]][rank_of(buffer, pool)];
   };
-  Literals present{learning::kTrue};
+  Literals present{cdcl::kTrue};
   for (Index node = 1; node < graph.size(); ++node) {
     present.push_back(is_here(tenants[lowered.buffer_of[graph.nodes[node].block]]));
   }
-  const learning::Side peak = model_->pools.emplace_back(model_->learner, graph, lowered.instance, present).peak();
+  const cdcl::Side peak = model_->pools.emplace_back(model_->learner, graph, lowered.instance, present).peak();
   // What has no node counts towards the peak too.
   for (const ByteRange range : problem.pool(0).reserved)
     model_->learner.require_any({{peak, range.end / lowered.unit}});
@@ -93,8 +93,8 @@ void JointSearch::add_pool(PoolIndex pool) {
 }
 
 void JointSearch::add_term(Term term) {
-  learning::Learner& learner = model_->learner;
-  const learning::Side value = model_->terms.emplace_back(learner.add_integer(0, kSky));
+  cdcl::Solver& learner = model_->learner;
+  const cdcl::Side value = model_->terms.emplace_back(learner.add_integer(0, kSky));
   std::vector<Summand> excess{{1, negated(value)}};
   Cost constant = term == Term::kSpill ? assignments_.choices.least_spill : 0;
   for (std::size_t pool = 0; pool < pools_.size(); ++pool) {
@@ -117,7 +117,7 @@ void JointSearch::add_term(Term term) {
 }
 
 JointSearch::Finding JointSearch::solution() const {
-  Finding plan{learning::Learner::Verdict::kSolved};
+  Finding plan{cdcl::Solver::Verdict::kSolved};
   for (const Literals& chosen : model_->chosen) {
     const auto taken = std::ranges::find_if(chosen, [&](Literal choice) { return model_->learner.holds(choice); });
     plan.ranks.push_back(static_cast<int>(taken - chosen.begin()));
@@ -145,14 +145,14 @@ JointSearch::Finding JointSearch::run(const Scores& most, Budget& budget) {
     add_choices();
     for (PoolIndex pool = 0; pool < std::ssize(pools_); ++pool) add_pool(pool);
   }
-  learning::Learner& learner = model_->learner;
+  cdcl::Solver& learner = model_->learner;
   while (model_->terms.size() < most.size()) add_term(assignments_.objective.terms[model_->terms.size()]);
   for (std::size_t term = 0; term < most.size(); ++term)
     learner.require_any({at_most(model_->terms[term], most[term])});
   model_->most = most;
-  const learning::Learner::Verdict verdict = learner.run(budget.left(), budget.scheduler().interrupt());
-  budget.spend("joint-search", learner.take_ticks(), verdict != learning::Learner::Verdict::kOpen);
-  return verdict == learning::Learner::Verdict::kSolved ? solution() : Finding{verdict};
+  const cdcl::Solver::Verdict verdict = learner.run(budget.left(), budget.scheduler().interrupt());
+  budget.spend("joint-search", learner.take_ticks(), verdict != cdcl::Solver::Verdict::kOpen);
+  return verdict == cdcl::Solver::Verdict::kSolved ? solution() : Finding{verdict};
 }
 
 }  // namespace snugfit

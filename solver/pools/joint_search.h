@@ -15,7 +15,7 @@ namespace snugfit {
 class JointSearch {
  public:
   struct Finding {
-    learning::Learner::Verdict verdict;
+    cdcl::Solver::Verdict verdict;
     Ranks ranks{};  // of the plan, if one was found
     std::vector<Bytes> offsets{};
   };
@@ -37,10 +37,10 @@ class JointSearch {
     PairGraph graph;
   };
   struct Model {
-    learning::Learner learner;
-    std::vector<learning::Literals> chosen;  // by group and rank
-    std::deque<learning::GraphModel> pools;
-    std::vector<learning::Side> terms;
+    cdcl::Solver learner;
+    std::vector<cdcl::Literals> chosen;  // by group and rank
+    std::deque<cdcl::GraphModel> pools;
+    std::vector<cdcl::Side> terms;
     Scores most;
   };
 

@@ -199,7 +199,7 @@ bool PoolSolver::trade_penalties(Budget budget, const Report& report) {
   if (exact.tightened) return false;
   PairJob job{std::min(ceiling_, kMaxTotalBytes) / exact.unit, {cost_bound_ - lowered_.unavoidable_cost}};
   if (report) job.on_round = [&](Cost cost) { report(with_cost(std::min(cost_, lowered_.unavoidable_cost + cost))); };
-  const std::optional<PairStanding> found = solve_pairs(problem_, exact, lower_plan(exact, plan_), job, budget);
+  const std::optional<PairIncumbent> found = solve_pairs(problem_, exact, lower_plan(exact, plan_), job, budget);
   if (!found) return false;
   take_if_cheaper(lift(problem_, exact, found->offsets));
   cost_bound_ = std::max(cost_bound_, lowered_.unavoidable_cost + found->bound);

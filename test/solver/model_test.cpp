@@ -164,8 +164,8 @@ TEST(Reuse, EachExactSearchAgreesWithEnumeration) {
     PairGraph whole = conflict_graph(lowered.instance, capacity / lowered.unit, kSky).value();
     add_penalties(whole, problem, lowered);
     for (const PairGraph& graph : open_components(whole, Offsets(lowered.instance.size(), capacity))) {
-      PairStanding first{Offsets(graph.size()), kNoPlan};
-      PairStanding second = first;
+      PairIncumbent first{Offsets(graph.size()), kNoPlan};
+      PairIncumbent second = first;
       OrderSearch(graph, lowered.instance).run(first, {}, kSky, {});
       OffsetSearch(graph).run(second, kSky, {});
       by_orders = std::min(by_orders + first.bound, kNoPlan);

@@ -1,4 +1,4 @@
-#include "cpu/dfs/refuted_parts.h"
+#include "cpu/dfs/nogoods.h"
 
 #include <algorithm>
 #include <bit>
@@ -23,8 +23,8 @@ char* write_number(char* out, std::uint64_t number) {
 }  // namespace
 
 // Each open block is its distance from the one before, and then its levels if they differ from that one's.
-Ticks RefutedParts::describe(const SearchSpace& space, const PartialPlan& plan, SectionRange part,
-                             std::string& description) {
+Ticks Nogoods::describe(const SearchSpace& space, const PartialPlan& plan, SectionRange part,
+                        std::string& description) {
   constexpr std::size_t kMostBytesABlock = 25;
   const Index begin = space.first_block[part.first];
   const Index end = space.first_block[part.last];
@@ -46,17 +46,17 @@ Ticks RefutedParts::describe(const SearchSpace& space, const PartialPlan& plan, 
   return 20 + end - begin + 2 * std::ssize(description);
 }
 
-bool RefutedParts::refutes(const std::string& description, Height capacity) const {
+bool Nogoods::refutes(const std::string& description, Height capacity) const {
   const auto found = entries_.find(description);
   return found != entries_.end() && capacity <= found->second.capacity;
 }
 
-void RefutedParts::add(std::string description, const Entry& entry) {
+void Nogoods::add(std::string description, const Entry& entry) {
   const auto [where, fresh] = entries_.try_emplace(std::move(description), entry);
   admit(where, fresh, entry);
 }
 
-void RefutedParts::absorb(RefutedParts& other) {
+void Nogoods::absorb(Nogoods& other) {
   if (other.entries_.empty()) return;
   while (!other.entries_.empty()) {
     Entries::node_type node = other.entries_.extract(other.entries_.begin());
@@ -74,7 +74,7 @@ void RefutedParts::absorb(RefutedParts& other) {
   }
 }
 
-void RefutedParts::admit(Entries::iterator where, bool fresh, const Entry& entry) {
+void Nogoods::admit(Entries::iterator where, bool fresh, const Entry& entry) {
   if (!fresh) {
     where->second.capacity = std::max(where->second.capacity, entry.capacity);
     where->second.cost = std::max(where->second.cost, entry.cost);
@@ -86,7 +86,7 @@ void RefutedParts::admit(Entries::iterator where, bool fresh, const Entry& entry
   }
 }
 
-void RefutedParts::index() {
+void Nogoods::index() {
   digests_.assign(std::bit_ceil(2 * kBitsAnEntry * (entries_.size() + 64)), false);
   bytes_ = 0;
   for (const auto& [description, entry] : entries_) {

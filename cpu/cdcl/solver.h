@@ -11,9 +11,9 @@
 #include "cpu/cdcl/stacks.h"
 #include "cpu/cdcl/sums.h"
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 
-class Learner {
+class Solver {
  public:
   enum class Verdict { kSolved, kRefuted, kOpen };
 
@@ -74,4 +74,4 @@ class Learner {
   Literals clause_;
 };
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

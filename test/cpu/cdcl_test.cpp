@@ -1,6 +1,4 @@
-// The learner against every assignment, on constraints that no packing would give it.
-#include "cpu/cdcl/learner.h"
-
+// The solver against every assignment, on constraints that no packing would give it.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -8,8 +6,9 @@
 
 #include "core/lowering/instance.h"
 #include "core/util/integer_math.h"
+#include "cpu/cdcl/solver.h"
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 namespace {
 
 using Values = std::vector<Value>;  // by variable
@@ -29,7 +28,7 @@ class Puzzle {
       const Value low = random.below(2);
       Values& domain = domains_.emplace_back();
       for (Value value = lowest; value <= 5; value += step) domain.push_back(value);
-      slabs.push_back({learner.add_integer(lowest, 5, step), low, low + 1 + random.below(4), kTrue});
+      slabs.push_back({solver.add_integer(lowest, 5, step), low, low + 1 + random.below(4), kTrue});
       if (random.below(2) == 0) slabs.back().present = add_choice();
     }
     offsets_end_ = domains_.size();
@@ -37,11 +36,11 @@ class Puzzle {
       if (slabs[a].present.side != kZero) cost.push_back({1 + random.below(5), negated(slabs[a].present.side)});
       for (std::size_t b = 0; b < a; ++b) keep_apart(slabs[a], slabs[b]);
     }
-    learner.require_stack(slabs);
+    solver.require_stack(slabs);
     for (int left = random.below(3); left > 0; --left) {
       const Slab& lower = slabs[random.below(slabs.size() - 1)];
       const Value distance = random.below(9) - 4;
-      learner.require_difference(lower.present, lower.offset, distance, slabs.back().offset);
+      solver.require_difference(lower.present, lower.offset, distance, slabs.back().offset);
       rules_.emplace_back([=, upper = slabs.back().offset](const Values& values) {
         return !holds(lower.present, values) || value_of(upper, values) >= value_of(lower.offset, values) + distance;
       });
@@ -59,7 +58,7 @@ class Puzzle {
   }
   [[nodiscard]] Values solution() const {
     Values values;
-    while (values.size() < offsets_end_) values.push_back(learner.value(2 * static_cast<Side>(values.size())));
+    while (values.size() < offsets_end_) values.push_back(solver.value(2 * static_cast<Side>(values.size())));
     return values;
   }
   [[nodiscard]] std::optional<Value> least_cost(Values& values) const {
@@ -73,21 +72,21 @@ class Puzzle {
     return least;
   }
 
-  Learner learner;
+  Solver solver;
   std::vector<Summand> cost;
 
  private:
   Literal add_choice() {
     domains_.push_back({0, 1});
-    return learner.add_choice();
+    return solver.add_choice();
   }
 
   void keep_apart(Slab a, Slab b) {
-    const Literal above = learner.add_choice();
-    const Literal below = learner.add_choice();
-    learner.require_difference(above, b.offset, b.high - a.low, a.offset);
-    learner.require_difference(below, a.offset, a.high - b.low, b.offset);
-    learner.require_any({above, below, ~a.present, ~b.present});
+    const Literal above = solver.add_choice();
+    const Literal below = solver.add_choice();
+    solver.require_difference(above, b.offset, b.high - a.low, a.offset);
+    solver.require_difference(below, a.offset, a.high - b.low, b.offset);
+    solver.require_any({above, below, ~a.present, ~b.present});
     rules_.emplace_back([=](const Values& values) {
       const Value rise = value_of(a.offset, values) - value_of(b.offset, values);
       return !holds(a.present, values) || !holds(b.present, values) || rise >= b.high - a.low || rise <= b.low - a.high;
@@ -99,21 +98,21 @@ class Puzzle {
   std::vector<Rule> rules_;
 };
 
-TEST(Learner, AgreesWithEnumeration) {
+TEST(Cdcl, AgreesWithEnumeration) {
   Random random(GTEST_FLAG_GET(random_seed));
   int impossible = 0;
   for (int trial = 0; trial < 400; ++trial) {
     Puzzle puzzle(random);
     std::optional<Value> best;
     // Runs of one tick each are resumed at every step.
-    for (auto verdict = Learner::Verdict::kOpen; verdict != Learner::Verdict::kRefuted;) {
-      verdict = puzzle.learner.run(1, {});
-      if (verdict != Learner::Verdict::kSolved) continue;
+    for (auto verdict = Solver::Verdict::kOpen; verdict != Solver::Verdict::kRefuted;) {
+      verdict = puzzle.solver.run(1, {});
+      if (verdict != Solver::Verdict::kSolved) continue;
       const Values solution = puzzle.solution();
       ASSERT_TRUE(puzzle.allows(solution)) << trial;
       ASSERT_LT(puzzle.cost_of(solution), best.value_or(kSky)) << trial;
       best = puzzle.cost_of(solution);
-      puzzle.learner.require_sum(puzzle.cost, *best - 1);
+      puzzle.solver.require_sum(puzzle.cost, *best - 1);
     }
     Values none;
     ASSERT_EQ(best, puzzle.least_cost(none)) << trial;
@@ -122,24 +121,24 @@ TEST(Learner, AgreesWithEnumeration) {
   EXPECT_GT(impossible, 10);
 }
 
-TEST(Learner, RefutesACycleWithoutClimbingIt) {
-  Learner learner;
+TEST(Cdcl, RefutesACycleWithoutClimbingIt) {
+  Solver solver;
   std::vector<Side> ring;
-  while (ring.size() < 70) ring.push_back(learner.add_integer(0, Value{1} << 60));
+  while (ring.size() < 70) ring.push_back(solver.add_integer(0, Value{1} << 60));
   for (std::size_t at = 0; at < ring.size(); ++at)
-    learner.require_difference(kTrue, ring[at], 1, ring[(at + 1) % ring.size()]);
-  EXPECT_EQ(learner.run(kMillisecond, {}), Learner::Verdict::kRefuted);
+    solver.require_difference(kTrue, ring[at], 1, ring[(at + 1) % ring.size()]);
+  EXPECT_EQ(solver.run(kMillisecond, {}), Solver::Verdict::kRefuted);
 }
 
-TEST(Learner, GivesUpOnStridesThatChaseEachOther) {
-  Learner learner;
-  const Side even = learner.add_integer(0, Value{1} << 60, 2);
-  const Side odd = learner.add_integer(1, Value{1} << 60, 2);
-  learner.require_difference(kTrue, even, 0, odd);
-  learner.require_difference(kTrue, odd, 0, even);
-  EXPECT_EQ(learner.run(kMillisecond, {}), Learner::Verdict::kOpen);
-  EXPECT_TRUE(learner.stuck());
+TEST(Cdcl, GivesUpOnStridesThatChaseEachOther) {
+  Solver solver;
+  const Side even = solver.add_integer(0, Value{1} << 60, 2);
+  const Side odd = solver.add_integer(1, Value{1} << 60, 2);
+  solver.require_difference(kTrue, even, 0, odd);
+  solver.require_difference(kTrue, odd, 0, even);
+  EXPECT_EQ(solver.run(kMillisecond, {}), Solver::Verdict::kOpen);
+  EXPECT_TRUE(solver.stuck());
 }
 
 }  // namespace
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl

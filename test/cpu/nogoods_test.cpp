@@ -40,7 +40,7 @@ Ticks search_at(Ladder& ladder, Height capacity, Standing& standing, Ticks budge
   return spent;
 }
 
-TEST(RefutedParts, NeverRuleOutACapacityThatHasAPlan) {
+TEST(Nogoods, NeverRuleOutACapacityThatHasAPlan) {
   int found = 0;
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     const Problem problem = level_problem(seed);
@@ -61,7 +61,7 @@ TEST(RefutedParts, NeverRuleOutACapacityThatHasAPlan) {
 }
 
 // Every order of the stack leaves the same padding, which no bound foresees, so each must be tried or remembered.
-TEST(RefutedParts, SpareTheSearchTheOrdersOfAStack) {
+TEST(Nogoods, SpareTheSearchTheOrdersOfAStack) {
   Instance stack;
   stack.sections = 1;
   for (Height size = 37; size > 0; size -= 4) {
@@ -79,7 +79,7 @@ TEST(RefutedParts, SpareTheSearchTheOrdersOfAStack) {
   EXPECT_LT(standing.lower_bound, optimum);
 }
 
-TEST(RefutedParts, TellApartTheSameBlocksOnOtherFloors) {
+TEST(Nogoods, TellApartTheSameBlocksOnOtherFloors) {
   const auto after_placing = [](std::vector<Height> alignment, Index first, Index second) {
     Instance stack;
     stack.sections = 1;
@@ -89,7 +89,7 @@ TEST(RefutedParts, TellApartTheSameBlocksOnOtherFloors) {
     PartialPlan plan(space, {});
     EXPECT_TRUE(plan.reset(100) && plan.place(first) && plan.place(second));
     std::string description;
-    RefutedParts::describe(space, plan, {0, 1}, description);
+    Nogoods::describe(space, plan, {0, 1}, description);
     return description;
   };
   EXPECT_EQ(after_placing({}, 0, 1), after_placing({}, 1, 0));

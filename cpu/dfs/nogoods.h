@@ -13,7 +13,7 @@
 
 namespace snugfit {
 
-class RefutedParts {
+class Nogoods {
  public:
   struct Entry {
     Height capacity;       // this, and any lower, is too little
@@ -34,7 +34,7 @@ class RefutedParts {
   [[nodiscard]] Ticks least_cost() const { return least_cost_; }
   void add(std::string description, const Entry& entry);
   // Empties `other` into this.
-  void absorb(RefutedParts& other);
+  void absorb(Nogoods& other);
 
  private:
   using Entries = std::unordered_map<std::string, Entry>;

@@ -1,9 +1,9 @@
-#include "cpu/cdcl/learner.h"
+#include "cpu/cdcl/solver.h"
 
 #include <algorithm>
 #include <utility>
 
-namespace snugfit::learning {
+namespace snugfit::cdcl {
 namespace {
 
 constexpr int kRedundancyDepth = 2;
@@ -12,7 +12,7 @@ constexpr int kClausesBetweenForgettings = 1000;
 
 }  // namespace
 
-Side Learner::add_integer(Value lowest, Value highest, Value step) {
+Side Solver::add_integer(Value lowest, Value highest, Value step) {
   const Side variable = domains_.add(lowest, highest, step);
   const Side sides = domains_.sides();
   clauses_.grow(sides);
@@ -25,13 +25,13 @@ Side Learner::add_integer(Value lowest, Value highest, Value step) {
   return variable;
 }
 
-Literal Learner::add_choice() {
+Literal Solver::add_choice() {
   const Side variable = add_integer(0, 1);
   choices_.add(variable);
   return {variable, 1};
 }
 
-void Learner::require_any(Literals literals) {
+void Solver::require_any(Literals literals) {
   backtrack(0);
   if (std::ranges::any_of(literals, [&](Literal literal) { return domains_.holds(literal); })) return;
   std::erase_if(literals, [&](Literal literal) { return domains_.fails(literal); });
@@ -40,29 +40,29 @@ void Learner::require_any(Literals literals) {
   if (literals.size() > 1) clauses_.add(literals, 0, domains_);
 }
 
-void Learner::require_difference(Literal guard, Side lower, Value distance, Side upper) {
+void Solver::require_difference(Literal guard, Side lower, Value distance, Side upper) {
   backtrack(0);
   if (!differences_.add(guard, lower, distance, upper, domains_)) refuted_ = true;
 }
 
-void Learner::require_sum(std::vector<Summand> summands, Value limit) {
+void Solver::require_sum(std::vector<Summand> summands, Value limit) {
   backtrack(0);
   sums_.add(std::move(summands), limit);
 }
 
-void Learner::require_stack(std::vector<Slab> slabs) {
+void Solver::require_stack(std::vector<Slab> slabs) {
   backtrack(0);
   stacks_.add(std::move(slabs));
 }
 
-void Learner::prefer(Literal literal) {
+void Solver::prefer(Literal literal) {
   backtrack(0);
   choices_.prefer(literal);
 }
 
-Ticks Learner::take_ticks() { return std::exchange(domains_.ticks, 0); }
+Ticks Solver::take_ticks() { return std::exchange(domains_.ticks, 0); }
 
-void Learner::backtrack(int level) {
+void Solver::backtrack(int level) {
   if (level >= domains_.level()) return;
   domains_.backtrack(level, [&](Side side) { choices_.reopen(side); });
   propagated_ = domains_.events();
@@ -71,7 +71,7 @@ void Learner::backtrack(int level) {
 }
 
 // The cheap constraints first. Returns false on a conflict.
-bool Learner::propagate() {
+bool Solver::propagate() {
   for (bool consistent = true; consistent;) {
     if (stuck()) return true;
     if (propagated_ < domains_.events()) {
@@ -93,7 +93,7 @@ bool Learner::propagate() {
 }
 
 // Appends to `causes_` bounds that held before the event and imply the literal.
-void Learner::explain(Reason reason, Literal implied, int event) {
+void Solver::explain(Reason reason, Literal implied, int event) {
   const std::size_t known = causes_.size();
   if (reason.kind == Reason::kClause) clauses_.explain(reason.index, implied, causes_);
   if (reason.kind == Reason::kDifference) differences_.explain(reason.index, implied, event, domains_, causes_);
@@ -105,7 +105,7 @@ void Learner::explain(Reason reason, Literal implied, int event) {
   domains_.ticks += 30 + 15 * static_cast<Ticks>(causes_.size() - known);
 }
 
-void Learner::mark_causes() {
+void Solver::mark_causes() {
   for (const Literal cause : causes_) {
     const int event = domains_.cause_of(cause);
     if (event < 0) continue;
@@ -122,7 +122,7 @@ void Learner::mark_causes() {
 }
 
 // Whether the literal, which the event made true, follows from literals of the clause that came before it.
-bool Learner::is_redundant(Literal literal, int event, int depth) {
+bool Solver::is_redundant(Literal literal, int event, int depth) {
   const Reason reason = domains_.event(event).reason;
   if (reason.kind == Reason::kDecision || depth == 0) return false;
   const std::size_t begin = causes_.size();
@@ -141,7 +141,7 @@ bool Learner::is_redundant(Literal literal, int event, int depth) {
 }
 
 // Replaces the latest cause by its own causes until it is the only one at its level.
-void Learner::trace_conflict() {
+void Solver::trace_conflict() {
   const auto [side, reason] = domains_.conflict();
   needed_.resize(std::max<std::size_t>(needed_.size(), domains_.events()));
   causes_.assign(1, at_most(side, domains_.highest(side)));
@@ -157,7 +157,7 @@ void Learner::trace_conflict() {
 }
 
 // Forbids the marked bounds together, and jumps back to where that first tells something.
-void Learner::learn() {
+void Solver::learn() {
   std::ranges::sort(marked_, std::greater());
   for (const int event : marked_) {
     int& listed = in_clause_[domains_.event(event).side];
@@ -187,7 +187,7 @@ void Learner::learn() {
   --conflicts_left_;
 }
 
-void Learner::restart() {
+void Solver::restart() {
   backtrack(0);
   conflicts_left_ = kConflictsARestart + restarts_++;
   if (clauses_.learned() <= most_learned_) return;
@@ -195,7 +195,7 @@ void Learner::restart() {
   most_learned_ = clauses_.learned() + kClausesBetweenForgettings;
 }
 
-Learner::Verdict Learner::run(Ticks effort, const Interrupt& interrupt) {
+Solver::Verdict Solver::run(Ticks effort, const Interrupt& interrupt) {
   constexpr Ticks kBetweenPolls = 100 * kMicrosecond;
   const Ticks start = domains_.ticks;
   for (Ticks next_poll = start; !refuted_;) {
@@ -218,4 +218,4 @@ Learner::Verdict Learner::run(Ticks effort, const Interrupt& interrupt) {
   return Verdict::kRefuted;
 }
 
-}  // namespace snugfit::learning
+}  // namespace snugfit::cdcl
