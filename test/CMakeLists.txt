@@ -30,6 +30,7 @@ snugfit_executable(
     tools/batch_command_test.cpp
     tools/command_test.cpp
     tools/faults_test.cpp
+    tools/generate_test.cpp
     tools/minimalloc_test.cpp
     tools/report_test.cpp
     tools/summary_test.cpp
@@ -77,7 +78,7 @@ if(SNUGFIT_CUDA)
   thrust_create_target(thrust_on_tbb HOST CPP DEVICE TBB)
   get_target_property(thrust_folders _Thrust_Thrust INTERFACE_INCLUDE_DIRECTORIES)
   snugfit_executable(snugfit_thrust_tests SOURCES support/planted.cpp gpu/thrust_test.cpp
-                     DEPENDS snugfit_gpu thrust_on_tbb GTest::gtest_main)
+                     DEPENDS snugfit_generate snugfit_gpu thrust_on_tbb GTest::gtest_main)
   target_include_directories(snugfit_thrust_tests SYSTEM PRIVATE ${thrust_folders})
   gtest_discover_tests(snugfit_thrust_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()

@@ -1,30 +1,16 @@
 #include "test/support/planted.h"
 
-#include <algorithm>
 #include <numeric>
+#include <utility>
 
-#include "core/util/integer_math.h"
+#include "tools/generate/generate.h"
 
 namespace snugfit::test {
 
 Planted::Planted(int buffers, std::uint64_t seed) {
-  Random random(seed);
-  std::vector<Time> free_from(kOptimum);
-  for (Time now = 0; std::ssize(offsets) < buffers; ++now) {
-    for (Bytes low = 0, high = 0; low < kOptimum; low = std::max(high, low + 1)) {
-      const Bytes limit = std::min(kOptimum, low + 1 + random.below(16 << random.below(5)));
-      for (high = low; high < limit && free_from[high] <= now;) ++high;
-      if (high == low) continue;
-      const Time stride = 1 << random.below(1 + random.below(9));
-      const Time upper = (now / stride + 1 + random.below(3)) * stride;
-      std::fill(free_from.begin() + low, free_from.begin() + high, upper);
-      if (now > 0 && random.below(16) == 0) continue;
-      problem.lower.push_back(now);
-      problem.upper.push_back(upper);
-      problem.size.push_back(high - low);
-      offsets.push_back(low);
-    }
-  }
+  Generated made = generate({Shape::kMosaic, static_cast<std::size_t>(buffers), seed});
+  problem = std::move(made.problem);
+  offsets = std::move(made.witness);
 }
 
 Planted& Planted::align() {

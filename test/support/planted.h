@@ -1,5 +1,4 @@
-// Large problems with a known optimum: a packing with no waste at its start, from which the offsets are dropped.
-// Unlike the near-perfect jigsaws of `snugfit generate planted`, they are small in bytes and can be solved quickly.
+// The problems of `snugfit generate mosaic`, which are solved quickly, with the plan that they were cut from.
 #pragma once
 
 #include <cstdint>

@@ -23,10 +23,9 @@ inline int stress_count(int few) {
 // Run with --gtest_random_seed=N for other problems.
 inline std::uint64_t stress_seed(std::uint64_t trial) { return mix(GTEST_FLAG_GET(random_seed), trial); }
 
-// Of any shape, with any of the constraints that the generator knows.
+// Of any shape that gives exactly this many buffers, with any of the constraints that the generator knows.
 inline Problem generated_problem(std::size_t buffers, Random& random) {
-  const auto shape = static_cast<Shape>(random.below(2) == 0 ? static_cast<std::size_t>(Shape::kPlanted)
-                                                             : random.below(kShapeNames.size()));
+  const Shape shape = random.below(2) == 0 ? Shape::kPlanted : random.below(Shape::kMosaic);
   const auto constraints = static_cast<Features>(random.next() & random.next() & kGeneratedFeatures);
   return generate({shape, buffers, random.next(), constraints}).problem;
 }

@@ -1,4 +1,4 @@
-// The run-time allocators, the baselines, and the generators that feed them.
+// The run-time allocators and the baselines.
 #include "tools/simulate/allocators.h"
 
 #include <gtest/gtest.h>
@@ -218,40 +218,6 @@ TEST(Baselines, SearchesImproveOnTheirFirstPlans) {
     }
     EXPECT_GT(gain, 0) << baseline.name;
   }
-}
-
-TEST(Generate, WitnessMeetsEveryConstraint) {
-  for (const Shape shape : {Shape::kTraining, Shape::kInference, Shape::kPlanted, Shape::kOverlapping}) {
-    for (const std::size_t buffers : {1, 2, 37, 2000}) {
-      const Generated made = generate({shape, buffers, buffers, kGeneratedFeatures});
-      ASSERT_EQ(made.problem.buffers(), buffers);
-      validate(made.problem);
-      const CheckResult checked = check(made.problem, made.witness, std::nullopt, std::vector<PoolIndex>(buffers, 1));
-      EXPECT_EQ(checked.fault, std::nullopt);
-      EXPECT_EQ(checked.values[Term::kReuseCost], 0);
-    }
-  }
-  EXPECT_EQ(features_of(generate({Shape::kPlanted, 2000, 0, kGeneratedFeatures}).problem),
-            kGeneratedFeatures | kFlexiblePools);
-}
-
-TEST(Generate, OptimumIsBothReachedAndTheLoad) {
-  for (const Shape shape : {Shape::kPlanted, Shape::kOverlapping}) {
-    for (const Features constraints : {Features{0}, kGeneratedFeatures & ~kPools}) {
-      const Generated made = generate({shape, 1500, 3, constraints});
-      const Layout layout = layouts_of(made.problem, made.witness)[0];
-      EXPECT_EQ(check(made.problem, made.witness).fault, std::nullopt);
-      EXPECT_EQ(layout.peak, made.optimum);
-      EXPECT_EQ(fragmentation_of(layout).load, made.optimum);
-    }
-  }
-}
-
-TEST(Generate, DependsOnTheSeedAlone) {
-  const auto sizes = [](std::uint64_t seed) { return generate({Shape::kTraining, 300, seed}).problem.size; };
-  EXPECT_EQ(sizes(1), sizes(1));
-  EXPECT_NE(sizes(1), sizes(2));
-  EXPECT_THROW(std::ignore = generate({Shape::kTraining, kMostGeneratedBuffers + 1}), std::invalid_argument);
 }
 
 }  // namespace

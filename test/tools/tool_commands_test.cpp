@@ -138,5 +138,17 @@ TEST_F(Tools, GeneratedProblemsSolve) {
   EXPECT_TRUE(has(run("snugfit generate planted -n 10000001", 2), "10000000"));
 }
 
+TEST_F(Tools, GenerateReadsItsSources) {
+  run("snugfit generate tiled -n 200 -o tiled.csv");
+  EXPECT_TRUE(has(run("snugfit generate chained --from in.csv in.csv --copies 5 | wc -l"), "22\n"));
+  run("snugfit generate scratchpad --from tiled.csv --share 0.5 | snugfit solve - --capacity 1MiB");
+  EXPECT_TRUE(has(run("snugfit generate chained --from pools.json"), "only lifetimes and sizes are used, not pins"));
+  EXPECT_TRUE(has(run("snugfit generate scratchpad --from in.csv", 2), "ask for a larger share"));
+  EXPECT_TRUE(has(run("snugfit generate scratchpad --from in.csv --share 5%", 2), "not a number from"));
+  EXPECT_TRUE(has(run("snugfit generate scratchpad", 2), "scratchpad needs --from"));
+  EXPECT_TRUE(has(run("snugfit generate chained --from in.csv -n 9", 2), "--buffers does not apply to chained"));
+  EXPECT_TRUE(has(run("snugfit generate chained --from in.csv -o in.csv", 2), "in.csv"));
+}
+
 }  // namespace
 }  // namespace snugfit

@@ -81,6 +81,10 @@ void Flags::path(const std::string& names, std::string& value, const std::string
   option(names, "FILE", store, help, Times::kOnce);
 }
 
+void Flags::paths(const std::string& names, std::vector<std::string>& values, const std::string& help) {
+  command_.add_option(names, values, help)->type_name("FILE");
+}
+
 void Flags::footer(const std::string& text) {
   const std::string before = command_.get_footer();
   command_.footer(before.empty() ? text : before + "\n\n" + text);

@@ -48,7 +48,8 @@ class Flags {
   void option(const std::string& names, const std::string& value_name, const Store& store, const std::string& help,
               Times times = Times::kAtMostOnce);
   void path(const std::string& names, std::optional<std::string>& value, const std::string& help);
-  void path(const std::string& names, std::string& value, const std::string& help);  // required
+  void path(const std::string& names, std::string& value, const std::string& help);                 // required
+  void paths(const std::string& names, std::vector<std::string>& values, const std::string& help);  // one or more
 
   template <class Value, class Parse>
   void parsed(const std::string& names, const std::string& value_name, Value& value, Parse parse,

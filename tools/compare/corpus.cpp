@@ -54,10 +54,11 @@ std::vector<Source> corpus_at(std::span<const std::string> paths, const std::opt
 
 std::vector<Source> generated_corpus() {
   std::vector<Source> sources;
-  for (std::size_t shape = 0; shape < kShapeNames.size(); ++shape) {
+  for (const Shape shape : {Shape::kTraining, Shape::kInference, Shape::kPlanted, Shape::kOverlapping}) {
     for (const std::size_t buffers : {300, 3000}) {
-      const Recipe recipe{static_cast<Shape>(shape), buffers};
-      sources.push_back({fmt::format("{}-{}", kShapeNames[shape], buffers), [recipe](Notes& /*notes*/) {
+      const Recipe recipe{shape, buffers};
+      const std::string_view name = kShapeNames[static_cast<std::size_t>(shape)];
+      sources.push_back({fmt::format("{}-{}", name, buffers), [recipe](Notes& /*notes*/) {
                            return ProblemFile{Format::kCsv, generate(recipe).problem};
                          }});
     }

@@ -2,6 +2,7 @@ snugfit_library(
   generate
   SOURCES
     constraints.cpp
+    derived.cpp
     generate.cpp
     packings.cpp
     transformer.cpp

@@ -1,8 +1,8 @@
 #include "tools/generate/constraints.h"
 
 #include <algorithm>
+#include <numeric>
 
-#include "core/util/sort.h"
 #include "cpu/greedy/sequential.h"
 
 namespace snugfit {
@@ -39,9 +39,9 @@ void add_gaps(Problem& problem, Time fullest, Random& random) {
 void add_pairs(Generated& made, std::size_t candidates, Features constraints, Random& random) {
   constexpr std::size_t kNear = 64;
   Problem& problem = made.problem;
-  std::vector<std::uint64_t> starts(candidates);
-  std::ranges::transform(std::span(problem.lower).first(candidates), starts.begin(), signed_key);
-  const std::vector<std::uint32_t> order = sorted_order(starts);
+  std::vector<std::size_t> order(candidates);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t buffer) { return problem.lower[buffer]; });
   for (std::size_t at = 0; at + 1 < candidates; ++at) {
     const std::size_t a = order[at];
     const std::size_t b = order[at + 1 + random.below(std::min(kNear, candidates - at - 1))];

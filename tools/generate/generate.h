@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "tools/metrics/features.h"
@@ -15,18 +16,30 @@ enum class Shape {
   kInference,    // a transformer serving several requests, each with a growing cache
   kPlanted,      // cut from a packing with no waste
   kOverlapping,  // all live at one time
+  kTiled,        // a strip of 1 MiB, tiled with a few holes
+  kMosaic,       // likewise, of 1 KiB and with smaller tiles, so that it is solved quickly
+  kChained,      // the sources, end to end
+  kScratchpad,   // the part of one source that a scratchpad would hold
 };
-inline constexpr std::array<std::string_view, 4> kShapeNames{"training", "inference", "planted", "overlapping"};
+inline constexpr std::array<std::string_view, 8> kShapeNames{"training", "inference", "planted", "overlapping",
+                                                             "tiled",    "mosaic",    "chained", "scratchpad"};
 
+[[nodiscard]] constexpr bool needs_sources(Shape shape) { return shape >= Shape::kChained; }
+
+inline constexpr std::int64_t kMillion = 1'000'000;
 inline constexpr std::size_t kMostGeneratedBuffers = 10'000'000;
 inline constexpr Features kGeneratedFeatures =
     kAlignments | kGaps | kPins | kAliases | kSeparations | kPenalties | kPools;
 
 struct Recipe {
   Shape shape = Shape::kTraining;
-  std::size_t buffers = 1000;  // from 1 to kMostGeneratedBuffers
+  std::size_t buffers = 1000;  // from 1 to kMostGeneratedBuffers; the shapes with sources ignore it
   std::uint64_t seed = 0;
   Features constraints = 0;  // among kGeneratedFeatures
+
+  std::span<const Problem> sources{};       // valid problems, of which only the lifetimes and sizes count
+  std::size_t copies = 100;                 // in a chain
+  std::int64_t share_per_million = 50'000;  // a scratchpad's capacity, against its source's median load
 };
 
 struct Generated {

@@ -1,21 +1,32 @@
 #include "tools/generate/packings.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
+
+#include "tools/generate/sampling.h"
 
 namespace snugfit {
 namespace {
 
 constexpr Bytes kUnit = 256;
 
-// So that the order of the rows says nothing about the witness.
-void shuffle(Generated& made, Random& random) {
-  for (std::size_t left = made.witness.size(); left > 1; --left) {
-    const std::size_t other = random.below(left);
-    for (auto* column : {&made.problem.lower, &made.problem.upper, &made.problem.size, &made.witness}) {
-      std::swap((*column)[left - 1], (*column)[other]);
-    }
-  }
+// A tile that starts at `now` ends at one of the next three multiples of its stride.
+Time draw_end(Time now, Time stride, Random& random) { return (now / stride + 1 + random.below(3)) * stride; }
+
+// Log-normal, with a mean logarithm of 3.3 and a deviation of 1.2, and from 1 to `most`.
+Bytes draw_tile_size(Bytes most, Random& random) {
+  const std::int64_t logarithm = (33 * kFixedOne + 12 * fixed_normal(random)) / 10;
+  Bytes size = 1;
+  while (size < most && fixed_log(size + 1) <= logarithm) ++size;
+  return size;
+}
+
+// Each doubling, up to 512, has a chance of exp(-0.45).
+Time draw_tile_stride(Random& random) {
+  Time stride = 1;
+  while (stride < 512 && random.below(10'000) < 6376) stride *= 2;
+  return stride;
 }
 
 }  // namespace
@@ -55,7 +66,7 @@ Generated planted(std::size_t buffers, Random& random) {
   for (const std::size_t buffer : lanes) {
     if (buffer != kEmpty) made.problem.upper[buffer] = now;
   }
-  shuffle(made, random);
+  shuffle_rows(made, random);
   return made;
 }
 
@@ -69,7 +80,48 @@ Generated overlapping(std::size_t buffers, Random& random) {
     made.add_buffer(lower, upper, kUnit * (1 + random.below(most)), *made.optimum);
     *made.optimum += made.problem.size.back();
   }
-  shuffle(made, random);
+  shuffle_rows(made, random);
+  return made;
+}
+
+// Whenever tiles end, the addresses that they free are cut into new ones. Every tile at time 0 is a buffer, so their
+// sum is the optimum. Later, one in ten is left empty.
+Generated tiled(std::size_t buffers, Random& random) {
+  constexpr Bytes kKiB = 1024;
+  Generated made{{}, 0, {}};
+  std::map<std::pair<Time, Bytes>, Bytes> tops{{{0, 0}, 1024}};  // of the live tiles in KiB, by their ends and bottoms
+  while (made.witness.size() < buffers) {
+    auto [now, low] = tops.begin()->first;
+    Bytes high = low;
+    while (const auto freed = tops.extract({now, high})) high = freed.mapped();
+    while (low < high && made.witness.size() < buffers) {
+      const Bytes size = draw_tile_size(high - low, random);
+      const Time upper = draw_end(now, draw_tile_stride(random), random);
+      tops[{upper, low}] = low + size;
+      if (now == 0 || random.below(10) > 0) made.add_buffer(now, upper, size * kKiB, low * kKiB);
+      if (now == 0) *made.optimum += size * kKiB;
+      low += size;
+    }
+  }
+  shuffle_rows(made, random);
+  return made;
+}
+
+// At each time, the free bytes of a strip are cut into tiles. After time 0, one in sixteen is left empty.
+Generated mosaic(std::size_t buffers, Random& random) {
+  constexpr Bytes kHeight = 1024;
+  Generated made{{}, kHeight, {}};
+  std::vector<Time> free_from(kHeight);
+  for (Time now = 0; made.witness.size() < buffers; ++now) {
+    for (Bytes low = 0, high = 0; low < kHeight; low = std::max(high, low + 1)) {
+      const Bytes limit = std::min(kHeight, low + 1 + random.below(16 << random.below(5)));
+      for (high = low; high < limit && free_from[high] <= now;) ++high;
+      if (high == low) continue;
+      const Time upper = draw_end(now, 1 << random.below(1 + random.below(9)), random);
+      std::fill(free_from.begin() + low, free_from.begin() + high, upper);
+      if (now == 0 || random.below(16) > 0) made.add_buffer(now, upper, high - low, low);
+    }
+  }
   return made;
 }
 

@@ -50,12 +50,12 @@ class Schedule {
 };
 
 struct Model {
-  Model(std::size_t buffers, std::size_t buffers_a_layer, Random& random)
+  Model(std::size_t buffers, std::size_t buffers_per_layer, Random& random)
       : heads(4 * (2 + random.below(7))),
         width(64 * heads),
         hidden((width * (8 + random.below(5)) / 3 + 63) / 64 * 64),
         vocabulary(8000 + random.below(24000)),
-        layers(std::clamp<std::size_t>(buffers / buffers_a_layer, 1, 48)) {}
+        layers(std::clamp<std::size_t>(buffers / buffers_per_layer, 1, 48)) {}
 
   Bytes heads, width, hidden, vocabulary;
   std::size_t layers;

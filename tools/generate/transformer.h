@@ -1,4 +1,4 @@
-// The tensors of a transformer, with one operation to each unit of time.
+// The tensors of a transformer, with one operation per unit of time.
 #pragma once
 
 #include "core/problem.h"
