@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from bench import generated
+from bench import generated, hard, methods
 from bench.instances import VARIANTS, csv_files
 from bench.peer import Peer
 from bench.product import Product
@@ -35,7 +35,9 @@ class Suite(NamedTuple):
 
 SUITES = {
     "tight": Suite("the time to a proved optimum, beside SuperMalloc", with_peer=True),
-    "rules": Suite("the work to a proved optimum over many seeds, with each rule switched off"),
+    "hard": Suite("gaps, memory and parallelism on scratchpads of the given graphs, and on other hard problems"),
+    "greedy": Suite("every loss of the default solve to a baseline or to omni, mirrored too", with_peer=True),
+    "methods": Suite("the gap and the work with each method or rule switched off"),
     "graphs": Suite("the peak beside omni's, and the time to reach omni's", with_peer=True),
     "waste": Suite("waste, wall time and memory"),
     "threads": Suite("one thread against two"),
@@ -47,10 +49,48 @@ SUITES = {
     "interfaces": Suite("each feature from the command, C++, C and Python, beside OmniMalloc", with_peer=True),
     "adapters": Suite("each adapter against merely reading the model", None),
     "latency": Suite("the cost of one call, on tiny problems and on a huge one", None),
-    "batches": Suite("problems a second from Python, beside omni", None),
+    "batches": Suite("problems per second from Python, beside omni", None),
     "warm": Suite("solving again after a small change, with hints and without"),
     "page": Suite("the time that a report's page takes to open and to draw a frame"),
 }
+
+
+def solver_flags(given: argparse.Namespace, *names: str) -> list[object]:
+    """Those of the named flags that were given, to pass on to `snugfit solve`."""
+    values = {name: getattr(given, name.replace("-", "_")) for name in names}
+    return [f"--{name}={value}" for name, value in values.items() if value is not None]
+
+
+def add_hard_flags(flags: argparse.ArgumentParser) -> None:
+    flags.add_argument("--row", action="append", default=[], help="of the targets; repeatable (default: all)")
+    flags.add_argument("--tight", action="append", default=[], type=Path, metavar="PATH", help="for the row tight")
+    flags.add_argument("--time-limit", help="as for snugfit solve (default: each row's own)")
+    for name in ("threads", "device"):
+        flags.add_argument(f"--{name}", help="as for snugfit solve")
+    flags.set_defaults(
+        more=lambda given: [
+            hard.Choices(given.row, given.tight, given.time_limit, solver_flags(given, "threads", "device"))
+        ]
+    )
+
+
+def add_methods_flags(flags: argparse.ArgumentParser) -> None:
+    passed_on = ("work-limit", "time-limit", "threads", "device")
+    flags.add_argument("--disable", action="append", default=[], metavar="NAME,...", help="repeatable (default: each)")
+    flags.add_argument("--seeds", type=int, default=1, help="default: %(default)s")
+    flags.add_argument("--mirrored", action="store_true", help="also solve each problem's mirror image")
+    flags.add_argument(
+        "--above-load", type=int, default=0, metavar="N", help="add N problems with optima above the load"
+    )
+    for name in passed_on:
+        flags.add_argument(f"--{name}", help="as for snugfit solve")
+    flags.set_defaults(
+        more=lambda given: [
+            methods.Choices(
+                given.disable, given.seeds, given.mirrored, given.above_load, solver_flags(given, *passed_on)
+            )
+        ]
+    )
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -71,9 +111,8 @@ def make_parser() -> argparse.ArgumentParser:
     # A suite's own flags follow the setting in the call of its `run`.
     own["tight"].add_argument("--variant", action="append", choices=VARIANTS, help="repeatable (default: all)")
     own["tight"].set_defaults(more=lambda given: [given.variant or list(VARIANTS)])
-    own["rules"].add_argument("--seeds", type=int, default=10, help="default: %(default)s")
-    own["rules"].add_argument("--work-limit", type=int, default=100_000, help="default: %(default)s")
-    own["rules"].set_defaults(more=lambda given: [given.seeds, given.work_limit])
+    add_hard_flags(own["hard"])
+    add_methods_flags(own["methods"])
     own["threads"].add_argument("--work-limit", type=int, default=3_000_000, help="default: %(default)s")
     own["threads"].set_defaults(more=lambda given: [given.work_limit])
     own["waste"].add_argument("--time-limit", help="as for snugfit solve (default: the target's, or none)")
@@ -89,14 +128,15 @@ def make_parser() -> argparse.ArgumentParser:
 def main(scratch: Path) -> None:
     parser = make_parser()
     given = parser.parse_args()
+    product = Product(given.snugfit, given.repetitions)
     files = []
     if files_of := SUITES[given.suite].files_of:
-        files = files_of(given.paths or generated.problems_for(given.suite, given.snugfit, scratch))
+        files = files_of(given.paths or generated.problems_for(given.suite, product, scratch))
         if not files:
             parser.error("no problem files in the given folders")
     setting = Setting(
         files=files,
-        product=Product(given.snugfit, given.repetitions),
+        product=product,
         peer=Peer(given.peer, given.repetitions, given.peer_timeout),
         targets=json.loads(given.targets.read_text(encoding="utf-8")).get(given.suite, {}),
         scorecard=Scorecard(),

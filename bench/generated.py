@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from bench.process import measure
+from bench.product import Product
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 # For each suite: the shapes, and their numbers of buffers.
 RECIPES = {
     "tight": (("planted",), (60, 100, 150)),
-    "rules": (("planted",), (60, 100, 150)),
+    "hard": (("training",), (5_000, 20_000, 50_000)),
+    "methods": (("planted", "tiled"), (100, 1_000)),
     "threads": (("planted",), (1_000, 10_000)),
     "scale": (("training",), (100_000, 1_000_000, 10_000_000)),
     "devices": (("planted",), (100_000, 1_000_000)),
@@ -19,13 +20,12 @@ RECIPES = {
 USUAL_RECIPE = (("training", "inference", "planted"), (1_000, 20_000))
 
 
-def problems_for(suite: str, binary: Path, folder: Path) -> list[Path]:
+def problems_for(suite: str, product: Product, folder: Path) -> list[Path]:
     if suite == "structured":
         return [EXAMPLES]
     shapes, counts = RECIPES.get(suite, USUAL_RECIPE)
-    files = []
-    for shape in shapes:
-        for buffers in counts:
-            files.append(folder / f"{shape}-{buffers}.csv")
-            measure(binary, "generate", shape, "--buffers", buffers, "--output", files[-1])
-    return files
+    return [
+        product.generate(folder / f"{shape}-{buffers}.csv", shape, "--buffers", buffers)
+        for shape in shapes
+        for buffers in counts
+    ]

@@ -2,7 +2,7 @@
 
 import csv
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +37,15 @@ def write_buffers(path: Path, buffers: list[Buffer]) -> None:
 def mirror(buffers: list[Buffer]) -> list[Buffer]:
     horizon = max(buffer.upper for buffer in buffers)
     return [Buffer(horizon - upper, horizon - lower, size) for lower, upper, size in buffers]
+
+
+def with_mirror_images(files: list[Path], folder: Path) -> Iterator[tuple[str, Path]]:
+    """Each file and then its mirror image, with their names."""
+    for number, file in enumerate(files):
+        mirrored = folder / f"mirrored-{number}.csv"
+        write_buffers(mirrored, mirror(read_buffers(file)))
+        yield file.stem, file
+        yield f"{file.stem}, mirrored", mirrored
 
 
 def shuffle(buffers: list[Buffer]) -> list[Buffer]:

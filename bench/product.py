@@ -1,6 +1,7 @@
 """Runs the snugfit command and takes the median of its timings."""
 
 import json
+import math
 import os
 import statistics
 from collections.abc import Callable
@@ -23,6 +24,15 @@ class Run:
     seconds: float
     wall_seconds: float
     peak_rss_mib: float
+    parallelism: float | None
+    """Only with --stats."""
+
+    @property
+    def gap(self) -> float:
+        """How far the peak is above the proved bound; infinite with no plan."""
+        if self.peak is None:
+            return math.inf
+        return self.peak / self.lower_bound - 1 if self.lower_bound else 0
 
     def fits(self, capacity: int) -> bool:
         return self.peak is not None and self.peak <= capacity
@@ -39,6 +49,10 @@ class Product:
 
     def median_seconds(self, call: Callable[[], object]) -> float:
         return median_seconds(call, self.repetitions)
+
+    def generate(self, output: Path, shape: str, *flags: object) -> Path:
+        measure(self.binary, "generate", shape, *flags, "--output", output)
+        return output
 
     def solve(self, problem: Path, *flags: object) -> Run:
         runs = [self.solve_once(problem, *flags)]
@@ -65,4 +79,5 @@ class Product:
             seconds=summary["solve_seconds"],
             wall_seconds=cost.wall_seconds,
             peak_rss_mib=cost.peak_rss_mib,
+            parallelism=summary.get("stats", {}).get("parallelism"),
         )

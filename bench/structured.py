@@ -1,4 +1,4 @@
-"""Problems in schema v1: the verdicts, the median time, and reuse costs beside the best known."""
+"""Problems in dsa-solver's format: the verdicts, the median time, and reuse costs beside the best known."""
 
 import csv
 import json
