@@ -49,7 +49,7 @@ Result solve_valid(const Problem& problem, const Options& options, Clock::time_p
     return result;
   }
   const Objective objective = objective_of(problem, options.capacity, options.minimize);
-  Report report;
+  ProgressCallback report;
   if (options.on_progress) {
     report = [&](Progress now) {
       now.seconds = seconds_since(start);

@@ -2,6 +2,7 @@ snugfit_library(
   solver
   SOURCES
     budget.cpp
+    dovetail.cpp
     lns/batch_repair.cpp
     lns/draft.cpp
     lns/neighbourhood_search.cpp
@@ -23,11 +24,16 @@ snugfit_library(
     penalties/pair_solver.cpp
     pools/assigned_solver.cpp
     pools/assignment.cpp
+    pools/cascade.cpp
+    pools/enumeration.cpp
     pools/eviction.cpp
     pools/flexible_solver.cpp
+    pools/flexible_state.cpp
     pools/hinted_plan.cpp
     pools/joint_search.cpp
+    pools/pool_cost.cpp
     pools/pool_filler.cpp
-    pools/pool_solver.cpp
+    pools/pool_peak.cpp
+    pools/pool_state.cpp
   DEPENDS snugfit_cpu snugfit_gpu
 )

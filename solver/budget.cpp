@@ -1,6 +1,7 @@
 #include "solver/budget.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace snugfit {
@@ -8,13 +9,15 @@ namespace {
 
 using Clock = Budget::Clock;
 
-constexpr Ticks kBaseWork = 6'000 * kMillisecond;
-constexpr Ticks kWorkABuffer = 20 * kMicrosecond;
+constexpr Ticks kBaseWork = 6'000 * kMillisecond;     // the default work limit
+constexpr Ticks kWorkPerBuffer = 20 * kMicrosecond;   // added to that
+constexpr Ticks kLoweringPerPool = 3 * kMicrosecond;  // the work charged for lowering a problem
+constexpr Ticks kLoweringPerEntry = 400;              // likewise, per buffer, gap or relation
 
 Ticks work_limit_of(const Options& options, std::size_t buffers) {
   constexpr Ticks kMostUnits = Budget::kUnlimited / kMicrosecond;
   if (options.work_limit) return std::clamp<Ticks>(*options.work_limit, 0, kMostUnits) * kMicrosecond;
-  return options.time_limit ? Budget::kUnlimited : kBaseWork + kWorkABuffer * static_cast<Ticks>(buffers);
+  return options.time_limit ? Budget::kUnlimited : kBaseWork + kWorkPerBuffer * static_cast<Ticks>(buffers);
 }
 
 std::optional<Clock::time_point> deadline_of(const Options& options, Clock::time_point start) {
@@ -44,6 +47,7 @@ Budget::Budget(const Options& options, Budget* parent, Ticks limit, bool follows
 }
 
 Budget Budget::share(int parts, Ticks most) {
+  assert(parts >= 1 && most >= 0);
   std::optional<Clock::time_point> deadline = deadline_;
   if (deadline && parts > 1) {
     const Clock::time_point now = Clock::now();
@@ -53,6 +57,7 @@ Budget Budget::share(int parts, Ticks most) {
 }
 
 void Budget::charge(Ticks ticks) {
+  assert(ticks >= 0);
   spent_ += ticks;
   if (spent_ >= limit_) note_work_limit();
   if (parent_) parent_->charge(ticks);
@@ -71,7 +76,7 @@ void Budget::spend(const SearchStats& search) {
 Ticks Budget::cost_of_lowering(const Problem& problem) {
   const std::size_t entries = problem.buffers() + problem.gaps.size() + problem.aliases.size() +
                               problem.separations.size() + problem.exclusions.size() + problem.penalties.size();
-  return 3 * kMicrosecond * problem.pool_count() + 400 * static_cast<Ticks>(entries);
+  return kLoweringPerPool * problem.pool_count() + kLoweringPerEntry * static_cast<Ticks>(entries);
 }
 
 Ticks Budget::expected_left(Ticks enough) {
@@ -110,7 +115,7 @@ Stop Budget::stop(bool finished) const {
 void Budget::account_to(Result& result) {
   result.work = whole_.spent_ / kMicrosecond;
   result.stats = std::move(whole_.stats_);
-  // Each method passes its fraction of a unit on to the next, so that their work adds up too.
+  // Each method passes its fraction of a unit on to the next, so that the methods' work adds up to the result's.
   Ticks fraction = 0;
   for (MethodStats& method : result.stats.methods) {
     method.ticks += fraction;

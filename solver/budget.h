@@ -12,7 +12,7 @@
 namespace snugfit {
 
 // Empty if nobody is listening. solve() fills in the time.
-using Report = std::function<void(Progress)>;
+using ProgressCallback = std::function<void(Progress)>;
 
 class Budget {
  public:
@@ -31,12 +31,12 @@ class Budget {
   void spend(const SearchStats& search);
   [[nodiscard]] static Ticks cost_of_lowering(const Problem& problem);
   void spend_on_lowering(const Problem& problem) { spend("lowering", cost_of_lowering(problem)); }
-  // Also notes an interrupt, so ask after any work that one could have cut short.
+  // Also records an interrupt for stop(), so call it after any work that an interrupt could have cut short.
   [[nodiscard]] bool exhausted() { return interrupted() || left() == 0; }
-  // By the clock or a cancel. Even what a plan needs is then cut as short as it can be.
+  // By the clock or a cancel. Unlike a work limit, that also cuts short the steps that a first plan needs.
   [[nodiscard]] bool interrupted();
   [[nodiscard]] Ticks left() const { return whole_.out_of_memory_ ? 0 : std::max<Ticks>(limit_ - spent_, 0); }
-  // What can still be spent, up to `enough`, at the pace so far. A limit that makes it less counts as reached.
+  // What can still be spent, up to `enough`, at the pace so far. If it is less, stop() names that limit.
   [[nodiscard]] Ticks expected_left(Ticks enough);
   [[nodiscard]] Ticks spent() const { return spent_; }
 
@@ -50,7 +50,7 @@ class Budget {
     }
   }
 
-  // These two are of the whole solve. The second moves the statistics into the result, with the work.
+  // These two describe the whole solve. The second moves the statistics into the result, with the work.
   [[nodiscard]] Stop stop(bool finished) const;
   void account_to(Result& result);
 
@@ -78,7 +78,7 @@ class Budget {
   Clock::time_point begun_;  // only if there is a deadline
   Scheduler scheduler_;
 
-  // Kept by the whole alone.
+  // Used only in the root budget, `whole_`.
   SearchStats stats_;
   bool met_work_limit_ = false;
   bool interrupted_ = false;

@@ -16,9 +16,11 @@ snugfit_executable(
     io/plan_csv_test.cpp
     io/problem_csv_test.cpp
     solver/cases_test.cpp
+    solver/dovetail_test.cpp
     solver/engine_test.cpp
     solver/hints_test.cpp
     solver/model_test.cpp
+    solver/pool_searches_test.cpp
     solver/skeleton_test.cpp
     solver/soundness_test.cpp
     solver/stops_test.cpp

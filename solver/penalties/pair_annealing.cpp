@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -14,12 +15,13 @@ namespace {
 
 using Price = std::int64_t;
 
-constexpr Price kMeanPenalty = Price{1} << 20;
-constexpr Price kHot = kMeanPenalty;
-constexpr Price kCold = kMeanPenalty / 8;
-constexpr Price kHeaviest = Price{1} << 26;
-constexpr int kDepthBits = 14;  // depths are measured on a scale of this many bits
-constexpr int kStages = 64;
+constexpr Price kMeanPenalty = Price{1} << 20;  // prices are scaled so that the mean penalty is this
+constexpr Price kHot = kMeanPenalty;            // the temperature at the start
+constexpr Price kCold = kMeanPenalty / 8;       // and in the last stage
+constexpr Price kHeaviest = Price{1} << 26;     // a weight past this makes all the hard links lighter
+constexpr int kDepthBits = 14;                  // depths are measured on a scale of this many bits
+constexpr int kStages = 64;                     // of cooling
+constexpr std::size_t kMostForBuckets = 1024;   // more events than this are sorted by comparison
 
 // Each step of a node raises the weights of its broken hard links by one part in 2^rise_bits, and lowers the others
 // likewise.
@@ -27,7 +29,7 @@ struct Pressure {
   int rise_bits;
   int fall_bits;
 };
-constexpr Pressure kGentle{6, 10};
+constexpr Pressure kGentle{6, 10};   // as a rule
 constexpr Pressure kFirm{4, 15};     // while more links are broken than the stage allows
 constexpr Pressure kMending{3, 15};  // after the last stage
 
@@ -40,12 +42,12 @@ struct Event {
 
 class Annealer {
  public:
-  Annealer(const PairGraph& graph, PairIncumbent& standing, const AnnealingRun& run)
+  Annealer(const PairGraph& graph, PairIncumbent& incumbent, const AnnealingRun& run)
       : graph_(graph),
-        standing_(standing),
+        incumbent_(incumbent),
         run_(run),
         random_(run.seed),
-        offsets_(standing.offsets),
+        offsets_(incumbent.offsets),
         weights_(graph.links) {
     Height highest = 0;
     for (Index node = 1; node < graph.size(); ++node) {
@@ -59,7 +61,7 @@ class Annealer {
   }
 
   Ticks run(const Interrupt& interrupt) {
-    for (Ticks next_poll = 0; standing_.cost > run_.enough && ticks_ < run_.length;) {
+    for (Ticks next_poll = 0; incumbent_.cost > run_.enough && ticks_ < run_.length;) {
       if (ticks_ >= next_poll) {
         if (interrupt.due()) break;
         next_poll = ticks_ + std::min(100 * kMicrosecond, run_.length / 256);
@@ -69,6 +71,7 @@ class Annealer {
       if (!mending_ || random_.below(16) == 0 || overlaps(node)) step(node);
     }
     record();
+    assert(incumbent_.cost == kNoPlan || graph_allows(incumbent_.offsets));
     return ticks_;
   }
 
@@ -83,12 +86,20 @@ class Annealer {
   void follow_schedule() {
     const Ticks cooling = run_.may_overlap ? run_.length / 8 * 7 : run_.length;
     const Price stages_left = kStages - std::min<Price>(ticks_ / (cooling / kStages + 1), kStages);
-    if (std::exchange(stages_left_, stages_left) != stages_left && run_.on_stage) run_.on_stage(standing_.cost);
+    if (std::exchange(stages_left_, stages_left) != stages_left && run_.on_stage) run_.on_stage(incumbent_.cost);
     const Price hot = kHot * run_.heat / 16;
     temperature_ = stages_left == 0 ? kCold / 2 : kCold + (hot - kCold) * stages_left / kStages;
     mending_ = stages_left == 0 && broken_ > 0;
     pressure_ = broken_ > graph_.size() * stages_left * stages_left / (2 * kStages * kStages) ? kFirm : kGentle;
     if (mending_) pressure_ = kMending;
+  }
+
+  [[nodiscard]] bool graph_allows(const Offsets& offsets) const {
+    bool allows = true;
+    graph_.for_links([&](Index node, const Link& link) {
+      allows = allows && !(link.cost == kHard && link.broken_at(offsets[node] - offsets[link.other]));
+    });
+    return allows;
   }
 
   bool overlaps(Index node) {
@@ -139,9 +150,9 @@ class Annealer {
   }
 
   void record() {
-    if (broken_ > 0 || cost_ >= standing_.cost) return;
-    standing_.cost = cost_;
-    standing_.offsets = offsets_;
+    if (broken_ > 0 || cost_ >= incumbent_.cost) return;
+    incumbent_.cost = cost_;
+    incumbent_.offsets = offsets_;
     ticks_ += graph_.size() / 4;
   }
 
@@ -178,7 +189,6 @@ class Annealer {
 
   // By counting into buckets, and then by insertion.
   void sort_events(Height highest) {
-    constexpr std::size_t kMostForBuckets = 1024;
     const int bits = static_cast<int>(std::bit_width(events_.size()));
     const int shift = std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(highest))) - bits - 1, 0);
     if (events_.size() > kMostForBuckets) {
@@ -260,7 +270,7 @@ class Annealer {
   }
 
   const PairGraph& graph_;
-  PairIncumbent& standing_;
+  PairIncumbent& incumbent_;
   const AnnealingRun& run_;
   Random random_;
   Offsets offsets_;
@@ -284,8 +294,8 @@ class Annealer {
 
 }  // namespace
 
-Ticks anneal(const PairGraph& graph, PairIncumbent& standing, const AnnealingRun& run, const Interrupt& interrupt) {
-  return Annealer(graph, standing, run).run(interrupt);
+Ticks anneal(const PairGraph& graph, PairIncumbent& incumbent, const AnnealingRun& run, const Interrupt& interrupt) {
+  return Annealer(graph, incumbent, run).run(interrupt);
 }
 
 }  // namespace snugfit

@@ -1,51 +1,53 @@
 #include "solver/penalties/pair_search.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace snugfit {
 namespace {
 
-constexpr Index kMostNodes = 256;  // it recurses, on threads with small stacks
-constexpr std::size_t kMostOffsets = 256;
+constexpr Index kMostNodes = 256;          // for Russian dolls, which recurse on threads with small stacks
+constexpr std::size_t kMostOffsets = 256;  // per node, for Russian dolls
 
 }  // namespace
 
-OrderSearch::OrderSearch(const PairGraph& graph, const Instance& instance)
+PairCdcl::PairCdcl(const PairGraph& graph, const Instance& instance)
     : graph_(graph), model_(learner_, graph, instance), cost_(learner_.add_integer(0, kNoPlan)) {
   std::vector<cdcl::Summand> excess = model_.penalties();
   excess.push_back({1, cdcl::negated(cost_)});
   learner_.require_sum(std::move(excess), 0);
 }
 
-Ticks OrderSearch::run(PairIncumbent& standing, const PairGoal& goal, Ticks effort, const Interrupt& interrupt) {
+Ticks PairCdcl::run(PairIncumbent& incumbent, const PairGoal& goal, Ticks effort, const Interrupt& interrupt) {
   using Verdict = cdcl::Solver::Verdict;
   Ticks ticks = 0;
   for (Verdict verdict = Verdict::kSolved;
-       verdict == Verdict::kSolved && standing.cost > std::max(standing.bound, goal.enough);) {
-    if (const Cost most = std::min(standing.cost - 1, goal.most); most < most_) {
+       verdict == Verdict::kSolved && incumbent.cost > std::max(incumbent.bound, goal.enough);) {
+    if (const Cost most = std::min(incumbent.cost - 1, goal.most); most < most_) {
       most_ = most;
       learner_.require_any({cdcl::at_most(cost_, most)});
-      model_.suggest(standing.offsets);
+      model_.suggest(incumbent.offsets);
     }
     verdict = learner_.run(effort - ticks, interrupt);
     ticks += learner_.take_ticks();
-    if (verdict == Verdict::kRefuted) standing.bound = std::max(standing.bound, most_ + 1);
+    if (verdict == Verdict::kRefuted) incumbent.bound = std::max(incumbent.bound, most_ + 1);
     if (verdict != Verdict::kSolved) continue;
-    standing.offsets = model_.offsets();
-    standing.cost = graph_.cost_of(standing.offsets);
+    incumbent.offsets = model_.offsets();
+    incumbent.cost = graph_.cost_of(incumbent.offsets);
+    assert(incumbent.bound <= incumbent.cost && incumbent.cost <= most_);
   }
   return ticks;
 }
 
-OffsetSearch::OffsetSearch(const PairGraph& graph) : graph_(graph), doll_(graph.size() - 1) {
+RussianDolls::RussianDolls(const PairGraph& graph) : graph_(graph), doll_(graph.size() - 1) {
   if (graph.size() > kMostNodes || !list_offsets()) {
     offsets_.clear();
     return;
   }
   for (const std::vector<Height>& offsets : offsets_) {
     prices_.emplace_back(offsets.size());
-    bars_.emplace_back(offsets.size());
+    broken_.emplace_back(offsets.size());
   }
   cheapest_.resize(graph.size());
   least_from_.resize(graph.size() + 1);
@@ -53,7 +55,7 @@ OffsetSearch::OffsetSearch(const PairGraph& graph) : graph_(graph), doll_(graph.
   best_.resize(graph.size());
 }
 
-bool OffsetSearch::list_offsets() {
+bool RussianDolls::list_offsets() {
   offsets_.resize(graph_.size());
   std::vector<std::pair<Index, Height>> found;
   const auto add = [&](Index node, Height height) {
@@ -78,19 +80,19 @@ bool OffsetSearch::list_offsets() {
 }
 
 // Adds or takes back what the node, where it is placed, costs each offset of the later nodes.
-void OffsetSearch::charge(Index node, int sign) {
+void RussianDolls::charge(Index node, int sign) {
   for (const Link& link : graph_.nodes[node].links) {
     if (link.other < node) continue;
     const std::vector<Height>& offsets = offsets_[link.other];
     std::vector<Cost>& prices = prices_[link.other];
-    std::vector<Index>& bars = bars_[link.other];
+    std::vector<Index>& broken = broken_[link.other];
     Cost cheapest = kNoPlan;
     for (std::size_t at = 0; at < offsets.size(); ++at) {
       if (link.broken_at(placed_[node] - offsets[at])) {
-        bars[at] += link.cost == kHard ? sign : 0;
+        broken[at] += link.cost == kHard ? sign : 0;
         prices[at] += link.cost == kHard ? 0 : sign * link.cost;
       }
-      if (bars[at] == 0) cheapest = std::min(cheapest, prices[at]);
+      if (broken[at] == 0) cheapest = std::min(cheapest, prices[at]);
     }
     cheapest_[link.other] = cheapest;
     ticks_ += 8 + 2 * std::ssize(offsets);
@@ -98,7 +100,7 @@ void OffsetSearch::charge(Index node, int sign) {
 }
 
 // Returns false if the effort ran out.
-bool OffsetSearch::descend(Index node, Cost paid) {
+bool RussianDolls::descend(Index node, Cost paid) {
   if (node == graph_.size()) {
     best_ = placed_;
     best_cost_ = paid;
@@ -109,13 +111,14 @@ bool OffsetSearch::descend(Index node, Cost paid) {
   Cost later = 0;
   for (Index other = node + 1; other < graph_.size() && later < kNoPlan; ++other) later += cheapest_[other];
   later = std::min(later, kNoPlan);
-  // What the later nodes pay this one is in neither sum, so the larger doll counts too.
+  // Links from this node to later ones are in neither `paid` nor `later`, so the doll that starts here bounds them too,
+  // unless it is the one being solved.
   const Cost within = least_from_[node == doll_ ? node + 1 : node];
   const std::size_t count = offsets_[node].size();
   const std::size_t guess = std::ranges::lower_bound(offsets_[node], best_[node]) - offsets_[node].begin();
   for (std::size_t step = 0; step < count; ++step) {
     const std::size_t at = (guess + step) % count;
-    if (bars_[node][at] > 0 || later >= best_cost_ - (paid + prices_[node][at] + within)) continue;
+    if (broken_[node][at] > 0 || later >= best_cost_ - (paid + prices_[node][at] + within)) continue;
     placed_[node] = offsets_[node][at];
     charge(node, 1);
     const bool finished = descend(node + 1, paid + prices_[node][at]);
@@ -125,20 +128,21 @@ bool OffsetSearch::descend(Index node, Cost paid) {
   return true;
 }
 
-Ticks OffsetSearch::run(PairIncumbent& standing, Ticks effort, const Interrupt& interrupt) {
+Ticks RussianDolls::run(PairIncumbent& incumbent, Ticks effort, const Interrupt& interrupt) {
   effort_ = effort;
   interrupt_ = &interrupt;
-  for (; standing.bound < standing.cost; --doll_) {
-    best_cost_ = standing.cost == kNoPlan ? kNoPlan : graph_.cost_of(standing.offsets, doll_);
-    if (standing.cost != kNoPlan && doll_ == graph_.size() - 1) best_ = standing.offsets;
+  for (; incumbent.bound < incumbent.cost; --doll_) {
+    best_cost_ = incumbent.cost == kNoPlan ? kNoPlan : graph_.cost_of(incumbent.offsets, doll_);
+    if (incumbent.cost != kNoPlan && doll_ == graph_.size() - 1) best_ = incumbent.offsets;
     const bool finished = descend(doll_, 0);
-    if (doll_ == 0 && best_cost_ < standing.cost) {
-      standing.offsets = best_;
-      standing.cost = best_cost_;
+    if (doll_ == 0 && best_cost_ < incumbent.cost) {
+      incumbent.offsets = best_;
+      incumbent.cost = best_cost_;
     }
     if (!finished) break;
+    assert(best_cost_ >= least_from_[doll_ + 1]);  // a doll holds the last one
     least_from_[doll_] = best_cost_;
-    standing.bound = std::max(standing.bound, best_cost_);
+    incumbent.bound = std::max(incumbent.bound, best_cost_);
   }
   return std::exchange(ticks_, 0);
 }

@@ -1,4 +1,4 @@
-// The exact searches for a pair graph. Each improves the standing, and raises its bound to its cost if it finishes.
+// The exact searches for a pair graph. Each improves the incumbent, and raises its bound to its cost if it finishes.
 #pragma once
 
 #include <vector>
@@ -9,13 +9,14 @@
 
 namespace snugfit {
 
-// The learner decides of each link whether one node lies above the other, or below it, or the penalty is paid.
-class OrderSearch {
+// CDCL decides of each link whether one node lies above the other, or below it, or the penalty is paid. It is asked for
+// a cheaper plan until there is none. It learns only consequences of the constraints, so that refutation is a proof.
+class PairCdcl {
  public:
-  OrderSearch(const PairGraph& graph, const Instance& instance);
+  PairCdcl(const PairGraph& graph, const Instance& instance);
 
   // Carries on from the last call, whose `goal.most` was no lower. Returns the effort.
-  Ticks run(PairIncumbent& standing, const PairGoal& goal, Ticks effort, const Interrupt& interrupt);
+  Ticks run(PairIncumbent& incumbent, const PairGoal& goal, Ticks effort, const Interrupt& interrupt);
 
  private:
   const PairGraph& graph_;
@@ -30,14 +31,14 @@ class OrderSearch {
 // Any plan can be lowered, at no cost, until each node rests on the ground or on a node that it is linked to, so only
 // sums along links matter. The last nodes are solved first, and then ever more of them; the least cost among the nodes
 // not yet placed is then known, and bounds the search ("Russian dolls", by Verfaillie, Lemaitre and Schiex).
-class OffsetSearch {
+class RussianDolls {
  public:
-  explicit OffsetSearch(const PairGraph& graph);
+  explicit RussianDolls(const PairGraph& graph);
 
   // Whether the offsets that matter are few enough.
   [[nodiscard]] bool applies() const { return !offsets_.empty(); }
   // Carries on with the doll that the last call could not finish. Returns the effort.
-  Ticks run(PairIncumbent& standing, Ticks effort, const Interrupt& interrupt);
+  Ticks run(PairIncumbent& incumbent, Ticks effort, const Interrupt& interrupt);
 
  private:
   bool list_offsets();
@@ -47,7 +48,7 @@ class OffsetSearch {
   const PairGraph& graph_;
   std::vector<std::vector<Height>> offsets_;  // by node, rising
   std::vector<std::vector<Cost>> prices_;     // likewise: what each would pay to the nodes placed so far
-  std::vector<std::vector<Index>> bars_;      // likewise: how many hard links each would break
+  std::vector<std::vector<Index>> broken_;    // likewise: how many hard links each would break
   std::vector<Cost> cheapest_;                // by node
   std::vector<Cost> least_from_;              // by node: the least cost among the nodes from it on
   Index doll_;                                // the first node of the smallest doll not yet solved

@@ -1,27 +1,33 @@
 #include "solver/penalties/pair_solver.h"
 
 #include <algorithm>
+#include <cassert>
 #include <deque>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "core/util/integer_math.h"
+#include "solver/dovetail.h"
 #include "solver/penalties/pair_annealing.h"
 #include "solver/penalties/pair_search.h"
 
 namespace snugfit {
 namespace {
 
-constexpr std::int64_t kFewMeetings = 50'000;
-constexpr std::int64_t kMostMeetings = 4'000'000;
-// To list it, and to anneal it long enough to gain anything.
-constexpr Ticks kLeastEffortALink = 700;
-constexpr Index kFewLinks = 1500;
-constexpr Index kMostLinksToLearn = 100'000;  // in all the graphs, at about a kilobyte each
-constexpr Ticks kWorthWatching = 50 * kMillisecond;
-constexpr int kGrowth = 4;
-// From this effort on, a graph is annealed twice at once.
-constexpr Ticks kWorthTwoRuns = 4 * kMillisecond;
+constexpr std::int64_t kFewMeetings = 50'000;         // this many pairs are listed whatever the budget
+constexpr std::int64_t kMostMeetings = 4'000'000;     // more are never listed
+constexpr Ticks kListingPerLink = 100;                // the work of listing a link
+constexpr Ticks kLeastEffortPerLink = 700;            // to list it, and to anneal it long enough to gain anything
+constexpr Ticks kFirstEffortPerLink = 400;            // in the first round
+constexpr Ticks kMendingPerLink = 10 * kMicrosecond;  // a shorter run of annealing could not mend its overlaps
+constexpr Ticks kCdclPerLink = kMicrosecond;          // a shorter turn does not repay building the CDCL model
+constexpr Index kOverheadInLinks = 16;                // what a graph costs besides its links
+constexpr Index kFewLinks = 1500;                     // up to here, CDCL is likely to finish a proof
+constexpr Index kMostLinksToLearn = 100'000;          // for CDCL in all the graphs, at about a kilobyte each
+constexpr Ticks kLongRound = 50 * kMillisecond;       // from here on, progress is reported during a round
+constexpr Ticks kWorthTwoRuns = 4 * kMillisecond;     // from here on, a graph is annealed twice at once
+constexpr int kShortRunHeat = 4;                      // in sixteenths of the usual, for a run too short for overlaps
 
 // One graph's part in a round.
 struct GraphTurn {
@@ -53,79 +59,80 @@ SearchStats side_by_side(std::span<const SearchStats> searches) {
 class GraphSolver {
  public:
   GraphSolver(const PairGraph& graph, const Instance& instance, const Offsets& start)
-      : graph_(graph), instance_(instance), standing_{graph.by_node(start)} {
+      : graph_(graph), instance_(instance), incumbent_{graph.by_node(start)} {
     bool fits = true;
     for (Index index = 0; index < graph.size(); ++index) {
       const PairNode& node = graph.nodes[index];
-      fits = fits && standing_.offsets[index] <= node.highest;
-      if (node.align_up(0) > node.highest) standing_.bound = kNoPlan;
+      fits = fits && incumbent_.offsets[index] <= node.highest;
+      if (node.align_up(0) > node.highest) incumbent_.bound = kNoPlan;
     }
-    standing_.cost = fits ? graph.cost_of(standing_.offsets) : kNoPlan;
+    incumbent_.cost = fits ? graph.cost_of(incumbent_.offsets) : kNoPlan;
   }
 
   [[nodiscard]] const PairGraph& graph() const { return graph_; }
-  [[nodiscard]] const PairIncumbent& standing() const { return standing_; }
-  [[nodiscard]] bool open() const { return standing_.bound < standing_.cost; }
+  [[nodiscard]] const PairIncumbent& incumbent() const { return incumbent_; }
+  [[nodiscard]] bool open() const { return incumbent_.bound < incumbent_.cost; }
 
   SearchStats improve(const GraphTurn& turn, Scheduler& scheduler) {
-    if (!offsets_) offsets_.emplace(graph_);
+    if (!dolls_) dolls_.emplace(graph_);
     // Once annealing has stopped gaining, only a proof is left to find.
-    const bool proving = idle_rounds_ > 1 && (offsets_->applies() || graph_.links <= kFewLinks);
+    const bool proving = idle_rounds_ > 1 && (dolls_->applies() || graph_.links <= kFewLinks);
     const Ticks exact = turn.effort / 8 * (proving ? 7 : 1);
-    const Cost before = standing_.cost;
+    const Cost before = incumbent_.cost;
     SearchStats stats = anneal_for(turn.effort - exact, turn, scheduler);
-    idle_rounds_ = standing_.cost < before ? 0 : idle_rounds_ + 1;
+    idle_rounds_ = incumbent_.cost < before ? 0 : idle_rounds_ + 1;
     search_for(exact, turn, scheduler.interrupt(), stats);
-    if (!open()) orders_.reset();
+    assert(incumbent_.bound <= incumbent_.cost);
+    assert(incumbent_.cost == kNoPlan || incumbent_.cost == graph_.cost_of(incumbent_.offsets));
+    if (!open()) cdcl_.reset();
     return stats;
   }
 
  private:
   void search_for(Ticks effort, const GraphTurn& turn, const Interrupt& interrupt, SearchStats& stats) {
     const auto record = [&](std::string_view method, const auto& search) {
-      const auto before = std::pair(standing_.cost, standing_.bound);
+      const auto before = std::pair(incumbent_.cost, incumbent_.bound);
       const Ticks ticks = search();
-      stats.add({method, ticks, 1, std::pair(standing_.cost, standing_.bound) == before ? 0 : 1});
+      stats.add({method, ticks, 1, std::pair(incumbent_.cost, incumbent_.bound) == before ? 0 : 1});
     };
-    const auto wanted = [&] { return standing_.cost > std::max(turn.goal.enough, standing_.bound); };
-    // Only the search over offsets raises the bound as it goes, so a high bound shows that it suits the graph.
-    const Ticks for_offsets = !offsets_->applies() ? 0 : effort / 8 * (standing_.bound > standing_.cost / 2 ? 6 : 2);
-    if (wanted() && for_offsets > 0) {
-      record("russian-dolls", [&] { return offsets_->run(standing_, for_offsets, interrupt); });
+    const auto wanted = [&] { return incumbent_.cost > std::max(turn.goal.enough, incumbent_.bound); };
+    // Only Russian dolls raise the bound as they go, so a high bound shows that they suit the graph.
+    const Ticks for_dolls = !dolls_->applies() ? 0 : effort / 8 * (incumbent_.bound > incumbent_.cost / 2 ? 6 : 2);
+    if (wanted() && for_dolls > 0) {
+      record("russian-dolls", [&] { return dolls_->run(incumbent_, for_dolls, interrupt); });
     }
-    const bool affordable = graph_.links <= cdcl::GraphModel::kMostLinks && effort >= kMicrosecond * graph_.links;
+    const bool affordable = graph_.links <= cdcl::GraphModel::kMostLinks && effort >= kCdclPerLink * graph_.links;
     if (!wanted() || !affordable || !turn.may_learn) return;
-    if (!orders_) orders_.emplace(graph_, instance_);
-    record("pair-learner", [&] { return orders_->run(standing_, turn.goal, effort - for_offsets, interrupt); });
+    if (!cdcl_) cdcl_.emplace(graph_, instance_);
+    record("pair-learner", [&] { return cdcl_->run(incumbent_, turn.goal, effort - for_dolls, interrupt); });
   }
 
   SearchStats anneal_for(Ticks effort, const GraphTurn& turn, Scheduler& scheduler) {
-    // A run that is too short to mend its overlaps would gain nothing.
-    const bool long_enough = effort > 10 * kMicrosecond * graph_.links;
+    const bool long_enough = effort > kMendingPerLink * graph_.links;
     const int runs = effort < kWorthTwoRuns ? 1 : 2;
-    std::vector<PairIncumbent> standings(runs, standing_);
+    std::vector<PairIncumbent> results(runs, incumbent_);
     std::vector<Ticks> spent(runs);
-    scheduler.run_all(runs, effort / runs, [&](int slot) {
-      AnnealingRun run{effort / runs, mix(turn.seed, slot), std::max(turn.goal.enough, standing_.bound)};
-      run.may_overlap = standing_.cost == kNoPlan || (long_enough && (slot == 0 || overlapping_pays_));
-      if (slot == 0) run.on_stage = turn.on_stage;
-      if (!long_enough) run.heat = 4;
-      spent[slot] = anneal(graph_, standings[slot], run, scheduler.interrupt());
+    scheduler.run_all(runs, effort / runs, [&](int index) {
+      AnnealingRun run{effort / runs, mix(turn.seed, index), std::max(turn.goal.enough, incumbent_.bound)};
+      run.may_overlap = incumbent_.cost == kNoPlan || (long_enough && (index == 0 || overlapping_pays_));
+      if (index == 0) run.on_stage = turn.on_stage;
+      if (!long_enough) run.heat = kShortRunHeat;
+      spent[index] = anneal(graph_, results[index], run, scheduler.interrupt());
     });
     if (long_enough)
-      overlapping_pays_ = standings[0].cost < standing_.cost && standings[0].cost / 9 * 8 <= standings.back().cost;
-    const Cost before = standing_.cost;
-    standing_ = std::move(*std::ranges::min_element(standings, {}, &PairIncumbent::cost));
+      overlapping_pays_ = results[0].cost < incumbent_.cost && results[0].cost / 9 * 8 <= results.back().cost;
+    const Cost before = incumbent_.cost;
+    incumbent_ = std::move(*std::ranges::min_element(results, {}, &PairIncumbent::cost));
     const Ticks second = runs > 1 ? spent[1] : 0;
-    return {{{"annealing", kMicrosecond + spent[0] + second, 1, standing_.cost < before ? 1 : 0}},
+    return {{{"annealing", kMicrosecond + spent[0] + second, 1, incumbent_.cost < before ? 1 : 0}},
             std::min(spent[0], second)};
   }
 
   const PairGraph& graph_;
   const Instance& instance_;
-  PairIncumbent standing_;
-  std::optional<OrderSearch> orders_;
-  std::optional<OffsetSearch> offsets_;
+  PairIncumbent incumbent_;
+  std::optional<PairCdcl> cdcl_;
+  std::optional<RussianDolls> dolls_;
   int idle_rounds_ = 0;
   bool overlapping_pays_ = true;
 };
@@ -138,54 +145,62 @@ class PairSolver {
     for (const PairGraph& graph : graphs) solvers_.emplace_back(graph, instance, start);
   }
 
+  // One long run of annealing beats several short ones, so the last round is stretched.
   void run() {
-    Ticks a_link = 400;
-    for (int round = 0; !finished() && !budget_.exhausted(); ++round) {
-      std::vector<GraphSolver*> open;
-      Ticks links = 0;
-      for (GraphSolver& solver : solvers_) {
-        if (!solver.open()) continue;
-        open.push_back(&solver);
-        links += solver.graph().links + 16;
-      }
-      if (links == 0) return;
-      // One long run of annealing beats several short ones, so the last round takes nearly all that is left.
-      const Ticks ample = a_link * links * 2 * kGrowth;
-      const Ticks left = budget_.expected_left(ample);
-      const Ticks share = left < ample ? left / 16 * 15 / links + 1 : a_link;
-      const Cost bound = total(&PairIncumbent::bound);
-      const Cost besides_first = total(&PairIncumbent::cost) - open[0]->standing().cost;
-      const bool is_watched = job_.on_round && share * links >= kWorthWatching;
-      std::vector<SearchStats> spent(open.size());
-      budget_.scheduler().run_all(static_cast<int>(open.size()), share * links / std::ssize(open), [&](int slot) {
-        const Cost others = bound - open[slot]->standing().bound;
-        GraphTurn turn{.effort = share * (open[slot]->graph().links + 16),
-                       .goal = {open.size() == 1 ? job_.goal.enough - others : 0, job_.goal.most - others},
-                       .seed = mix(mix(budget_.options().seed, round), slot),
-                       .may_learn = links <= kMostLinksToLearn};
-        if (slot == 0 && is_watched) turn.on_stage = [&](Cost cost) { job_.on_round(besides_first + cost); };
-        spent[slot] = open[slot]->improve(turn, budget_.scheduler());
-      });
-      budget_.spend(side_by_side(spent));
-      a_link = std::min(a_link * kGrowth, Budget::kUnlimited / (8 * kGrowth * links));
-      if (job_.on_round) job_.on_round(total(&PairIncumbent::cost));
-      if (budget_.exhausted()) return;
-    }
+    const DovetailedSearch rounds{
+        .pace = Pace::kStretchedLast,
+        .base_effort = [&] { return kFirstEffortPerLink * open_links(); },
+        .is_open = [&](int) { return !finished() && open_links() > 0; },
+        .run = [&](const Allowance& allowance) { run_round(allowance.turn, allowance.effort); }};
+    dovetail({&rounds, 1}, budget_);
   }
 
   [[nodiscard]] Cost total(Cost PairIncumbent::*field) const {
     Cost sum = 0;
-    for (const GraphSolver& solver : solvers_) sum += std::min(solver.standing().*field, kNoPlan - sum);
+    for (const GraphSolver& solver : solvers_) sum += std::min(solver.incumbent().*field, kNoPlan - sum);
     return sum;
   }
 
   void write_to(const Instance& instance, Offsets& offsets) const {
     for (const GraphSolver& solver : solvers_) {
-      solver.graph().write_to(instance, solver.standing().offsets, offsets);
+      solver.graph().write_to(instance, solver.incumbent().offsets, offsets);
     }
   }
 
  private:
+  [[nodiscard]] Ticks open_links() const {
+    Ticks links = 0;
+    for (const GraphSolver& solver : solvers_) links += solver.open() ? solver.graph().links + kOverheadInLinks : 0;
+    return links;
+  }
+
+  // The open graphs run side by side, and share the effort by their links.
+  void run_round(int round, Ticks effort) {
+    std::vector<GraphSolver*> open;
+    for (GraphSolver& solver : solvers_) {
+      if (solver.open()) open.push_back(&solver);
+    }
+    const Ticks links = open_links();
+    const Ticks effort_per_link = (effort - 1) / links + 1;
+    const Cost bound = total(&PairIncumbent::bound);
+    const Cost besides_first = total(&PairIncumbent::cost) - open[0]->incumbent().cost;
+    const bool reports_stages = job_.on_round && effort >= kLongRound;
+    std::vector<SearchStats> spent(open.size());
+    budget_.scheduler().run_all(static_cast<int>(open.size()), effort / std::ssize(open), [&](int index) {
+      const Cost others = bound - open[index]->incumbent().bound;
+      GraphTurn turn{.effort = effort_per_link * (open[index]->graph().links + kOverheadInLinks),
+                     .goal = {open.size() == 1 ? job_.goal.enough - others : 0, job_.goal.most - others},
+                     .seed = mix(mix(budget_.options().seed, round), index),
+                     .may_learn = links <= kMostLinksToLearn};
+      if (index == 0 && reports_stages) turn.on_stage = [&](Cost cost) { job_.on_round(besides_first + cost); };
+      spent[index] = open[index]->improve(turn, budget_.scheduler());
+    });
+    budget_.spend(side_by_side(spent));
+    if (job_.on_round) job_.on_round(total(&PairIncumbent::cost));
+    // Notes an interrupt that cut the round short, even if the round finished the job.
+    std::ignore = budget_.interrupted();
+  }
+
   [[nodiscard]] bool finished() const {
     const Cost bound = total(&PairIncumbent::bound);
     return bound > job_.goal.most || total(&PairIncumbent::cost) <= std::max(job_.goal.enough, bound);
@@ -204,12 +219,12 @@ std::optional<PairIncumbent> solve_pairs(const Problem& problem, const Lowered& 
                                          const PairJob& job, Budget& budget) {
   std::optional<PairGraph> whole = conflict_graph(lowered.instance, job.capacity, kFewMeetings);
   if (!whole && has_few_enough_pairs(lowered.instance)) {
-    const std::int64_t affordable = budget.expected_left(kMostMeetings * kLeastEffortALink) / kLeastEffortALink;
+    const std::int64_t affordable = budget.expected_left(kMostMeetings * kLeastEffortPerLink) / kLeastEffortPerLink;
     whole = conflict_graph(lowered.instance, job.capacity, affordable);
   }
   if (!whole) return std::nullopt;
   add_penalties(*whole, problem, lowered);
-  budget.spend("pair-listing", 100 * Ticks{whole->links});
+  budget.spend("pair-listing", kListingPerLink * whole->links);
   if (budget.interrupted()) return std::nullopt;
   const std::vector<PairGraph> graphs = open_components(std::move(*whole), start);
   PairSolver solver(graphs, lowered.instance, start, job, budget);

@@ -1,4 +1,7 @@
-// Lowers the reuse cost of one pool at one capacity, by annealing and exact search in rounds of growing effort.
+// Minimises the reuse cost of one pool at one capacity.
+//
+// The pair graph splits into components, which share no link, so their costs add up and so do their bounds. In each
+// round every open component is annealed and then searched exactly. Only the exact searches raise a bound.
 #pragma once
 
 #include <functional>
@@ -18,7 +21,7 @@ struct PairJob {
   std::function<void(Cost best)> on_round{};  // also called during a long round, from one thread at a time
 };
 
-// If not, no budget would do to list them.
+// Whether some budget would be enough to list the pairs.
 [[nodiscard]] bool has_few_enough_pairs(const Instance& instance);
 
 // `start` must be valid but for the capacity. Nothing if there are too many pairs to list within the budget.

@@ -1,13 +1,14 @@
 // Solves a problem in which every buffer has been given its pool.
 //
-// The pools are then independent, and only the largest peak ties them. So the terms are taken in order: each is lowered
-// in every pool, and then held while the next is.
+// The pools are then independent, and only the largest peak ties them. So the terms are taken in order: each is
+// minimised in every pool, and then held while the next is. A later term's bound counts only once the earlier terms are
+// proved, because until then another plan may reach them with other figures in each pool than those held.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "solver/pools/pool_solver.h"
+#include "solver/pools/pool_state.h"
 
 namespace snugfit {
 
@@ -24,17 +25,18 @@ class AssignedSolver {
   // What is known without any search.
   [[nodiscard]] Result bounds() const;
   // Once only. The plan is not yet checked, and the spill is left at 0.
-  [[nodiscard]] Result solve(const Objective& objective, Budget& budget, const Report& report = {});
+  [[nodiscard]] Result solve(const Objective& objective, Budget& budget, const ProgressCallback& on_progress = {});
 
  private:
   template <class Settled, class Step>
-  void take_turns(Budget& budget, Settled settled, Step step);
-  [[nodiscard]] Report report_for(const PoolSolver& pool) const;
-  void lower_peaks(Term term, bool fit_only, Budget& budget);
-  void lower_largest_peak(Budget& budget);
-  void lower_term(Term term, Budget& budget);
+  void dovetail_pools(Budget& budget, Settled settled, Step step);
+  [[nodiscard]] std::vector<Term> search_order(const std::vector<Term>& terms) const;
+  [[nodiscard]] ProgressCallback progress_of(const PoolState& pool) const;
+  void minimize_peaks(Term term, bool fit_only, Budget& budget);
+  void minimize_largest_peak(Budget& budget);
+  void minimize_term(Term term, Budget& budget);
   void hold(Term term);
-  [[nodiscard]] TermResult standing_of(Term term, bool earlier_terms_proved) const;
+  [[nodiscard]] TermResult result_of(Term term, bool earlier_terms_proved) const;
   [[nodiscard]] bool refuted() const;
   [[nodiscard]] std::vector<Bytes> take_plan();
 
@@ -42,8 +44,8 @@ class AssignedSolver {
   std::vector<PoolIndex> pools_;
   std::vector<std::vector<std::size_t>> members_;  // by pool
   std::vector<Problem> parts_;                     // by pool
-  std::vector<PoolSolver> solvers_;
-  Report report_;
+  std::vector<PoolState> states_;
+  ProgressCallback on_progress_;
 };
 
 }  // namespace snugfit

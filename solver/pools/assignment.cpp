@@ -11,12 +11,12 @@ namespace snugfit {
 
 Scores scores_of(const Result& result, Cost TermResult::*field) {
   Scores scores;
-  for (const TermResult& standing : result.objective) scores.push_back(standing.*field);
+  for (const TermResult& term : result.objective) scores.push_back(term.*field);
   return scores;
 }
 
-Scores each_raised(Scores bounds, const Scores& floor) {
-  for (std::size_t term = 0; term < floor.size(); ++term) bounds[term] = std::max(bounds[term], floor[term]);
+Scores each_raised(Scores bounds, const Scores& others) {
+  for (std::size_t term = 0; term < others.size(); ++term) bounds[term] = std::max(bounds[term], others[term]);
   return bounds;
 }
 
@@ -38,23 +38,23 @@ Cost Assignments::spill_of(const Ranks& ranks) const {
   return spill;
 }
 
-Tenants Assignments::tenants_of(PoolIndex pool, const Ranks& ranks,
-                                const std::function<bool(std::size_t)>& can_move) const {
+PoolContents Assignments::contents_of(PoolIndex pool, const Ranks& ranks,
+                                      const std::function<bool(std::size_t)>& is_evictable) const {
   std::vector<Cost> prices(problem.buffers(), kMustStay);
   for (std::size_t g = 0; g < groups().size(); ++g) {
     const std::span<const PoolChoice> rest = std::span(groups()[g].choices).subspan(ranks[g]);
-    if (rest.size() == 1 || !can_move(g)) continue;
+    if (rest.size() == 1 || !is_evictable(g)) continue;
     for (const std::size_t member : groups()[g].members) prices[member] = rest[1].spill - rest[0].spill;
   }
-  Tenants tenants;
+  PoolContents contents;
   const std::vector<PoolIndex> pools = pools_of(ranks);
   for (std::size_t buffer = 0; buffer < pools.size(); ++buffer) {
     if (pools[buffer] != pool) continue;
-    tenants.buffers.push_back(buffer);
-    tenants.prices.push_back(prices[buffer]);
-    tenants.any_can_move = tenants.any_can_move || prices[buffer] != kMustStay;
+    contents.buffers.push_back(buffer);
+    contents.prices.push_back(prices[buffer]);
+    contents.any_evictable = contents.any_evictable || prices[buffer] != kMustStay;
   }
-  return tenants;
+  return contents;
 }
 
 Result Assignments::pool_bounds(const Ranks& ranks) const {
@@ -69,10 +69,10 @@ Cost Assignments::least_spill(const Ranks& ranks) const {
   for (PoolIndex pool = 0; pool < problem.pool_count(); ++pool) {
     const std::optional<Bytes> capacity = problem.capacity_of(pool, limit);
     if (!capacity) continue;
-    Tenants tenants = tenants_of(pool, first, [&](std::size_t g) { return ranks[g] == kUndecided; });
-    if (!tenants.any_can_move) continue;
-    const Problem part = pool_problem(problem, tenants.buffers, pool);
-    spill += PoolFiller(part, std::move(tenants.prices), *capacity).least_price();
+    PoolContents contents = contents_of(pool, first, [&](std::size_t g) { return ranks[g] == kUndecided; });
+    if (!contents.any_evictable) continue;
+    const Problem part = pool_problem(problem, contents.buffers, pool);
+    spill += PoolFiller(part, std::move(contents.prices), *capacity).least_price();
   }
   return spill;
 }
@@ -82,7 +82,7 @@ std::optional<Scores> Assignments::bounds_of(const Ranks& ranks, const Result& r
   TermValues bounds;
   bounds[Term::kTotalPeak] = std::max(decided.lower_bound, root.lower_bound);
   bounds[Term::kMaxPeak] = (root.lower_bound + problem.pool_count() - 1) / problem.pool_count();
-  Bytes missing = root.load;
+  Bytes missing = root.load;  // what the capacities together cannot hold
   for (PoolIndex pool = 0; pool < problem.pool_count(); ++pool) {
     bounds[Term::kMaxPeak] = std::max(bounds[Term::kMaxPeak], decided.by_pool[pool].lower_bound);
     missing -= std::clamp<Bytes>(problem.capacity_of(pool, limit).value_or(missing), 0, missing);

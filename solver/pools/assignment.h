@@ -10,18 +10,19 @@
 
 namespace snugfit {
 
-using Ranks = std::vector<int>;  // for each flexible group, which of its choices it has
+using Ranks = std::vector<int>;  // for each flexible group, its place in its list of choices
 inline constexpr int kUndecided = -1;
 
 using Scores = std::vector<Cost>;  // for each term; compared in order
 [[nodiscard]] Scores scores_of(const Result& result, Cost TermResult::*field);
-[[nodiscard]] Scores each_raised(Scores bounds, const Scores& floor);
+// The larger of the two, in each term.
+[[nodiscard]] Scores each_raised(Scores bounds, const Scores& others);
 
 // What one pool holds, and the price of moving each buffer's group on to its next choice.
-struct Tenants {
+struct PoolContents {
   std::vector<std::size_t> buffers;
   std::vector<Cost> prices;
-  bool any_can_move = false;
+  bool any_evictable = false;
 };
 
 struct Assignments {
@@ -36,12 +37,13 @@ struct Assignments {
   [[nodiscard]] std::vector<PoolIndex> pools_of(const Ranks& ranks) const;
   // With the undecided groups in their first choices.
   [[nodiscard]] Cost spill_of(const Ranks& ranks) const;
-  [[nodiscard]] Tenants tenants_of(PoolIndex pool, const Ranks& ranks,
-                                   const std::function<bool(std::size_t group)>& can_move) const;
+  [[nodiscard]] PoolContents contents_of(PoolIndex pool, const Ranks& ranks,
+                                         const std::function<bool(std::size_t group)>& is_evictable) const;
 
   // The bounds of the pools, with the undecided groups left out.
   [[nodiscard]] Result pool_bounds(const Ranks& ranks) const;
-  // What no way of deciding the rest can beat. Nothing if none can fit. `root` has the bounds of the whole problem.
+  // A bound on each term, however the rest are decided. Nothing if no way fits. `root` has the bounds of the whole
+  // problem.
   [[nodiscard]] std::optional<Scores> bounds_of(const Ranks& ranks, const Result& root) const;
 
  private:

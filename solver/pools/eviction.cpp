@@ -1,6 +1,7 @@
 #include "solver/pools/eviction.h"
 
 #include <algorithm>
+#include <cassert>
 #include <queue>
 #include <tuple>
 #include <utility>
@@ -12,6 +13,13 @@
 
 namespace snugfit {
 namespace {
+
+constexpr Ticks kEffortPerPair = 20 * kMicrosecond;  // the search stops after this much per pair of contested items
+constexpr Ticks kMostPartners = 1000;                // in that, an item counts as paired with at most this many
+constexpr Cost kHeatDivisor = 32;         // a move may at first lose the mean price of an evicted item, over this
+constexpr std::size_t kMostVictims = 24;  // a move that would evict more is given up
+constexpr std::size_t kMostReturns = 64;  // a move offers the freed room to at most this many items
+constexpr int kMovesPerPoll = 64;         // of the interrupt
 
 Height held_by(const Instance& instance, Index block) {
   return instance.blocks[block].size - instance.hollow_of(block);
@@ -57,10 +65,11 @@ class EvictionSearch {
     const Cost greedy_price = price_;
     Cost best_price = price_;
     const Ticks start = ticks_;
-    effort =
-        std::min(effort, 20 * kMicrosecond * std::ssize(contested_) * std::min<Ticks>(std::ssize(contested_), 1000));
-    const Cost heat = price_ / std::max<Cost>(std::ranges::count(evicted_, true), 1) / 32;
-    for (int moves = 1; price_ > enough && ticks_ - start < effort && (moves % 64 != 0 || !interrupt.due()); ++moves) {
+    effort = std::min(effort,
+                      kEffortPerPair * std::ssize(contested_) * std::min<Ticks>(std::ssize(contested_), kMostPartners));
+    const Cost heat = price_ / std::max<Cost>(std::ranges::count(evicted_, true), 1) / kHeatDivisor;
+    for (int moves = 1; price_ > enough && ticks_ - start < effort && (moves % kMovesPerPoll != 0 || !interrupt.due());
+         ++moves) {
       const Index item = contested_[random_.below(contested_.size())];
       ticks_ += 10;
       if (!evicted_[item]) continue;
@@ -129,7 +138,7 @@ class EvictionSearch {
     return price_;
   }
 
-  // The item that relieves the section most cheaply for how much of `hull` it covers, give or take.
+  // The item with the best relief per price in the section, favouring those that cover more of `hull`, with noise.
   Index pick_victim(LoadLedger::Highest overload, Index newcomer, SectionRange hull) {
     Index victim = kNone;
     int best = 0;
@@ -147,8 +156,6 @@ class EvictionSearch {
   }
 
   bool force_in(Index newcomer) {
-    constexpr std::size_t kMostVictims = 24;
-    constexpr std::size_t kMostReturns = 64;
     const SectionRange hull = instance_.hull_of(newcomer);
     SectionRange freed = hull;
     flip(newcomer);
@@ -193,8 +200,7 @@ Eviction choose_evictions(const Instance& instance, std::span<const Cost> prices
   return EvictionSearch(instance, prices, room, seed).run(enough, effort, interrupt);
 }
 
-// If any part of an item could go, for all the time from its first block to its last, then the cheapest way would be to
-// take each excess from the live item that ends last.
+// An item counts as relieving every section from its first block to its last, which can only lower the bound.
 Cost least_eviction_price(const Instance& instance, std::span<const Cost> prices, Height capacity, Height unit) {
   const std::vector<Index> item = items_of(instance);
   const std::vector<Height> loads = section_loads(instance);
@@ -206,6 +212,7 @@ Cost least_eviction_price(const Instance& instance, std::span<const Cost> prices
   for (Section x = 0; x < instance.sections; ++x) {
     relief -= relief_ending[x];
     for (; next < instance.size() && instance.blocks[next].first == x; ++next) {
+      assert(prices[next] == prices[item[next]]);
       if (item[next] != next || prices[next] == kMustStay) continue;
       Height reach = 0;
       instance.for_item(next, [&](Index b) { reach = std::max(reach, instance.blocks[b].size); });
@@ -225,6 +232,7 @@ Cost least_eviction_price(const Instance& instance, std::span<const Cost> prices
       paid += taken;
     }
   }
+  assert(next == instance.size());  // the blocks are in order of first section, so the sweep met them all
   return paid * unit;
 }
 

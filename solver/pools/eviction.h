@@ -1,4 +1,8 @@
 // Chooses the items to take out of an instance so that its load fits, going by load alone and not by addresses.
+//
+// That is the unsplittable flow problem on a path. A greedy choice is improved by a local search that accepts a little
+// loss, less as it goes. The choice proves nothing. The bound is sound because it solves a relaxation exactly: any part
+// of an item may go, and the cheapest way is then Belady's, to evict from the live item that ends last.
 #pragma once
 
 #include <span>
@@ -13,9 +17,9 @@ namespace snugfit {
 // In place of what evicting an item costs: it has to stay.
 inline constexpr Cost kMustStay = -1;
 
-// `prices` has an entry a block, the same for all the blocks of an item. So has the result.
+// Prices are by block, and the same for all the blocks of an item.
 struct Eviction {
-  std::vector<bool> evicted;
+  std::vector<bool> evicted;  // by block
   Ticks ticks = 0;
   bool gained = false;  // on the greedy choice
 };

@@ -1,6 +1,7 @@
 #include "solver/pools/joint_search.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "core/subproblem.h"
 
@@ -14,7 +15,7 @@ using cdcl::Literals;
 using cdcl::negated;
 using cdcl::Summand;
 
-constexpr std::size_t kMostBuffers = 500;
+constexpr std::size_t kMostBuffers = 500;  // a larger problem is left to the cascade
 // No plan in which every buffer lies as low as it can is higher.
 constexpr Bytes kHighestPeak = kSky / 2;
 
@@ -46,9 +47,9 @@ bool JointSearch::lower_pool(PoolIndex pool, Index& links_left) {
   const Problem& whole = assignments_.problem;
   LoweredPool& part = pools_.emplace_back();
   for (std::size_t buffer = 0; buffer < whole.buffers(); ++buffer) {
-    if (rank_of(buffer, pool) != kUndecided) part.tenants.push_back(buffer);
+    if (rank_of(buffer, pool) != kUndecided) part.buffers.push_back(buffer);
   }
-  part.problem = pool_problem(whole, part.tenants, pool);
+  part.problem = pool_problem(whole, part.buffers, pool);
   part.lowered = lower(part.problem, Fidelity::kFull);
   if (part.lowered.tightened || part.lowered.contradiction) return false;
   const Bytes capacity = std::min(whole.capacity_of(pool, assignments_.limit).value_or(kHighestPeak), kHighestPeak);
@@ -75,20 +76,20 @@ void JointSearch::add_choices() {
 }
 
 void JointSearch::add_pool(PoolIndex pool) {
-  const auto& [tenants, problem, lowered, graph] = pools_[pool];
+  const auto& [buffers, problem, lowered, graph] = pools_[pool];
   const auto is_here = [&](std::size_t buffer) {
     return group_of_[buffer] == kNone ? cdcl::kTrue : model_->chosen[group_of_[buffer]][rank_of(buffer, pool)];
   };
   Literals present{cdcl::kTrue};
   for (Index node = 1; node < graph.size(); ++node) {
-    present.push_back(is_here(tenants[lowered.buffer_of[graph.nodes[node].block]]));
+    present.push_back(is_here(buffers[lowered.buffer_of[graph.nodes[node].block]]));
   }
   const cdcl::Side peak = model_->pools.emplace_back(model_->learner, graph, lowered.instance, present).peak();
-  // What has no node counts towards the peak too.
+  // Reserved ranges, and buffers that have no node, count towards the peak too.
   for (const ByteRange range : problem.pool(0).reserved)
     model_->learner.require_any({{peak, range.end / lowered.unit}});
-  for (std::size_t at = 0; at < tenants.size(); ++at) {
-    model_->learner.require_any({~is_here(tenants[at]), {peak, lowest_end(problem, lowered, at) / lowered.unit}});
+  for (std::size_t at = 0; at < buffers.size(); ++at) {
+    model_->learner.require_any({~is_here(buffers[at]), {peak, lowest_end(problem, lowered, at) / lowered.unit}});
   }
 }
 
@@ -116,27 +117,28 @@ void JointSearch::add_term(Term term) {
   learner.require_sum(std::move(excess), -constant);
 }
 
-JointSearch::Finding JointSearch::solution() const {
-  Finding plan{cdcl::Solver::Verdict::kSolved};
+void JointSearch::offer_solution(FlexibleState& state, Budget& budget) const {
+  Ranks ranks;
   for (const Literals& chosen : model_->chosen) {
     const auto taken = std::ranges::find_if(chosen, [&](Literal choice) { return model_->learner.holds(choice); });
-    plan.ranks.push_back(static_cast<int>(taken - chosen.begin()));
+    assert(taken != chosen.end());
+    ranks.push_back(static_cast<int>(taken - chosen.begin()));
   }
-  const std::vector<PoolIndex> pools = assignments_.pools_of(plan.ranks);
-  plan.offsets.resize(pools.size());
+  const std::vector<PoolIndex> pools = assignments_.pools_of(ranks);
+  std::vector<Bytes> plan(pools.size());
   for (PoolIndex pool = 0; pool < std::ssize(pools_); ++pool) {
-    const auto& [tenants, problem, lowered, graph] = pools_[pool];
+    const auto& [buffers, problem, lowered, graph] = pools_[pool];
     Offsets by_block(lowered.instance.size());
     graph.write_to(lowered.instance, model_->pools[pool].offsets(), by_block);
     const std::vector<Bytes> offsets = lift(problem, lowered, by_block);
-    for (std::size_t at = 0; at < tenants.size(); ++at) {
-      if (pools[tenants[at]] == pool) plan.offsets[tenants[at]] = offsets[at];
+    for (std::size_t at = 0; at < buffers.size(); ++at) {
+      if (pools[buffers[at]] == pool) plan[buffers[at]] = offsets[at];
     }
   }
-  return plan;
+  state.offer(ranks, std::move(plan), budget);
 }
 
-JointSearch::Finding JointSearch::run(const Scores& most, Budget& budget) {
+void JointSearch::require_at_most(const Scores& most) {
   const auto is_no_looser = [&](const Scores& held) {
     return held.size() <= most.size() && std::equal(held.begin(), held.end(), most.begin(), std::greater_equal());
   };
@@ -150,9 +152,25 @@ JointSearch::Finding JointSearch::run(const Scores& most, Budget& budget) {
   for (std::size_t term = 0; term < most.size(); ++term)
     learner.require_any({at_most(model_->terms[term], most[term])});
   model_->most = most;
-  const cdcl::Solver::Verdict verdict = learner.run(budget.left(), budget.scheduler().interrupt());
-  budget.spend("joint-search", learner.take_ticks(), verdict != cdcl::Solver::Verdict::kOpen);
-  return verdict == cdcl::Solver::Verdict::kSolved ? solution() : Finding{verdict};
+}
+
+void JointSearch::improve(FlexibleState& state, Budget& budget) {
+  using Verdict = cdcl::Solver::Verdict;
+  Scores most = state.incumbent() ? state.scores() : Scores();
+  if (state.incumbent()) {
+    assert(most > state.bound());
+    most.erase(std::ranges::mismatch(most, state.bound()).in1 + 1, most.end());
+    --most.back();
+  }
+  require_at_most(most);
+  const Verdict verdict = model_->learner.run(budget.left(), budget.scheduler().interrupt());
+  budget.spend("joint-search", model_->learner.take_ticks(), verdict != Verdict::kOpen);
+  if (verdict == Verdict::kSolved) offer_solution(state, budget);
+  if (verdict != Verdict::kRefuted) return;
+  if (!state.incumbent()) return state.refute();
+  ++most.back();
+  most.insert(most.end(), state.term_bounds().begin() + std::ssize(most), state.term_bounds().end());
+  state.raise_bound(most);
 }
 
 }  // namespace snugfit

@@ -1,4 +1,8 @@
-// The exact search for a small problem with flexible buffers: the learner decides pools and offsets together.
+// The exact search for a small problem with flexible buffers: CDCL decides pools and offsets together.
+//
+// Each group has a literal per pool, and a pair's constraint in a pool holds only if both are there. The terms are
+// minimised in order by linear search from above, as in MaxSAT solvers: ask for a better plan until there is none. No
+// lowering here is stricter than the problem, and CDCL learns only consequences, so a refutation is a proof.
 #pragma once
 
 #include <deque>
@@ -7,31 +11,25 @@
 
 #include "core/lowering/lowering.h"
 #include "cpu/cdcl/graph_model.h"
-#include "solver/budget.h"
-#include "solver/pools/assignment.h"
+#include "solver/pools/flexible_state.h"
 
 namespace snugfit {
 
 class JointSearch {
  public:
-  struct Finding {
-    cdcl::Solver::Verdict verdict;
-    Ranks ranks{};  // of the plan, if one was found
-    std::vector<Bytes> offsets{};
-  };
-
   JointSearch(const Assignments& assignments, Budget& budget);
 
   // Whether the problem is small enough.
   [[nodiscard]] bool applies() const { return !pools_.empty() && !(model_ && model_->learner.stuck()); }
 
-  // Looks for a plan whose first terms are at most these. What it has learned lasts while the limits only fall.
-  [[nodiscard]] Finding run(const Scores& most, Budget& budget);
+  // Asks for a plan that beats the incumbent in the first term that is not yet proved, or for any plan if there is no
+  // incumbent. Gives the state the plan or the refutation, unless the budget runs out first.
+  void improve(FlexibleState& state, Budget& budget);
 
  private:
-  // With every buffer that may use it.
+  // A pool, with every buffer that may use it.
   struct LoweredPool {
-    std::vector<std::size_t> tenants;
+    std::vector<std::size_t> buffers;
     Problem problem;
     Lowered lowered;
     PairGraph graph;
@@ -49,7 +47,9 @@ class JointSearch {
   void add_choices();
   void add_pool(PoolIndex pool);
   void add_term(Term term);
-  [[nodiscard]] Finding solution() const;
+  // Limits the first terms. The learned clauses last while the limits only fall.
+  void require_at_most(const Scores& most);
+  void offer_solution(FlexibleState& state, Budget& budget) const;
 
   const Assignments& assignments_;
   std::vector<Index> group_of_;  // by buffer; kNone if it has no choice

@@ -1,4 +1,4 @@
-// A number for each section, with additions to ranges and maxima over them in logarithmic time.
+// A segment tree over the sections: adds to a range, and finds the maximum of one, in logarithmic time.
 #pragma once
 
 #include <algorithm>
@@ -20,14 +20,14 @@ class LoadLedger {
   explicit LoadLedger(std::span<const Height> values)
       : leaves_(static_cast<Section>(std::bit_ceil(values.size() + 1))), nodes_(2 * leaves_) {
     std::ranges::copy(values, nodes_.begin() + leaves_);
-    for (Section node = leaves_ - 1; node > 0; --node) settle(node);
+    for (Section node = leaves_ - 1; node > 0; --node) rebalance(node);
   }
 
   void add(Section first, Section last, Height amount) {
     for_nodes(leaves_, first, last, [&](Section node) { nodes_[node] += amount; });
     for (Section left = (first + leaves_) / 2, right = (last - 1 + leaves_) / 2; left > 0; left /= 2, right /= 2) {
-      settle(left);
-      if (right != left) settle(right);
+      rebalance(left);
+      if (right != left) rebalance(right);
     }
   }
 
@@ -39,7 +39,7 @@ class LoadLedger {
   }
 
  private:
-  void settle(Section node) {
+  void rebalance(Section node) {
     const Height higher = std::max(nodes_[2 * node], nodes_[2 * node + 1]);
     nodes_[2 * node] -= higher;
     nodes_[2 * node + 1] -= higher;

@@ -8,14 +8,17 @@
 #include "core/util/sort.h"
 #include "cpu/greedy/occupancy.h"
 #include "solver/pools/eviction.h"
-#include "solver/pools/pool_solver.h"
+#include "solver/pools/pool_peak.h"
 
 namespace snugfit {
 namespace {
 
-constexpr Height kOut = -1;
-constexpr int kAttempts = 3;
-constexpr Index kItemsBetweenPolls = 256;
+constexpr Height kOut = -1;                            // in place of an offset: evicted
+constexpr int kAttempts = 3;                           // at choosing and packing
+constexpr Index kItemsPerPoll = 256;                   // of the interrupt
+constexpr int kEvictionParts = 3;                      // choosing takes one part in this many of an attempt
+constexpr Ticks kPlacingBase = 100 * kMillisecond;     // after this much placing, what may be evicted is
+constexpr Ticks kPlacingPerBlock = 20 * kMicrosecond;  // added to that
 
 }  // namespace
 
@@ -40,7 +43,8 @@ Cost PoolFiller::least_price() const {
     return lowered.tightened ? 0 : least_eviction_price(lowered.instance, block_prices(lowered), height, lowered.unit);
   };
   if (!lowered_.tightened && problem_.separations.empty()) return of(lowered_);
-  // The bound takes a separated buffer to be live until the end of time, and so to relieve all of that if it goes.
+  // Separations add sections past the end of time. Evicting a separated buffer would seem to relieve every section up
+  // to those, which weakens the bound, so they are left out.
   Problem looser = problem_;
   looser.separations.clear();
   return of(lower(looser, Fidelity::kFull));
@@ -54,19 +58,19 @@ Offsets PoolFiller::pack(const std::vector<bool>& evicted, Budget& budget) const
     if (!out[lowered_.groups.leader_of(buffer)]) kept.push_back(buffer);
   }
   const Problem part = pool_problem(problem_, kept, 0);
-  PoolSolver solver(part, capacity_);
-  solver.lower_peak(kSky, budget, {});
+  PoolState pool(part, capacity_);
+  minimize_peak(pool, kSky, budget, {});
   budget.spend_on_lowering(part);
 
   std::vector<Bytes> plan(problem_.buffers());
-  for (std::size_t at = 0; at < kept.size(); ++at) plan[kept[at]] = solver.plan()[at];
+  for (std::size_t at = 0; at < kept.size(); ++at) plan[kept[at]] = pool.plan()[at];
   Offsets offsets = lower_plan(lowered_, plan);
   for (std::size_t b = 0; b < evicted.size(); ++b) offsets[b] = evicted[b] ? kOut : offsets[b];
   return offsets;
 }
 
 // First what must stay, and then the rest, the dearest first. Each goes where it was packed if it can, or else lowest.
-PoolFiller::Filling PoolFiller::settle(const Offsets& packed, Budget& budget) const {
+PoolFiller::Filling PoolFiller::place(const Offsets& packed, Budget& budget) const {
   const Instance& instance = lowered_.instance;
   std::vector<Index> order;
   for (Index b = 0; b < instance.size(); ++b) {
@@ -78,7 +82,7 @@ PoolFiller::Filling PoolFiller::settle(const Offsets& packed, Budget& budget) co
 
   Filling filling{Offsets(instance.size(), kOut)};
   Occupancy occupancy(instance);
-  const Ticks patience = 100 * kMillisecond + 20 * kMicrosecond * instance.size();
+  const Ticks most_ticks = kPlacingBase + kPlacingPerBlock * instance.size();
   const auto is_within = [&](Index item, Height offset) {
     bool within = true;
     instance.for_item(item, [&](Index b) { within = within && instance.top_of(b, offset) <= height_; });
@@ -90,7 +94,7 @@ PoolFiller::Filling PoolFiller::settle(const Offsets& packed, Budget& budget) co
   };
   const auto keep_if_free = [&](Index item) {
     const Height offset = packed[item];
-    if (offset == kOut || occupancy.ticks() > patience || !is_within(item, offset)) return;
+    if (offset == kOut || occupancy.ticks() > most_ticks || !is_within(item, offset)) return;
     if (occupancy.lowest_free(item, offset) == offset) take(item, offset);
   };
 
@@ -100,8 +104,8 @@ PoolFiller::Filling PoolFiller::settle(const Offsets& packed, Budget& budget) co
     filling.overflows = filling.overflows || !is_within(item, filling.offsets[item]);
   }
   std::for_each(optional, order.end(), keep_if_free);
-  for (auto item = optional; item != order.end() && occupancy.ticks() <= patience; ++item) {
-    if ((item - optional) % kItemsBetweenPolls == 0 && budget.interrupted()) break;
+  for (auto item = optional; item != order.end() && occupancy.ticks() <= most_ticks; ++item) {
+    if ((item - optional) % kItemsPerPoll == 0 && budget.interrupted()) break;
     if (filling.offsets[*item] != kOut) continue;
     if (const Height offset = occupancy.lowest_free(*item, 0); is_within(*item, offset)) take(*item, offset);
   }
@@ -110,7 +114,7 @@ PoolFiller::Filling PoolFiller::settle(const Offsets& packed, Budget& budget) co
   return filling;
 }
 
-// Returns false if the packing fits.
+// Shrinks `room` by what the packing passes the capacity. Returns false if it fits.
 bool PoolFiller::make_room(const Offsets& packed, std::vector<Height>& room) const {
   const Instance& instance = lowered_.instance;
   const std::vector<Height> tops =
@@ -130,7 +134,7 @@ std::vector<Bytes> PoolFiller::fill(Budget budget, std::uint64_t seed) {
   std::optional<Filling> best;
   const auto attempt = [&](const std::vector<bool>& evicted, Budget share) {
     Offsets packed = pack(evicted, share);
-    Filling filling = settle(packed, share);
+    Filling filling = place(packed, share);
     const bool gained = !best || std::pair(filling.overflows, filling.price) < std::pair(best->overflows, best->price);
     share.spend("pool-filling", filling.ticks, gained);
     if (gained) best = std::move(filling);
@@ -138,8 +142,8 @@ std::vector<Bytes> PoolFiller::fill(Budget budget, std::uint64_t seed) {
   };
   for (int left = kAttempts; left > 0; --left) {
     Budget share = budget.share(std::min(left, 2));
-    const Eviction eviction =
-        choose_evictions(instance, prices_, room, least, share.left() / 3, seed + left, share.scheduler().interrupt());
+    const Eviction eviction = choose_evictions(instance, prices_, room, least, share.left() / kEvictionParts,
+                                               seed + left, share.scheduler().interrupt());
     share.spend("eviction", eviction.ticks, eviction.gained);
     if (!make_room(attempt(eviction.evicted, share.share(1)), room) || budget.exhausted()) break;
   }

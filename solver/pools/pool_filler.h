@@ -1,5 +1,7 @@
 // Keeps as much in one pool as will fit. It chooses by load, has the engine pack the choice, and offers the holes that
 // are left to all the rest. Where the packing sticks out, it leaves that much more room and chooses again.
+// Every offset is found free before it is taken, so a filling is valid whatever the packing was. Only least_price() is
+// a proof, and it uses no lowering that is stricter than the problem.
 #pragma once
 
 #include <vector>
@@ -30,7 +32,7 @@ class PoolFiller {
 
   [[nodiscard]] std::vector<Cost> block_prices(const Lowered& lowered) const;
   [[nodiscard]] Offsets pack(const std::vector<bool>& evicted, Budget& budget) const;
-  [[nodiscard]] Filling settle(const Offsets& packed, Budget& budget) const;
+  [[nodiscard]] Filling place(const Offsets& packed, Budget& budget) const;
   bool make_room(const Offsets& packed, std::vector<Height>& room) const;
 
   const Problem& problem_;

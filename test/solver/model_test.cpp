@@ -166,8 +166,8 @@ TEST(Reuse, EachExactSearchAgreesWithEnumeration) {
     for (const PairGraph& graph : open_components(whole, Offsets(lowered.instance.size(), capacity))) {
       PairIncumbent first{Offsets(graph.size()), kNoPlan};
       PairIncumbent second = first;
-      OrderSearch(graph, lowered.instance).run(first, {}, kSky, {});
-      OffsetSearch(graph).run(second, kSky, {});
+      PairCdcl(graph, lowered.instance).run(first, {}, kSky, {});
+      RussianDolls(graph).run(second, kSky, {});
       by_orders = std::min(by_orders + first.bound, kNoPlan);
       by_offsets = std::min(by_offsets + second.bound, kNoPlan);
     }

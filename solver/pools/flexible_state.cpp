@@ -1,0 +1,143 @@
+#include "solver/pools/flexible_state.h"
+
+#include <algorithm>
+#include <cassert>
+#include <utility>
+
+#include "core/checker.h"
+#include "core/lowering/group_shapes.h"
+#include "solver/pools/assigned_solver.h"
+
+namespace snugfit {
+namespace {
+
+constexpr Ticks kBaseEffort = kMillisecond;               // of a short turn
+constexpr Ticks kBaseEffortPerBuffer = 2 * kMicrosecond;  // added to that
+
+}  // namespace
+
+FlexibleState::FlexibleState(const Assignments& assignments, Budget& budget, const ProgressCallback& on_progress)
+    : assignments_(assignments),
+      terms_(assignments.objective.terms),
+      on_progress_(on_progress),
+      leading_(std::ranges::find_if(terms_, [](Term term) { return term != Term::kOverflow; }) - terms_.begin()) {
+  const Result preferred = assignments.pool_bounds(assignments.all(0));
+  preferred_may_fit_ = preferred.status != Status::kInfeasible;
+  root_ = assignments.pool_bounds(assignments.all(kUndecided));
+  root_.contradiction = preferred.contradiction;
+  std::optional<Scores> bounds;
+  if (!root_.contradiction) {
+    root_.load = joint_load_of(assignments.problem);
+    root_.lower_bound = std::max(root_.lower_bound, root_.load);
+    budget.spend_on_lowering(assignments.problem);
+    bounds = assignments.bounds_of(assignments.all(kUndecided), root_);
+  }
+  refuted_ = !bounds;
+  if (bounds) bound_ = term_bounds_ = *bounds;
+}
+
+Ticks FlexibleState::base_effort() const {
+  return kBaseEffort + kBaseEffortPerBuffer * std::ssize(assignments_.problem.size);
+}
+
+bool FlexibleState::leads(Term term) const { return leading_ < terms_.size() && terms_[leading_] == term; }
+
+std::optional<Scores> FlexibleState::bounds_of(const Ranks& ranks) const {
+  const std::optional<Scores> bounds = assignments_.bounds_of(ranks, root_);
+  return bounds ? std::optional(each_raised(*bounds, term_bounds_)) : std::nullopt;
+}
+
+Cost FlexibleState::gap() const {
+  return incumbent_ && leading_ < terms_.size() ? incumbent_->objective[leading_].value - bound_[leading_] : 0;
+}
+
+void FlexibleState::keep_unless_worse(const Result& result, const Ranks& ranks) {
+  if (!result.has_plan() || (incumbent_ && scores_of(result, &TermResult::value) > scores())) return;
+  // Copied first, so that running out of memory cannot leave half of it.
+  auto copy = std::pair(result, ranks);
+  incumbent_ = std::move(copy.first);
+  ranks_ = std::move(copy.second);
+  assert(!refuted_ && scores() >= bound_);
+  assert(each_raised(scores(), term_bounds_) == scores());
+  report_progress();
+}
+
+void FlexibleState::report_progress() const {
+  if (!on_progress_ || !incumbent_) return;
+  const TermResult& leading = incumbent_->objective[std::min(leading_, terms_.size() - 1)];
+  on_progress_({incumbent_->peak, root_.lower_bound, 0, leading.term, leading.value});
+}
+
+Result FlexibleState::evaluate(const Ranks& ranks, std::span<const Bytes> start, Budget budget) {
+  assert(std::ranges::count(ranks, kUndecided) == 0);
+  budget.spend_on_lowering(assignments_.problem);
+  AssignedSolver solver(assignments_.problem, assignments_.pools_of(ranks), assignments_.limit);
+  if (!start.empty()) solver.start_from(start);
+  Result result = solver.solve(assignments_.objective, budget,
+                               on_progress_ ? [this](Progress) { report_progress(); } : ProgressCallback());
+  for (TermResult& term : result.objective) {
+    if (term.term == Term::kSpill) term.value = term.bound = assignments_.spill_of(ranks);
+  }
+  keep_unless_worse(result, ranks);
+  return result;
+}
+
+void FlexibleState::offer(const Ranks& ranks, std::vector<Bytes> offsets, Budget& budget) {
+  budget.spend_on_lowering(assignments_.problem);
+  Result result = assignments_.pool_bounds(ranks);
+  result.status = Status::kFeasible;
+  result.pools = assignments_.pools_of(ranks);
+  result.offsets = std::move(offsets);
+  const CheckResult measured = check(assignments_.problem, result.offsets, assignments_.limit, result.pools);
+  assert(!measured.fault);
+  result.peak = measured.peak;
+  for (const Term term : terms_) result.objective.push_back({term, measured.values[term]});
+  keep_unless_worse(result, ranks);
+}
+
+void FlexibleState::raise_bound(const Scores& bound) {
+  assert(incumbent_ && bound.size() == terms_.size() && bound <= scores());
+  bound_ = std::max(bound_, bound);
+}
+
+void FlexibleState::refute() {
+  assert(!incumbent_);
+  refuted_ = true;
+}
+
+// The spill leads, every group is in its first choice, and each second choice would spill more.
+bool FlexibleState::pools_are_forced() const {
+  const auto prefers = [](const FlexibleGroup& group) { return group.choices[0].spill < group.choices[1].spill; };
+  return leads(Term::kSpill) && scores()[leading_] == assignments_.choices.least_spill &&
+         std::ranges::all_of(assignments_.groups(), prefers);
+}
+
+bool FlexibleState::pools_are_proved() const {
+  return incumbent_ ? scores() == bound_ || pools_are_forced() : refuted_;
+}
+
+Result FlexibleState::take_result(const Budget& budget) {
+  if (!incumbent_) {
+    root_.status = refuted_ ? Status::kInfeasible : Status::kUnknown;
+    root_.stop = budget.stop(refuted_);
+    return std::move(root_);
+  }
+  // What was proved for the incumbent's pools then holds for the whole problem.
+  if (pools_are_forced()) raise_bound(each_raised(scores_of(*incumbent_, &TermResult::bound), term_bounds_));
+  Result result = std::move(*incumbent_);
+  bool optimal = true;
+  for (std::size_t at = 0; at < bound_.size(); ++at) {
+    TermResult& term = result.objective[at];
+    term.bound = optimal ? bound_[at] : term_bounds_[at];
+    optimal = optimal && term.value == term.bound;
+  }
+  result.status = optimal ? Status::kOptimal : Status::kFeasible;
+  result.stop = budget.stop(optimal);
+  result.lower_bound = leads(Term::kTotalPeak) ? result.objective[leading_].bound : root_.lower_bound;
+  for (std::size_t pool = 0; pool < root_.by_pool.size(); ++pool) {
+    result.by_pool[pool].lower_bound = root_.by_pool[pool].lower_bound;
+  }
+  return result;
+}
+
+}  // namespace snugfit
