@@ -7,7 +7,7 @@
 namespace snugfit {
 namespace {
 
-constexpr std::size_t kBytesABuffer = 64;
+constexpr std::size_t kBytesPerBuffer = 64;  // what a queued problem is taken to hold, to bound the queue's memory
 
 class SolveJob final : public QueuedJob {
  public:
@@ -24,7 +24,8 @@ class SolveJob final : public QueuedJob {
 };
 
 // `add_next` returns false once there is nothing more to add.
-void pump(int threads, const std::function<bool(Batch&)>& add_next, const std::function<void(Answer)>& deliver) {
+void solve_in_order(int threads, const std::function<bool(Batch&)>& add_next,
+                    const std::function<void(Answer)>& deliver) {
   Batch batch(threads);
   std::exception_ptr source_error;
   for (bool more = true; more || !batch.empty();) {
@@ -62,7 +63,7 @@ void Batch::add(Problem problem, Options options) {
 void Batch::add(std::shared_ptr<const Problem> problem, Options options) {
   options.threads = state_->queue.threads_inside();
   if (options.cancel == nullptr) options.cancel = &state_->abandoned;
-  const std::size_t bytes = problem->buffers() * kBytesABuffer;
+  const std::size_t bytes = problem->buffers() * kBytesPerBuffer;
   state_->queue.push(std::make_unique<SolveJob>(std::move(problem), std::move(options)), bytes);
 }
 
@@ -85,7 +86,7 @@ std::vector<Answer> solve_many(std::span<const Problem> problems, const Options&
     batch.add(std::shared_ptr<const Problem>(std::shared_ptr<void>(), &*next++), options);
     return true;
   };
-  pump(options.threads, add_next, [&](Answer answer) { answers.push_back(std::move(answer)); });
+  solve_in_order(options.threads, add_next, [&](Answer answer) { answers.push_back(std::move(answer)); });
   return answers;
 }
 
@@ -96,7 +97,7 @@ void solve_many(const std::function<std::optional<Problem>()>& next, const std::
     if (problem) batch.add(std::move(*problem), options);
     return problem.has_value();
   };
-  pump(options.threads, add_next, deliver);
+  solve_in_order(options.threads, add_next, deliver);
 }
 
 }  // namespace snugfit

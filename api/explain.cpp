@@ -1,3 +1,6 @@
+// Explains a failed solve by solving variants of the problem: with one more pool to spill to, without capacities, and
+// with groups left out. Every claim rests on one of those solves, so it is a checked plan or a proof. The conflict is
+// shrunk by a deletion filter, as for irreducible infeasible subsystems (Chinneck and Dravnieks).
 #include "api/explain.h"
 
 #include <algorithm>
@@ -16,13 +19,21 @@ namespace {
 
 using Buffers = std::vector<std::size_t>;
 
-constexpr int kLoweringsToSpill = 10;
-constexpr int kLoweringsToLift = 2;
-constexpr Ticks kNegligible = 10 * kMillisecond;
+constexpr int kLoweringsToSpill = 10;                // the least that the search for a spill costs, in lowerings
+constexpr int kLoweringsToUncap = 2;                 // likewise for the solve without capacities
+constexpr Ticks kNegligible = 10 * kMillisecond;     // a step that costs no more runs whatever the limits
+constexpr Ticks kProbeBase = 100 * kMillisecond;     // the most for each of those two steps, unless a plan is asked for
+constexpr Ticks kProbePerBuffer = 3 * kMicrosecond;  // added to that
+constexpr int kProbeParts = 3;                       // each also takes at most one part in this many of what is left
+constexpr int kDeletionParts = 8;                    // likewise for each solve of the deletion filter
+constexpr std::int64_t kBaseWork = 1'000'000;        // the default work limit
+constexpr std::int64_t kWorkPerBuffer = 10;          // added to that
+constexpr std::int64_t kWorkPerSolveWork = 4;        // added to that, per unit that the solve took
 
 Options limits_for(const Problem& problem, Options options, const Result& result) {
   const auto buffers = static_cast<std::int64_t>(problem.buffers());
-  options.work_limit = options.work_limit.value_or(1'000'000 + 10 * buffers + 4 * result.work);
+  options.work_limit =
+      options.work_limit.value_or(kBaseWork + kWorkPerBuffer * buffers + kWorkPerSolveWork * result.work);
   if (options.time_limit) *options.time_limit -= std::chrono::duration<double>(result.seconds);
   options.capacity.reset();
   options.minimize = false;
@@ -53,7 +64,7 @@ class Explainer {
         choices_(pool_choices(problem_)) {}
 
   Explanation run(OverCapacityPlan wanted) {
-    const Ticks glance = 100 * kMillisecond + 3 * kMicrosecond * std::ssize(problem_.size);
+    const Ticks probe = kProbeBase + kProbePerBuffer * std::ssize(problem_.size);
     find_shortfalls();
     const bool loads_fit = std::ranges::all_of(
         explanation_.shortfalls, [](const Shortfall& pool) { return pool.load + pool.reserved <= pool.capacity; });
@@ -63,11 +74,11 @@ class Explainer {
       const auto within = [&](ByteRange range) { return range.end <= pool.capacity.value_or(range.end); };
       return pool.capacity.value_or(0) >= 0 && std::ranges::all_of(pool.reserved, within);
     });
-    if (has_remedy && can_afford(kLoweringsToSpill)) find_spill(budget_.share(3, glance));
+    if (has_remedy && can_afford(kLoweringsToSpill)) find_spill(budget_.share(kProbeParts, probe));
     if (wanted == OverCapacityPlan::kYes) {
-      explanation_.over_capacity = lift_capacities(budget_.share(needs_conflict ? 2 : 1));
-    } else if (can_afford(kLoweringsToLift)) {
-      lift_capacities(budget_.share(3, glance));
+      explanation_.over_capacity = solve_uncapped(budget_.share(needs_conflict ? 2 : 1));
+    } else if (can_afford(kLoweringsToUncap)) {
+      solve_uncapped(budget_.share(kProbeParts, probe));
     }
     if (needs_conflict && has_remedy) find_conflict();
     return std::move(explanation_);
@@ -94,23 +105,23 @@ class Explainer {
     return result;
   }
 
-  // The buffers that can be in no other pool.
-  [[nodiscard]] Buffers tenants_of(PoolIndex pool) const {
+  // The buffers that can be in no other pool; for kAllPools, every buffer.
+  [[nodiscard]] Buffers confined_to(PoolIndex pool) const {
     std::vector<bool> flexible(problem_.buffers());
     for (const FlexibleGroup& group : choices_.flexible) {
       for (const std::size_t member : group.members) flexible[member] = true;
     }
-    Buffers tenants;
+    Buffers confined;
     for (std::size_t buffer = 0; buffer < flexible.size(); ++buffer) {
       const bool is_here = !flexible[buffer] && (choices_.first.empty() || choices_.first[buffer] == pool);
-      if (is_here || pool == Shortfall::kAllPools) tenants.push_back(buffer);
+      if (is_here || pool == Shortfall::kAllPools) confined.push_back(buffer);
     }
-    return tenants;
+    return confined;
   }
 
   void find_busiest_moment(Shortfall& shortfall) const {
-    const Buffers tenants = tenants_of(shortfall.pool);
-    const Problem part = subproblem(problem_, tenants);
+    const Buffers confined = confined_to(shortfall.pool);
+    const Problem part = subproblem(problem_, confined);
     const Pieces pieces = without_denied(cut_into_pieces(part, Fidelity::kFull, true));
     const std::vector<Bytes> loads = loads_of(merge_groups(part, AliasGroups(part), pieces));
     if (loads.empty()) return;
@@ -118,7 +129,7 @@ class Explainer {
     shortfall.time = pieces.times[busiest];
     shortfall.load = loads[busiest];
     for (Index piece = 0; piece < pieces.size(); ++piece) {
-      if (pieces.blocks[piece].covers(busiest)) shortfall.live.push_back(tenants[pieces.buffer[piece]]);
+      if (pieces.blocks[piece].covers(busiest)) shortfall.live.push_back(confined[pieces.buffer[piece]]);
     }
     std::ranges::sort(shortfall.live, {},
                       [&](std::size_t buffer) { return std::pair(-problem_.size[buffer], buffer); });
@@ -147,19 +158,19 @@ class Explainer {
   }
 
   // A pool keeps its capacity if it is nobody's last choice.
-  std::optional<Result> lift_capacities(Budget budget) {
-    Problem lifted = problem_;
-    for (PoolIndex pool = 0; pool < lifted.pool_count(); ++pool) {
-      if (!tenants_of(pool).empty()) lifted.pools[pool].capacity.reset();
+  std::optional<Result> solve_uncapped(Budget budget) {
+    Problem uncapped = problem_;
+    for (PoolIndex pool = 0; pool < uncapped.pool_count(); ++pool) {
+      if (!confined_to(pool).empty()) uncapped.pools[pool].capacity.reset();
     }
-    for (const FlexibleGroup& group : choices_.flexible) lifted.pools[group.choices.back().pool].capacity.reset();
+    for (const FlexibleGroup& group : choices_.flexible) uncapped.pools[group.choices.back().pool].capacity.reset();
     for (const Shortfall& shortfall : explanation_.shortfalls) {
       if (shortfall.short_by() > 0 && shortfall.pool != Shortfall::kAllPools)
-        lifted.pools[shortfall.pool].capacity.reset();
+        uncapped.pools[shortfall.pool].capacity.reset();
     }
-    lifted.objective = {choices_.flexible.empty() ? Term::kTotalPeak : Term::kSpill};
-    if (!choices_.flexible.empty()) lifted.objective.push_back(Term::kTotalPeak);
-    Result result = solve_within(lifted, budget);
+    uncapped.objective = {choices_.flexible.empty() ? Term::kTotalPeak : Term::kSpill};
+    if (!choices_.flexible.empty()) uncapped.objective.push_back(Term::kTotalPeak);
+    Result result = solve_within(uncapped, budget);
     if (!result.has_plan()) return std::nullopt;
     for (Shortfall& shortfall : explanation_.shortfalls) {
       if (shortfall.pool == Shortfall::kAllPools) continue;
@@ -174,37 +185,38 @@ class Explainer {
   // capacity.
   void find_spill(Budget budget) {
     if (problem_.pools.size() == kMaxPools) return;
-    Problem roomy = problem_;
-    const PoolIndex outside = roomy.pool_count();
-    roomy.pools.emplace_back();
-    roomy.allowed_pools.resize(roomy.buffers(), {0});
-    roomy.objective = {Term::kSpill};
-    std::vector<Bytes> base(roomy.buffers(), kNoOffset);  // by leader: the offset of a pinned group
-    for (std::size_t b = 0; b < roomy.pin.size(); ++b) {
-      if (roomy.pin[b] != kNoOffset) base[groups_.leader_of(b)] = roomy.pin[b] - groups_.shift_of(b);
+    Problem extended = problem_;
+    const PoolIndex outside = extended.pool_count();
+    extended.pools.emplace_back();
+    extended.allowed_pools.resize(extended.buffers(), {0});
+    extended.objective = {Term::kSpill};
+    std::vector<Bytes> base(extended.buffers(), kNoOffset);  // by leader: the offset of a pinned group
+    for (std::size_t b = 0; b < extended.pin.size(); ++b) {
+      if (extended.pin[b] != kNoOffset) base[groups_.leader_of(b)] = extended.pin[b] - groups_.shift_of(b);
     }
-    std::vector<bool> past_capacity(roomy.buffers());
-    for (std::size_t b = 0; b < roomy.buffers(); ++b) {
+    std::vector<bool> past_capacity(extended.buffers());
+    for (std::size_t b = 0; b < extended.buffers(); ++b) {
       const Index leader = groups_.leader_of(b);
-      const Bytes end = base[leader] + groups_.shift_of(b) + roomy.size[b];
-      const Pool& pool = roomy.pools[choices_.first.empty() ? 0 : choices_.first[b]];
+      const Bytes end = base[leader] + groups_.shift_of(b) + extended.size[b];
+      const Pool& pool = extended.pools[choices_.first.empty() ? 0 : choices_.first[b]];
       if (base[leader] != kNoOffset && end > pool.capacity.value_or(end)) past_capacity[leader] = true;
     }
-    for (std::size_t b = 0; b < roomy.buffers(); ++b) {
+    for (std::size_t b = 0; b < extended.buffers(); ++b) {
       if (past_capacity[groups_.leader_of(b)]) {
-        roomy.allowed_pools[b] = {outside};
-        roomy.pin[b] = kNoOffset;
-      } else if (roomy.pin_of(b) == kNoOffset) {
-        roomy.allowed_pools[b].push_back(outside);
+        extended.allowed_pools[b] = {outside};
+        extended.pin[b] = kNoOffset;
+      } else if (extended.pin_of(b) == kNoOffset) {
+        extended.allowed_pools[b].push_back(outside);
       }
     }
-    const Result result = solve_within(roomy, budget);
+    const Result result = solve_within(extended, budget);
     for (std::size_t buffer = 0; buffer < result.pools.size(); ++buffer) {
       if (result.pools[buffer] != outside) continue;
       explanation_.spill.push_back(buffer);
-      explanation_.spill_bytes += roomy.size[buffer];
+      explanation_.spill_bytes += extended.size[buffer];
     }
-    // Unpinning a buffer could have been cheaper, and a buffer with more choices pays more for the last.
+    // The least spill is the fewest bytes only if nothing is pinned, which might be cheaper to move, and nothing is
+    // flexible, which would count its bytes more than once.
     explanation_.spill_is_least = result.status == Status::kOptimal && !problem_.has_flexible_buffers() &&
                                   std::ranges::count(base, kNoOffset) == std::ssize(base);
   }
@@ -214,7 +226,7 @@ class Explainer {
     const std::vector<Shortfall>& shortfalls = explanation_.shortfalls;
     std::vector<Buffers> groups(problem_.buffers());
     for (const std::size_t buffer :
-         tenants_of(shortfalls.empty() || shortfalls[0].short_by() == 0 ? Shortfall::kAllPools : shortfalls[0].pool)) {
+         confined_to(shortfalls.empty() || shortfalls[0].short_by() == 0 ? Shortfall::kAllPools : shortfalls[0].pool)) {
       groups[groups_.leader_of(buffer)].push_back(buffer);
     }
     std::erase(groups, Buffers());
@@ -234,7 +246,7 @@ class Explainer {
       std::size_t at = 0;
       while (at < groups.size() && !budget_.exhausted()) {
         const std::size_t end = std::min(at + run, groups.size());
-        Budget share = budget_.share(8);
+        Budget share = budget_.share(kDeletionParts);
         const Status status = solve_within(subproblem(problem_, buffers_without(at, end)), share).status;
         irreducible = irreducible && status != Status::kUnknown;
         if (status == Status::kInfeasible) {

@@ -41,7 +41,7 @@ struct Explanation {
   Bytes spill_bytes = 0;
   bool spill_is_least = false;  // proved: no set has fewer bytes
 
-  // On request: the lowest plan found with the capacities lifted. It breaks no other rule.
+  // On request: the lowest plan found with the capacities removed. It breaks no other rule.
   std::optional<Result> over_capacity;
 };
 
