@@ -97,7 +97,7 @@ class Annealer {
   [[nodiscard]] bool graph_allows(const Offsets& offsets) const {
     bool allows = true;
     graph_.for_links([&](Index node, const Link& link) {
-      allows = allows && !(link.cost == kHard && link.broken_at(offsets[node] - offsets[link.other]));
+      if (link.cost == kHard && link.broken_at(offsets[node] - offsets[link.other])) allows = false;
     });
     return allows;
   }

@@ -65,6 +65,9 @@ class Enumeration {
 
 }  // namespace
 
-void enumerate_pools(FlexibleState& state, Budget& budget) { Enumeration(state, budget).run(); }
+void enumerate_pools(FlexibleState& state, Budget& budget) {
+  Enumeration(state, budget).run();
+  state.report_progress();
+}
 
 }  // namespace snugfit

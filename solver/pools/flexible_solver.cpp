@@ -84,10 +84,7 @@ class FlexibleSolver {
                          .base_effort = [&] { return joint_may_apply() ? effort / kJointEffortFactor : effort; },
                          .is_open = [&](int) { return few_ && is_open(); },
                          .run = [&](const Allowance& allowance) { enumerate_pools(state_, allowance.budget); }}};
-    dovetail(searches, budget_, [&] {
-      state_.report_progress();
-      return state_.gap();
-    });
+    dovetail(searches, budget_, [&] { return state_.gap(); });
   }
 
   // First in the incumbent's pools, and then in any others that spill as little.
@@ -118,6 +115,7 @@ class FlexibleSolver {
   void run_joint(Budget& budget, Done done) {
     if (!joint_) joint_.emplace(assignments_, budget_);
     while (!done() && joint_->applies() && !budget.exhausted()) joint_->improve(state_, budget);
+    state_.report_progress();
   }
 
   const Assignments& assignments_;

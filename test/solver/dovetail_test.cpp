@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <cstdlib>
 #include <numeric>
 
 namespace snugfit::test {
@@ -64,7 +65,7 @@ TEST_F(Dovetail, WorkFollowsTheWeights) {
   searches[0].growth = searches[1].growth = 1;
   searches[1].weight = 3;
   dovetail(searches, budget);
-  EXPECT_NEAR(std::reduce(first.begin(), first.end()), kAll / 4, 5 * kMillisecond);
+  EXPECT_LE(std::abs(std::reduce(first.begin(), first.end()) - kAll / 4), 5 * kMillisecond);
 }
 
 TEST_F(Dovetail, OnlyANeededTurnRunsWithNoBudget) {

@@ -11,16 +11,11 @@
 #include "solver/pools/joint_search.h"
 #include "solver/pools/pool_cost.h"
 #include "solver/pools/pool_peak.h"
+#include "test/support/add_buffer.h"
 #include "tools/generate/generate.h"
 
 namespace snugfit::test {
 namespace {
-
-void add_buffer(Problem& problem, Time lower, Time upper, Bytes size) {
-  problem.lower.push_back(lower);
-  problem.upper.push_back(upper);
-  problem.size.push_back(size);
-}
 
 // Keeping the largest, or the first to end, leaves no room for the two that would fill the 10 bytes.
 Problem knapsack() {

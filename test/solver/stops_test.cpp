@@ -7,16 +7,11 @@
 #include "api/solve.h"
 #include "core/lowering/lowering.h"
 #include "cpu/dfs/search_space.h"
+#include "test/support/add_buffer.h"
 #include "tools/generate/generate.h"
 
 namespace snugfit::test {
 namespace {
-
-void add_buffer(Problem& problem, Time lower, Time upper, Bytes size) {
-  problem.lower.push_back(lower);
-  problem.upper.push_back(upper);
-  problem.size.push_back(size);
-}
 
 // The search fills the hole between two views, which the last buffer would fit. The crowd has too many pairs to list.
 TEST(Stops, ASearchWithNothingLeftToTryBlamesNoLimit) {
