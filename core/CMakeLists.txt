@@ -5,6 +5,7 @@ snugfit_library(
     subproblem.cpp
     validation.cpp
     check/checker.cpp
+    check/checker_sort.cpp
     check/checker_sweep.cpp
     lowering/alias_groups.cpp
     lowering/anchors.cpp

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "core/check/checker_sort.h"
 #include "core/util/rank_set.h"
-#include "core/util/sort.h"
 
 namespace snugfit::checking {
 namespace {
@@ -55,8 +55,8 @@ class Pieces {
   }
 
   template <typename Key>
-  [[nodiscard]] std::vector<std::uint64_t> keys(Key key) const {
-    std::vector<std::uint64_t> result(size());
+  [[nodiscard]] std::vector<std::int64_t> keys(Key key) const {
+    std::vector<std::int64_t> result(size());
     for (std::size_t index = 0; index < result.size(); ++index) result[index] = key((*this)[index]);
     return result;
   }
@@ -79,9 +79,9 @@ class Pieces {
 class AddressSpace {
  public:
   AddressSpace(const Pieces& pieces, std::span<const Bytes> offsets) : rank_(pieces.size()) {
-    const std::vector<std::uint64_t> addresses =
+    const std::vector<std::int64_t> addresses =
         pieces.keys([offsets](const Piece& piece) { return offsets[piece.buffer] + piece.low; });
-    const std::vector<std::uint32_t> order = sorted_order(addresses);
+    const std::vector<std::uint32_t> order = indices_by_key(addresses);
     std::uint32_t rank = 0;
     for (std::size_t at = 1; at < order.size(); ++at) {
       rank += addresses[order[at]] != addresses[order[at - 1]] ? 1 : 0;
@@ -126,7 +126,7 @@ class SharedAddressSpace {
   SharedAddressSpace(const Pieces& pieces, const PlanView& plan)
       : pieces_(pieces),
         plan_(plan),
-        order_(sorted_order(pieces.keys([&](const Piece& piece) { return plan.offsets[piece.buffer] + piece.low; }))),
+        order_(indices_by_key(pieces.keys([&](const Piece& piece) { return plan.offsets[piece.buffer] + piece.low; }))),
         leaves_(std::bit_ceil(pieces.size())),
         leaf_of_(pieces.size()),
         nodes_(2 * leaves_) {
@@ -194,8 +194,8 @@ std::string describe_overlap(const Problem& problem, std::span<const Bytes> offs
 // Measures the load, and looks for an overlap as long as there is a space to look in.
 template <typename Space>
 Sweep sweep(const PlanView& plan, const Pieces& pieces, std::optional<Space> space) {
-  const auto starts = sorted_order(pieces.keys([](const Piece& piece) { return signed_key(piece.lower); }));
-  const auto ends = sorted_order(pieces.keys([](const Piece& piece) { return signed_key(piece.upper); }));
+  const auto starts = indices_by_key(pieces.keys([](const Piece& piece) { return piece.lower; }));
+  const auto ends = indices_by_key(pieces.keys([](const Piece& piece) { return piece.upper; }));
 
   Sweep result;
   Bytes live_bytes = 0;

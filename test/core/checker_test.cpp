@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <random>
 #include <utility>
+
+#include "core/check/checker_sort.h"
 
 namespace snugfit {
 namespace {
@@ -192,6 +195,21 @@ TEST_F(CorruptedModelPlan, EachKindIsNamed) {
   EXPECT_EQ(fault_after_moving(kArm, 3), "buffers 'arm' and 'other arm' overlap at time 5, in bytes 3 to 4");
   EXPECT_EQ(check(problem_, Offsets(8), std::nullopt, std::vector<PoolIndex>(7)).fault,
             "there are 7 pools for 8 buffers");
+}
+
+TEST(Checker, SortsKeysOfEveryWidthStably) {
+  std::mt19937_64 random(1);
+  for (const std::size_t count : {0, 1, 32, 33, 64, 3000}) {
+    for (int bits = 1; bits <= 64; ++bits) {
+      std::vector<std::int64_t> keys(count);
+      const auto zeros = static_cast<int>(random() % (65 - bits));
+      for (std::int64_t& key : keys) key = static_cast<std::int64_t>(random()) >> (64 - bits) << zeros;
+      std::vector<std::uint32_t> expected(count);
+      std::iota(expected.begin(), expected.end(), 0);
+      std::ranges::stable_sort(expected, {}, [&](std::uint32_t index) { return keys[index]; });
+      ASSERT_EQ(checking::indices_by_key(keys), expected) << count << " keys of " << bits << " bits";
+    }
+  }
 }
 
 TEST(Checker, AcceptsTheEmptyProblem) {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 
-#include "core/util/sort.h"
 #include "io/csv/csv_cell.h"
 #include "tools/metrics/features.h"
 #include "tools/metrics/layout.h"
@@ -13,11 +13,14 @@ namespace snugfit {
 namespace {
 
 std::int64_t most_live(const Problem& problem) {
-  std::int64_t live = 0;
+  std::vector<Time> starts = problem.lower;
+  std::vector<Time> ends = problem.upper;
+  std::ranges::sort(starts);
+  std::ranges::sort(ends);
   std::int64_t most = 0;
-  const auto lifetime = [&](std::size_t b) { return std::pair(problem.lower[b], problem.upper[b]); };
-  for (const std::uint32_t event : events_in_order(problem.buffers(), lifetime)) {
-    most = std::max(most, live += event < problem.buffers() ? -1 : 1);
+  for (std::int64_t started = 0, ended = 0; const Time time : starts) {
+    while (ended < std::ssize(ends) && ends[ended] <= time) ++ended;
+    most = std::max(most, ++started - ended);
   }
   return most;
 }

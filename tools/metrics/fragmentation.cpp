@@ -1,11 +1,11 @@
 #include "tools/metrics/fragmentation.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <utility>
 
 #include "core/lowering/lowering.h"
-#include "core/util/sort.h"
 
 namespace snugfit {
 
@@ -14,19 +14,16 @@ Snapshot snapshot_of(const Layout& layout, Time time) {
   Snapshot snapshot;
   Usage& usage = snapshot.usage;
   usage.time = time;
-  std::vector<std::size_t> held;
-  std::vector<std::uint64_t> addresses;
   for (std::size_t at = 0; at < layout.holdings.size(); ++at) {
-    if (!layout.holdings[at].covers(time)) continue;
-    held.push_back(at);
-    addresses.push_back(layout.holdings[at].low);
+    if (layout.holdings[at].covers(time)) snapshot.holdings.push_back(at);
   }
+  std::ranges::sort(snapshot.holdings, {}, [&](std::size_t at) { return std::pair(layout.holdings[at].low, at); });
   std::vector<ByteRange> live;
   std::vector<ByteRange> taken = layout.reserved;
-  for (const std::uint32_t rank : sorted_order(addresses)) {
-    const Holding& holding = layout.holdings[snapshot.holdings.emplace_back(held[rank])];
+  for (const std::size_t at : snapshot.holdings) {
+    const Holding& holding = layout.holdings[at];
     live.push_back({holding.low, holding.high});
-    taken.push_back(layout.padded_range(held[rank]));
+    taken.push_back(layout.padded_range(at));
     usage.top = std::max(usage.top, holding.high);
   }
   usage.live = total_of(merge_ranges(std::move(live)));
