@@ -1,11 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <functional>
 #include <iterator>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -88,37 +86,44 @@ void append_buffer(const CsvTable& table, Problem& problem) {
   if (table.has(Column::kGaps)) append_gaps(table, buffer, problem.gaps);
 }
 
-bool names_a_total(std::string_view id) {
-  constexpr std::array<std::string_view, 13> kWords{"total",  "totals", "grand total", "sum",   "summe",
-                                                    "gesamt", "totale", "totaal",      "somme", "suma",
-                                                    "合计",   "总计",   "合計"};
+bool is_total_label(std::string_view id) {
   if (id.ends_with(':')) id.remove_suffix(1);
-  return std::ranges::count(kWords, lower_case(id)) > 0;
+  const std::string word = lower_case(id);
+  return word == "total" || word == "sum" || word == "summe";
 }
 
 // It has no times, so it cannot be a buffer. `sum` is that of the sizes above it.
 bool is_bare_total(const CsvTable& table, std::uint64_t sum) {
-  if (!table.text(Column::kLower).empty() || !table.text(Column::kUpper).empty()) return false;
-  const std::string_view id = table.text(Column::kId);
-  return (id.empty() || names_a_total(id)) && std::cmp_equal(table.integer_or(Column::kSize, -1), sum);
+  return table.text(Column::kLower).empty() && table.text(Column::kUpper).empty() &&
+         std::cmp_equal(table.integer_or(Column::kSize, -1), sum);
 }
 
-// With times, a row of totals is also a valid buffer, and one that would double the peak.
-bool may_end_with_total(const Problem& problem) {
-  return problem.buffers() >= 3 && names_a_total(problem.names[problem.buffers() - 1]) && problem.size.back() > 0 &&
-         problem.size.back() == std::reduce(problem.size.begin(), problem.size.end() - 1);
+bool ends_with_sum(std::span<const std::int64_t> column) {
+  std::uint64_t sum = 0;  // may wrap
+  for (const std::int64_t value : column.first(column.size() - 1)) sum += static_cast<std::uint64_t>(value);
+  return sum == static_cast<std::uint64_t>(column.back());
 }
 
-// The last row's times are the sums, or the extremes, of those above it.
-bool ends_with_total_of_times(const Problem& problem) {
-  const std::span lower = std::span(problem.lower).first(problem.buffers() - 1);
-  const std::span upper = std::span(problem.upper).first(problem.buffers() - 1);
-  const auto add_up_to = [](std::span<const Time> times, std::uint64_t sum) {
-    for (const Time time : times) sum -= static_cast<std::uint64_t>(time);  // may wrap
-    return sum == 0;
-  };
-  return (add_up_to(lower, problem.lower.back()) && add_up_to(upper, problem.upper.back())) ||
-         (problem.lower.back() == std::ranges::min(lower) && problem.upper.back() == std::ranges::max(upper));
+// The last row's times are the sums of those above it.
+bool ends_with_summed_times(const Problem& problem) {
+  return ends_with_sum(problem.lower) && ends_with_sum(problem.upper);
+}
+
+// The last row's times are the extremes of those above it.
+bool ends_with_extreme_times(const Problem& problem) {
+  const std::size_t others = problem.buffers() - 1;
+  return problem.lower.back() == std::ranges::min(std::span(problem.lower).first(others)) &&
+         problem.upper.back() == std::ranges::max(std::span(problem.upper).first(others));
+}
+
+// With times, a row of totals is also a valid buffer, and one that would double the peak. Three sums show it in any
+// language, given enough rows to rule out chance. So does a label, with the sum of the sizes.
+bool ends_with_total(const Problem& problem, bool label_is_enough) {
+  constexpr std::size_t kRowsBeyondChance = 6;
+  const std::size_t rows = problem.buffers();
+  if (rows < 3 || problem.size.back() == 0 || !ends_with_sum(problem.size)) return false;
+  if (!is_total_label(problem.names[rows - 1])) return rows >= kRowsBeyondChance && ends_with_summed_times(problem);
+  return label_is_enough || ends_with_summed_times(problem) || ends_with_extreme_times(problem);
 }
 
 [[noreturn]] void refuse_total(const Problem& problem, const CsvTable& table, const RowNumbers& rows) {
@@ -133,6 +138,9 @@ RowNumbers append_buffers(CsvTable& table, Problem& problem, Notes& notes, const
   std::uint64_t sum = 0;
   while (table.next_row()) {
     if (is_bare_total(table, sum)) {
+      if (const std::string_view id = table.text(Column::kId); !id.empty() && !is_total_label(id)) {
+        table.fail("this row has no times, and looks like a row of totals; delete it, or give it times");
+      }
       const std::size_t row = table.row();
       if (table.next_row()) throw FileError(table.name(), row, "this row of totals has more rows below it; delete it");
       notes.push_back(at_row(table.name(), row, "ignored this row of totals"));
@@ -197,7 +205,7 @@ Problem read_problem_csv(InputFile file, Notes& notes, UpperBound upper) {
         table.name(), rows.of(repeat->second),
         fmt::format("id {} repeats row {}", excerpt(problem.names[repeat->second]), rows.of(repeat->first)));
   }
-  if (may_end_with_total(problem)) refuse_total(problem, table, rows);
+  if (ends_with_total(problem, /*label_is_enough=*/true)) refuse_total(problem, table, rows);
   if (const auto buffer = first_never_live(problem);
       buffer && upper == UpperBound::kUnstated && !table.upper_is_inclusive()) {
     throw FileError(table.name(), rows.of(*buffer),
@@ -214,7 +222,7 @@ Problem read_minimalloc_csv(InputFile file, Notes& notes) {
   for (Bytes& hint : problem.hint) hint = std::max(hint, kNoOffset);
   clip_gaps_to_lifetimes(problem);
   validate_rows(problem, table, rows);
-  if (may_end_with_total(problem) && ends_with_total_of_times(problem)) refuse_total(problem, table, rows);
+  if (ends_with_total(problem, /*label_is_enough=*/false)) refuse_total(problem, table, rows);
   return problem;
 }
 

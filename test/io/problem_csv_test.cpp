@@ -98,7 +98,10 @@ TEST_F(ProblemCsv, ARowOfTotalsIsNeverPlannedNorABufferDropped) {
   EXPECT_THAT(error_of(rows + "TOTAL,1,3,5"), HasSubstr("row 4: this looks like a row of totals"));
   EXPECT_THAT(error_of(rows + "Total,,,5\nc,0,1,1"), HasSubstr("row 4: this row of totals has more rows below it"));
   EXPECT_THAT(error_of(rows + "sum,,,4"), HasSubstr("row 4: lower is blank"));
-  EXPECT_THAT(error_of(rows + "c,,,5"), HasSubstr("row 4: lower is blank"));
+  EXPECT_THAT(error_of(rows + "c,,,5"), HasSubstr("row 4: this row has no times, and looks like a row of totals"));
+  const std::string more_rows = rows + "c,1,2,1\nd,0,4,1\ne,2,3,1\n";
+  EXPECT_THAT(error_of(more_rows + "Gesamt,4,12,8"), HasSubstr("row 7: this looks like a row of totals"));
+  EXPECT_EQ(read(more_rows + "f,0,4,8").buffers(), 6U);
   for (const char* last : {"sum,1,3,4", "total_loss,1,3,5"}) EXPECT_EQ(read(rows + last).buffers(), 3U);
   EXPECT_THAT(notes_, IsEmpty());
 }
