@@ -1,14 +1,15 @@
-// Filling a problem's columns a buffer at a time, and reading them back.
+// Filling a problem's columns one buffer at a time, and reading them back.
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <tuple>
 #include <vector>
 
+#include "core/alignment.h"
 #include "core/problem.h"
+#include "core/rectangles.h"
 #include "core/util/merge_touching.h"
 
 namespace snugfit {
@@ -31,21 +32,11 @@ void append_optional(std::vector<Value>& column, std::size_t buffer, std::type_i
   column.push_back(value);
 }
 
-// The least alignment that gives both. Throws InvalidProblem past the limit on bytes.
-[[nodiscard]] inline Bytes joint_alignment(Bytes a, Bytes b) {
-  Bytes joint = 0;
-  if (__builtin_mul_overflow(a, b / std::max<Bytes>(std::gcd(a, b), 1), &joint) || joint > kMaxTotalBytes) {
-    throw InvalidProblem("the alignments " + std::to_string(a) + " and " + std::to_string(b) +
-                         " combine to more than 2^61 bytes");
-  }
-  return joint;
-}
-
-// The buffer's own, with those of all the pools that it allows. Throws likewise.
+// The buffer's own, with those of all the pools that it allows. Throws InvalidProblem past the limit on bytes.
 [[nodiscard]] inline Bytes alignment_in_all_pools(const Problem& problem, std::size_t buffer) {
   Bytes alignment = problem.alignment_of(buffer);
   for (const PoolIndex pool : problem.pools_of(buffer)) {
-    alignment = joint_alignment(alignment, problem.pool(pool).alignment);
+    alignment = common_alignment(alignment, problem.pool(pool).alignment);
   }
   return alignment;
 }
@@ -85,20 +76,13 @@ inline void append_lifetime(Problem& problem, std::span<Interval> intervals) {
   problem.upper.push_back(end);
 }
 
-[[nodiscard]] inline std::span<const Gap> gaps_of(const Problem& problem, std::size_t buffer) {
-  return {std::ranges::lower_bound(problem.gaps, buffer, {}, &Gap::buffer),
-          std::ranges::upper_bound(problem.gaps, buffer, {}, &Gap::buffer)};
-}
-
 // When the buffer holds anything.
 [[nodiscard]] inline std::vector<Interval> live_intervals(const Problem& problem, std::size_t buffer) {
-  std::vector<Interval> intervals{{problem.lower[buffer], problem.upper[buffer]}};
-  for (const Gap& gap : gaps_of(problem, buffer)) {
-    if (gap.low != gap.high || gap.lower == gap.upper) continue;
-    intervals.back().upper = gap.lower;
-    intervals.push_back({gap.upper, problem.upper[buffer]});
-  }
-  std::erase_if(intervals, [](Interval interval) { return interval.lower == interval.upper; });
+  std::vector<Interval> intervals;
+  for_each_rectangle(problem, buffer, [&intervals](const Rectangle& held) {
+    if (intervals.empty() || intervals.back().upper < held.lower) intervals.push_back({held.lower});
+    intervals.back().upper = held.upper;
+  });
   return intervals;
 }
 

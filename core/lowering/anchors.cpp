@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "core/alignment.h"
+
 namespace snugfit {
 namespace {
 
@@ -37,9 +39,8 @@ Bytes inverse(Bytes value, Bytes step) {
 }
 
 Bytes common_step(Bytes a, Bytes b, std::size_t buffer) {
-  const Bytes growth = b == 1 ? 1 : std::max<Bytes>(b / std::gcd(a, b), 1);
-  if (a > kMostCombinedAlignment / growth) refuse_alignments(buffer);
-  return a * growth;
+  if (const std::optional<Bytes> step = checked_lcm(a, b, kMostCombinedAlignment)) return *step;
+  refuse_alignments(buffer);
 }
 
 // The Chinese remainder theorem.

@@ -7,6 +7,7 @@
 #include "core/lowering/exclusions.h"
 #include "core/lowering/sections.h"
 #include "core/lowering/separations.h"
+#include "core/rectangles.h"
 #include "core/util/sort.h"
 
 namespace snugfit {
@@ -40,21 +41,13 @@ Pieces cut_into_pieces(const Problem& problem, Fidelity fidelity, bool with_time
   for (auto* times : {&starts, &ends}) times->reserve(most);
   pieces.blocks.reserve(most);
   pieces.buffer.reserve(most);
-  auto gap = problem.gaps.begin();
   for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
-    const auto add = [&](Time lower, Time upper, Bytes low, Bytes high) {
-      if (lower >= upper || low >= high) return;
-      starts.push_back(signed_key(lower));
-      ends.push_back(signed_key(upper));
-      pieces.add(buffer, {.size = high}, low);
-    };
-    Time time = problem.lower[buffer];
-    for (; gap != problem.gaps.end() && gap->buffer == buffer; ++gap) {
-      add(time, gap->lower, 0, problem.size[buffer]);
-      add(gap->lower, gap->upper, gap->low, gap->high);
-      time = gap->upper;
-    }
-    add(time, problem.upper[buffer], 0, problem.size[buffer]);
+    if (problem.size[buffer] == 0) continue;
+    for_each_rectangle(problem, buffer, [&](const Rectangle& held) {
+      starts.push_back(signed_key(held.lower));
+      ends.push_back(signed_key(held.upper));
+      pieces.add(buffer, {.size = held.high}, held.low);
+    });
   }
   pieces.sections = squeeze(starts, ends, pieces.blocks);
   if (with_times) {

@@ -1,4 +1,4 @@
-// Binding a problem to an architecture. For schema v1 that rewrites the document, so it is done on an editable tree.
+// Binding a problem to an architecture. In dsa-solver's format that rewrites the document, as an editable tree.
 
 #include <algorithm>
 #include <map>
@@ -75,7 +75,7 @@ std::vector<ByteRange> combined_ranges(std::vector<ByteRange> own, const Space& 
 
 Bytes alignment_in(const Space& space, Bytes own) {
   try {
-    return joint_alignment(own, space.pool.alignment);
+    return common_alignment(own, space.pool.alignment);
   } catch (const InvalidProblem& error) {
     space.entry.fail(error.what());
   }

@@ -1,6 +1,7 @@
 #include "tools/metrics/layout.h"
 
 #include "core/lowering/lowering.h"
+#include "core/rectangles.h"
 
 namespace snugfit {
 
@@ -15,25 +16,19 @@ std::vector<Layout> layouts_of(const Problem& problem, std::span<const Bytes> of
   }
   if (layouts.size() == 1) layouts[0].holdings.reserve(problem.buffers());
 
-  auto gap = problem.gaps.begin();
   for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
     const PoolIndex pool = pools.empty() ? problem.pools_of(buffer)[0] : pools[buffer];
     Layout& layout = layouts[pool];
     const Bytes offset = offsets[buffer];
     const Bytes size = problem.size[buffer];
     const Bytes rounded = round_up(size, std::max(problem.alignment_of(buffer), problem.pool(pool).alignment));
-    const auto hold = [&](Time lower, Time upper, Bytes low, Bytes high) {
-      if (lower == upper || low == high) return;
-      layout.holdings.push_back(
-          {buffer, lower, upper, offset + low, offset + high, offset + (high == size ? rounded : high)});
-    };
-    Time from = problem.lower[buffer];
-    for (; gap != problem.gaps.end() && gap->buffer == buffer; from = gap++->upper) {
-      hold(from, gap->lower, 0, size);
-      hold(gap->lower, gap->upper, gap->low, gap->high);
-    }
-    hold(from, problem.upper[buffer], 0, size);
     layout.peak = std::max(layout.peak, offset + size);
+    if (size == 0) continue;
+    for_each_rectangle(problem, buffer, [&](const Rectangle& held) {
+      const Bytes padded = held.high == size ? rounded : held.high;
+      layout.holdings.push_back(
+          {buffer, held.lower, held.upper, offset + held.low, offset + held.high, offset + padded});
+    });
   }
   return layouts;
 }

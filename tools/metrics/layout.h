@@ -42,7 +42,7 @@ struct Layout {
   return total;
 }
 
-// One layout a pool. Offsets lie from 0 to kMaxTotalBytes. `pools` and `capacity` are as for check().
+// One layout per pool. Offsets lie from 0 to kMaxTotalBytes. `pools` and `capacity` are as for check().
 [[nodiscard]] std::vector<Layout> layouts_of(const Problem& problem, std::span<const Bytes> offsets,
                                              std::span<const PoolIndex> pools = {},
                                              std::optional<Bytes> capacity = std::nullopt);
