@@ -1,5 +1,7 @@
 #include "io/json/json_text.h"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "io/text/text.h"
@@ -20,5 +22,7 @@ std::string valid_utf8(std::string_view text) {
   if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return std::string(text);
   return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
 }
+
+std::string json_decimal(double number) { return fmt::format("{}", number); }
 
 }  // namespace snugfit

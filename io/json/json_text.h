@@ -18,12 +18,7 @@ namespace snugfit {
 // With U+FFFD in place of the bytes that are not UTF-8.
 [[nodiscard]] std::string valid_utf8(std::string_view text);
 
-// A JSON list on one line, of what `text_of` makes of each entry.
-template <class Entries, class TextOf>
-[[nodiscard]] std::string json_list(const Entries& entries, TextOf text_of) {
-  std::string text;
-  for (const auto& entry : entries) (text += text.empty() ? "" : ", ") += text_of(entry);
-  return '[' + text + ']';
-}
+// The fewest digits that read back as the number, with an exponent only below 0.0001 and from 1e16 on.
+[[nodiscard]] std::string json_decimal(double number);
 
 }  // namespace snugfit

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "io/json/json_text.h"
 #include "io/text/text_writer.h"
@@ -17,16 +18,20 @@ class JsonWriter {
  public:
   enum class Style { kPacked, kSpaced };
 
-  explicit JsonWriter(Sink& sink, Style style = Style::kSpaced) : out_(sink), spaced_(style == Style::kSpaced) {}
+  explicit JsonWriter(Sink& sink, Style style = Style::kSpaced)
+      : out_(sink), usual_(style == Style::kSpaced ? Separator::kSpace : Separator::kNone) {}
 
-  void object(const std::invocable auto& fill) { enclose('{', '}', false, fill); }
-  void list(const std::invocable auto& fill) { enclose('[', ']', false, fill); }
-  void tall_object(const std::invocable auto& fill) { enclose('{', '}', true, fill); }
-  void tall_list(const std::invocable auto& fill) { enclose('[', ']', true, fill); }
+  void object(const std::invocable auto& fill) { enclose('{', '}', usual_, fill); }
+  void list(const std::invocable auto& fill) { enclose('[', ']', usual_, fill); }
+  void tall_object(const std::invocable auto& fill) { enclose('{', '}', Separator::kLine, fill); }
+  void tall_list(const std::invocable auto& fill) { enclose('[', ']', Separator::kLine, fill); }
+  // With a space after each comma, even in the packed style.
+  void spaced_list(const std::invocable auto& fill) { enclose('[', ']', Separator::kSpace, fill); }
 
   // Lists of what `write` makes of each entry.
   void list(const auto& entries, const auto& write) { list(each(entries, write)); }
   void tall_list(const auto& entries, const auto& write) { tall_list(each(entries, write)); }
+  void spaced_list(const auto& entries, const auto& write) { spaced_list(each(entries, write)); }
 
   void tuple(const auto&... items) {
     list([&] { (value(items), ...); });
@@ -38,11 +43,15 @@ class JsonWriter {
   JsonWriter& key(std::string_view name) {
     value(name);
     out_ << ':';
-    if (spaced_) out_ << ' ';
+    if (usual_ == Separator::kSpace) out_ << ' ';
     after_key_ = true;
     return *this;
   }
   void field(std::string_view name, const auto& item) { key(name).value(item); }
+  // Writes 0.0005 where field() writes the shorter 5e-04.
+  void decimal_field(std::string_view name, std::optional<double> number) {
+    key(name).spelled(number ? json_decimal(*number) : "null");
+  }
 
   // Throws std::invalid_argument if the text is not UTF-8.
   void value(std::string_view text) {
@@ -63,29 +72,39 @@ class JsonWriter {
   void value(const std::optional<Value>& item) {
     item ? value(*item) : value(std::nullopt);
   }
+  template <class Value>
+  void value(const std::vector<Value>& items) {
+    values(items);
+  }
 
+  // A value, or an object's members, that is JSON already.
   void spelled(std::string_view json) { next() << json; }
 
-  // Ends the line, and sends what is left to the sink.
+  // Sends what is left to the sink.
+  void flush() { out_.flush(); }
+  // Ends the line first.
   void finish() { (out_ << '\n').flush(); }
 
  private:
+  enum class Separator { kNone, kSpace, kLine };  // after a comma
+
   static auto each(const auto& entries, const auto& write) {
     return [&] {
       for (const auto& entry : entries) write(entry);
     };
   }
 
-  void enclose(char open, char close, bool tall, const auto& fill) {
+  void enclose(char open, char close, Separator separator, const auto& fill) {
+    const bool tall = separator == Separator::kLine;
     next() << open;
-    const bool outer_is_tall = std::exchange(tall_, tall);
+    const Separator outer = std::exchange(separator_, separator);
     first_ = true;
     depth_ += tall ? 1 : 0;
     fill();
     depth_ -= tall ? 1 : 0;
     if (tall && !first_) start_line();
     out_ << close;
-    tall_ = outer_is_tall;
+    separator_ = outer;
     first_ = false;
   }
 
@@ -93,9 +112,9 @@ class JsonWriter {
   TextWriter& next() {
     if (std::exchange(after_key_, false)) return out_;
     if (!first_) out_ << ',';
-    if (tall_) {
+    if (separator_ == Separator::kLine) {
       start_line();
-    } else if (!first_ && spaced_) {
+    } else if (!first_ && separator_ == Separator::kSpace) {
       out_ << ' ';
     }
     first_ = false;
@@ -108,8 +127,8 @@ class JsonWriter {
   }
 
   TextWriter out_;
-  bool spaced_;
-  bool tall_ = false;
+  Separator usual_;
+  Separator separator_ = Separator::kNone;
   bool first_ = true;
   bool after_key_ = false;
   int depth_ = 0;

@@ -12,15 +12,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// What `fill` writes, as BatchOutcome holds it.
+// What `fill` writes, without the braces around it.
 std::string members_of(const auto& fill) {
-  std::string text = packed_json_object(fill);
-  text[0] = ',';
-  text.resize(text.rfind('}'));
-  return text;
+  const std::string object = packed_json_object(fill);
+  return object.substr(1, object.rfind('}') - 1);
 }
-
-std::string quote(const std::string& text) { return json_string(valid_utf8(text)); }
 
 bool is_valid_and_no_worse(const std::string& plan_path, const ProblemFile& file, const Options& options,
                            const Result& result) {
@@ -75,9 +71,7 @@ BatchOutcome BatchJob::solve_input(const BatchRecord* record) {
 BatchOutcome BatchJob::solve_or_resume() {
   if (!setting_.output) return solve_input(nullptr);
   const BatchRecord record(setting_, input_.plan_name, input_.name);
-  if (const std::optional<BatchOutcome> earlier = record.standing_outcome()) {
-    return {earlier->status, earlier->members + R"(,"resumed":true)"};
-  }
+  if (std::optional<BatchOutcome> earlier = record.standing_outcome()) return std::move(*earlier);
   try {
     return solve_input(&record);
   } catch (const std::exception&) {
@@ -92,12 +86,21 @@ void BatchJob::run() {
   try {
     outcome = solve_or_resume();
   } catch (const std::exception& failure) {
-    outcome = {ExitStatus::kError, R"(,"status":"error","error":)" + quote(cause_of(failure))};
+    outcome.status = ExitStatus::kError;
+    outcome.members = members_of([&](JsonWriter& json) {
+      json.field("status", "error");
+      json.field("error", valid_utf8(cause_of(failure)));
+    });
   }
   status = outcome.status;
-  if (setting_.output && (status == ExitStatus::kSuccess || kept_earlier_plan_))
-    outcome.members += R"(,"plan":)" + quote(plan_path());
-  line = R"({"input":)" + quote(input_.name) + outcome.members + "}\n";
+  line = packed_json_object([&](JsonWriter& json) {
+    json.field("input", valid_utf8(input_.name));
+    json.spelled(outcome.members);
+    if (outcome.resumed) json.field("resumed", true);
+    if (setting_.output && (status == ExitStatus::kSuccess || kept_earlier_plan_)) {
+      json.field("plan", valid_utf8(plan_path().string()));
+    }
+  });
 }
 
 }  // namespace snugfit::cli

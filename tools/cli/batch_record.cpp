@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Waiting for the disk would take longer than most problems do, and the record exposes a plan that a power cut damaged.
+// A sync would take longer than most solves. If a power cut damages a plan, the hash in its record shows it.
 constexpr auto kUnsynced = OutputFile::Durability::kUnsynced;
 
 std::uint64_t hash_of(InputFile file) {
@@ -31,7 +31,7 @@ std::uint64_t hash_of(InputFile file) {
 
 std::uint64_t hash_of_text(std::string_view text) { return hash_of(InputFile("", text)); }
 
-// A pipe has none, since it cannot be read twice.
+// 0 for a pipe, since it cannot be read twice.
 std::uint64_t hash_of_file(const std::string& path) { return fs::is_regular_file(path) ? hash_of(InputFile(path)) : 0; }
 
 std::uint64_t hash_of_setting(const BatchSetting& setting) {
@@ -73,8 +73,9 @@ std::optional<BatchRecord::Line> BatchRecord::read(const fs::path& path) {
   int status = 0;
   file >> line.version >> line.problem >> line.setting >> line.plan >> line.replaced_plan >> status;
   line.outcome.status = static_cast<ExitStatus>(status);
-  // A line that the end of the file cuts short sets eof.
-  return std::getline(file, line.outcome.members).good() ? std::optional(line) : std::nullopt;
+  line.outcome.resumed = true;
+  // A comma comes next. A line that the end of the file cuts short sets eof.
+  return std::getline(file.ignore(), line.outcome.members).good() ? std::optional(line) : std::nullopt;
 }
 
 std::optional<BatchOutcome> BatchRecord::standing_outcome() const {
@@ -104,7 +105,7 @@ void BatchRecord::replace_plan(std::string_view text, const BatchOutcome& outcom
   }
   create_folders(path_.parent_path());
   OutputFile record(path_);
-  record.write(fmt::format("{} {} {} {} {} {}{}\n", SNUGFIT_VERSION, problem_hash_, cut_short ? 0 : setting_hash_,
+  record.write(fmt::format("{} {} {} {} {} {},{}\n", SNUGFIT_VERSION, problem_hash_, cut_short ? 0 : setting_hash_,
                            hash_of_text(text), replaced, static_cast<int>(outcome.status), outcome.members));
   record.commit(kUnsynced);
   if (plan) {

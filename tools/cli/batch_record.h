@@ -14,7 +14,8 @@ namespace snugfit::cli {
 
 struct BatchOutcome {
   ExitStatus status = ExitStatus::kUnknown;
-  std::string members;  // of its line, as JSON with a comma before each
+  std::string members;   // of its line's JSON object
+  bool resumed = false;  // an earlier run's, from the record
 };
 
 [[nodiscard]] std::filesystem::path record_path(const std::filesystem::path& folder,

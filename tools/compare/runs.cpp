@@ -1,11 +1,13 @@
 #include "tools/compare/runs.h"
 
+#include <fmt/core.h>
+
 #include "io/file_error.h"
 #include "io/input_file.h"
 #include "io/json/json.h"
+#include "io/json/json_writer.h"
 #include "io/text/text.h"
 #include "tools/metrics/layout.h"
-#include "tools/report/markup.h"
 
 namespace snugfit {
 namespace {
@@ -43,16 +45,24 @@ Run run_of(const JsonValue& line) {
 }  // namespace
 
 std::string json_line(const Run& run) {
-  const auto or_null = [](const auto& number) { return number_or(number, "null"); };
-  return fmt::format(
-      R"({{"problem":{},"fingerprint":{},"buffers":{},"load":{},"capacity":{},"algorithm":{},"time_limit":{},)"
-      R"("work_limit":{},"seed":{},"repetition":{},"status":"{}","reason":{},"peak":{},"waste":{},"reuse_cost":{},)"
-      R"("seconds":{}}})"
-      "\n",
-      json_text(run.problem), json_text(run.fingerprint), run.buffers, run.load, or_null(run.capacity),
-      json_text(run.algorithm), or_null(run.time_limit), or_null(run.work_limit), run.seed, run.repetition,
-      name_of(run.outcome), run.reason.empty() ? "null" : json_text(run.reason), or_null(run.peak),
-      or_null(run.peak ? waste_of(*run.peak, run.load) : std::nullopt), or_null(run.reuse_cost), or_null(run.seconds));
+  return packed_json_object([&run](JsonWriter& json) {
+    json.field("problem", valid_utf8(run.problem));
+    json.field("fingerprint", run.fingerprint);
+    json.field("buffers", run.buffers);
+    json.field("load", run.load);
+    json.field("capacity", run.capacity);
+    json.field("algorithm", valid_utf8(run.algorithm));
+    json.decimal_field("time_limit", run.time_limit);
+    json.field("work_limit", run.work_limit);
+    json.field("seed", run.seed);
+    json.field("repetition", run.repetition);
+    json.field("status", name_of(run.outcome));
+    json.field("reason", run.reason.empty() ? std::nullopt : std::optional(valid_utf8(run.reason)));
+    json.field("peak", run.peak);
+    json.decimal_field("waste", run.peak ? waste_of(*run.peak, run.load) : std::nullopt);
+    json.field("reuse_cost", run.reuse_cost);
+    json.decimal_field("seconds", run.seconds);
+  });
 }
 
 std::vector<Run> read_runs(const std::string& path) {

@@ -1,7 +1,7 @@
 #include "tools/compare/simulation.h"
 
 #include "cpu/threads/scheduler.h"
-#include "io/json/json_text.h"
+#include "io/json/json_writer.h"
 #include "tools/compare/runs.h"
 #include "tools/report/markup.h"
 #include "tools/simulate/projection.h"
@@ -54,9 +54,9 @@ std::string Simulation::table_of(const PoolReplays& pool) const {
                       percent(replay.failure_rate()), replay.moved > 0 ? short_bytes(replay.moved) : ""});
   };
   const std::string& name = problem_.pool(pool.pool).name;
-  std::string text = fmt::format("{}load {}{}, static plan {}\n", name.empty() ? "" : "pool " + json_text(name) + ": ",
-                                 short_bytes(pool.replays[0].load),
-                                 pool.capacity ? ", capacity " + short_bytes(*pool.capacity) : "", status_);
+  std::string text = fmt::format(
+      "{}load {}{}, static plan {}\n", name.empty() ? "" : "pool " + json_string(valid_utf8(name)) + ": ",
+      short_bytes(pool.replays[0].load), pool.capacity ? ", capacity " + short_bytes(*pool.capacity) : "", status_);
   text += row("allocator", {"peak", "waste", "plan saves", "internal", "external", "failed", "moved"});
   if (pool.plan) text += figures(kOwnAlgorithm, *pool.plan, std::nullopt);
   for (std::size_t at = 0; at < pool.replays.size(); ++at) {
@@ -71,26 +71,41 @@ std::string Simulation::text() const {
   return text.empty() ? "no buffer holds any bytes\n" : text;
 }
 
-std::string Simulation::json() const {
-  const auto pool_json = [&](const PoolReplays& pool) {
-    std::vector<std::string> rows;
-    const auto add = [&](std::string_view name, const Replay& replay) {
-      const Usage& usage = replay.at_peak;
-      rows.push_back(fmt::format(
-          R"({{"name":"{}","peak":{},"waste":{},"plan_saves":{},"peak_time":{},"internal":{},"external":{},)"
-          R"("largest_free":{},"utilisation":{},"requests":{},"failures":{},"failure_rate":{},"bytes_moved":{}}})",
-          name, replay.peak, number_or(replay.waste(), "null"), number_or(pool.saving(replay), "null"), usage.time,
-          usage.internal(), usage.external(), usage.largest_free, usage.utilisation(), replay.requests, replay.failures,
-          replay.failure_rate(), replay.moved));
-    };
-    if (pool.plan) add(kOwnAlgorithm, *pool.plan);
-    for (std::size_t at = 0; at < pool.replays.size(); ++at) add(allocator_kinds()[at].name, pool.replays[at]);
-    return fmt::format(R"({{"name":{},"capacity":{},"load":{},"allocators":{}}})",
-                       json_text(problem_.pool(pool.pool).name), number_or(pool.capacity, "null"), pool.replays[0].load,
-                       json_list(rows, std::identity()));
+void Simulation::PoolReplays::write_allocators(JsonWriter& json) const {
+  const auto write = [&](std::string_view name, const Replay& replay) {
+    json.object([&] {
+      json.field("name", name);
+      json.field("peak", replay.peak);
+      json.decimal_field("waste", replay.waste());
+      json.decimal_field("plan_saves", saving(replay));
+      json.field("peak_time", replay.at_peak.time);
+      json.decimal_field("internal", replay.at_peak.internal());
+      json.decimal_field("external", replay.at_peak.external());
+      json.field("largest_free", replay.at_peak.largest_free);
+      json.decimal_field("utilisation", replay.at_peak.utilisation());
+      json.field("requests", replay.requests);
+      json.field("failures", replay.failures);
+      json.decimal_field("failure_rate", replay.failure_rate());
+      json.field("bytes_moved", replay.moved);
+    });
   };
-  return fmt::format("{{\"status\":\"{}\",\"buffers\":{},\"pools\":{}}}\n", status_, problem_.buffers(),
-                     json_list(pools_, pool_json));
+  if (plan) write(kOwnAlgorithm, *plan);
+  for (std::size_t at = 0; at < replays.size(); ++at) write(allocator_kinds()[at].name, replays[at]);
+}
+
+std::string Simulation::json() const {
+  return packed_json_object([this](JsonWriter& json) {
+    json.field("status", status_);
+    json.field("buffers", problem_.buffers());
+    json.key("pools").spaced_list(pools_, [&](const PoolReplays& pool) {
+      json.object([&] {
+        json.field("name", valid_utf8(problem_.pool(pool.pool).name));
+        json.field("capacity", pool.capacity);
+        json.field("load", pool.replays[0].load);
+        json.key("allocators").spaced_list([&] { pool.write_allocators(json); });
+      });
+    });
+  });
 }
 
 }  // namespace snugfit

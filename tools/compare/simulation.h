@@ -9,6 +9,8 @@
 
 namespace snugfit {
 
+class JsonWriter;
+
 class Simulation {
  public:
   // Minimises the peak, and replays each buffer in the pool that the plan gave it. The problem must outlive this.
@@ -27,6 +29,7 @@ class Simulation {
 
     // The share of an allocator's peak that the plan does without, if both serve every request.
     [[nodiscard]] std::optional<double> saving(const Replay& replay) const;
+    void write_allocators(JsonWriter& json) const;
   };
 
   [[nodiscard]] std::string table_of(const PoolReplays& pool) const;

@@ -1,15 +1,14 @@
-// The figures that the JSON report and the page's data share, as members of an object, without its braces.
+// The figures that the JSON report and the page's data share.
 #pragma once
 
-#include <string>
+#include <functional>
 
+#include "io/json/json_writer.h"
 #include "tools/report/report.h"
 
 namespace snugfit {
 
-[[nodiscard]] std::string usage_fields(const Usage& usage, bool placed);
-
-// `more_at_peak` is further members of the object "at_peak".
-[[nodiscard]] std::string pool_fields(const Report& report, PoolIndex pool, const std::string& more_at_peak);
+// As members of the object that is open. `write_live` adds the members of "at_peak" that say which buffers are live.
+void write_pool_fields(JsonWriter& json, const Report& report, PoolIndex pool, const std::function<void()>& write_live);
 
 }  // namespace snugfit

@@ -26,8 +26,6 @@ std::string xml_text(std::string_view text) {
   return escaped;
 }
 
-std::string json_text(std::string_view text) { return json_string(valid_utf8(text)); }
-
 std::string short_bytes(Bytes bytes) {
   const char* unit = "B";
   auto scaled = static_cast<double>(bytes);

@@ -15,9 +15,6 @@ namespace snugfit {
 // For an element's content or a quoted attribute. What XML forbids, such as bytes that are not UTF-8, becomes U+FFFD.
 [[nodiscard]] std::string xml_text(std::string_view text);
 
-// A JSON string, likewise.
-[[nodiscard]] std::string json_text(std::string_view text);
-
 template <class Number>
 [[nodiscard]] std::string number_or(const std::optional<Number>& number, const char* otherwise) {
   return number ? fmt::format("{}", *number) : otherwise;
