@@ -25,14 +25,14 @@ void dump(const std::string& path, const Problem& problem, const Options& option
   if (!output.is_standard_output() && !may_replace(path)) {
     throw FileError(path, "a dump replaces only a problem in Snugfit's JSON; remove this file, or choose another path");
   }
-  write_native_problem(problem, StoredOptions::of(options), output);
+  write_native_problem(problem, options, output);
   output.commit();
 }
 
 Loaded load(const std::string& path, const ReadOptions& reading) {
   Notes notes;
   ProblemFile file = read_problem(path, notes, std::nullopt, reading);
-  return {std::move(file.problem), file.options.under(Options()), std::move(notes)};
+  return {std::move(file.problem), std::move(file.options), std::move(notes)};
 }
 
 }  // namespace snugfit

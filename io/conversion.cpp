@@ -1,7 +1,6 @@
 #include "io/conversion.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "io/csv/csv_format.h"
 #include "io/dsa/dsa_fingerprint.h"
@@ -10,6 +9,7 @@
 #include "io/json/json_file_sink.h"
 #include "io/json/native_format.h"
 #include "io/problem_columns.h"
+#include "io/stored_options.h"
 
 namespace snugfit {
 namespace {
@@ -25,7 +25,7 @@ bool alignment_depends_on_pool(const Problem& problem) {
   for (std::size_t buffer = 0; buffer < problem.allowed_pools.size(); ++buffer) {
     const Bytes whole = alignment_in_all_pools(problem, buffer);
     const auto differs = [&](PoolIndex p) {
-      return std::lcm(problem.alignment_of(buffer), problem.pool(p).alignment) != whole;
+      return common_alignment(problem.alignment_of(buffer), problem.pool(p).alignment) != whole;
     };
     if (any_of(problem.allowed_pools[buffer], differs)) return true;
   }
@@ -36,7 +36,7 @@ bool alignment_depends_on_pool(const Problem& problem) {
 
 std::vector<Loss> losses_of(const ProblemFile& file, Format format) {
   const Problem& problem = file.problem;
-  const StoredOptions& options = file.options;
+  const Options& options = file.options;
   std::vector<Loss> losses;
   const auto lose = [&losses](std::string_view name, bool present, bool is_constraint = true) {
     if (present) losses.push_back({name, is_constraint});
@@ -44,7 +44,7 @@ std::vector<Loss> losses_of(const ProblemFile& file, Format format) {
   lose("metadata", file.dsa && (format != Format::kDsa || options.capacity), false);
   if (format == Format::kNative) return losses;
 
-  lose("options", options.steers_search(), false);
+  lose("options", count_set_options(options) > (options.capacity ? 1 : 0), false);
   lose("bases", any_of(problem.pools, has_base));
   if (format == Format::kDsa) {
     const auto unequal = [&](const Alias& a) {
@@ -86,8 +86,8 @@ void write_problem(const ProblemFile& file, Format format, const std::string& in
   } else {
     StringSink draft;
     write_dsa_problem(file, file.dsa ? file.dsa->root()["instance"].text() : instance, draft);
-    // The schema forbids some problems that are only infeasible here, such as one with a misaligned pin.
-    std::ignore = parse_problem_json(draft.text, "as schema v1");
+    // That format forbids some problems that are only infeasible here, such as one with a misaligned pin.
+    std::ignore = parse_problem_json(draft.text, "in dsa-solver's format");
     sink.write(draft.text);
   }
 }

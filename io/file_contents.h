@@ -8,24 +8,24 @@
 #include <string>
 #include <vector>
 
+#include "core/options.h"
 #include "core/problem.h"
 #include "io/read_options.h"
-#include "io/stored_options.h"
 
 namespace snugfit {
 
 enum class Format : std::uint8_t {
   kCsv,     // MiniMalloc's
   kNative,  // Snugfit's JSON, which can say everything
-  kDsa,     // dsa-solver's schema v1
+  kDsa,     // dsa-solver's
 };
 
 struct DsaSource;
 
 struct ProblemFile {
   Format format = Format::kNative;
-  Problem problem{};  // has passed validate()
-  StoredOptions options{};
+  Problem problem{};                         // has passed validate()
+  Options options{};                         // only those that a file can store
   std::shared_ptr<const DsaSource> dsa{};    // if that is the format
   UpperBound upper = UpperBound::kUnstated;  // how a CSV file was read
 };

@@ -1,56 +1,55 @@
-// The options that decide a plan, which a native file may carry so that a solve can be replayed.
+// The options that decide a plan. A native file may store them, so that a solve can be replayed.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "core/problem.h"
-#include "core/rules.h"
+#include "core/options.h"
 
 namespace snugfit {
 
-struct StoredOptions {
-  std::optional<Bytes> capacity{};
-  bool minimize = false;
-  std::optional<std::chrono::duration<double>> time_limit{};
-  std::optional<std::int64_t> work_limit{};
-  std::uint64_t seed = 0;
-  Rules rules{};
+// The one list of them. Calls `visit` with each one's name, as in JSON and Python, and its field.
+void for_each_stored_option(auto& options, auto visit) {
+  visit("capacity", options.capacity);
+  visit("minimize", options.minimize);
+  visit("time_limit", options.time_limit);
+  visit("work_limit", options.work_limit);
+  visit("seed", options.seed);
+  visit("disable", options.rules);
+}
 
-  template <class Options>
-  [[nodiscard]] static StoredOptions of(const Options& options) {
-    return {options.capacity, options.minimize, options.time_limit, options.work_limit, options.seed, options.rules};
+// A field as a plain value, or nothing if it has its default.
+template <class Value>
+[[nodiscard]] std::optional<Value> stored_value(Value value) {
+  return value == Value{} ? std::nullopt : std::optional(value);
+}
+[[nodiscard]] inline std::optional<std::int64_t> stored_value(std::optional<std::int64_t> limit) { return limit; }
+[[nodiscard]] inline std::optional<double> stored_value(std::optional<std::chrono::duration<double>> limit) {
+  return limit ? std::optional(limit->count()) : std::nullopt;
+}
+[[nodiscard]] inline std::optional<std::vector<std::string_view>> stored_value(const Rules& rules) {
+  std::vector<std::string_view> disabled;
+  for (const RuleSwitch& rule : kRuleSwitches) {
+    if (!(rules.*rule.enabled)) disabled.push_back(rule.name);
   }
+  return stored_value(std::move(disabled));
+}
 
-  // Fills in what `options` leaves at its default. A limit of either kind replaces both.
-  template <class Options>
-  [[nodiscard]] Options under(Options options) const {
-    if (!options.capacity) options.capacity = capacity;
-    options.minimize = options.minimize || minimize;
-    if (!options.time_limit && !options.work_limit) {
-      options.time_limit = time_limit;
-      options.work_limit = work_limit;
-    }
-    if (options.seed == 0) options.seed = seed;
-    for (const RuleSwitch& rule : kRuleSwitches) options.rules.*rule.enabled &= rules.*rule.enabled;
-    return options;
-  }
+// Calls `visit` with the name and the plain value of each that differs from its default.
+void for_each_set_option(const Options& options, auto visit) {
+  for_each_stored_option(options, [&](const char* name, const auto& field) {
+    if (const auto value = stored_value(field)) visit(name, *value);
+  });
+}
 
-  [[nodiscard]] std::vector<std::string_view> disabled_rules() const {
-    std::vector<std::string_view> names;
-    for (const RuleSwitch& rule : kRuleSwitches) {
-      if (!(rules.*rule.enabled)) names.push_back(rule.name);
-    }
-    return names;
-  }
-
-  // Anything but the capacity is set.
-  [[nodiscard]] bool steers_search() const {
-    return minimize || time_limit || work_limit || seed != 0 || !disabled_rules().empty();
-  }
-};
+[[nodiscard]] inline int count_set_options(const Options& options) {
+  int count = 0;
+  for_each_set_option(options, [&count](const char* /*name*/, const auto& /*value*/) { ++count; });
+  return count;
+}
 
 }  // namespace snugfit

@@ -71,7 +71,7 @@ std::string JsonValue::spelling() const {
   }
 }
 
-void JsonValue::allow(Keys keys) const {
+void JsonValue::allow(std::span<const std::string_view> keys) const {
   for (const JsonValue field : fields()) {
     if (std::ranges::find(keys, field.key()) != keys.end()) continue;
     fail("unknown field " + excerpt(field.key()) + "; the fields are " + listed(keys));

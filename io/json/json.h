@@ -34,7 +34,8 @@ class JsonValue {
   [[nodiscard]] bool is_object() const { return node_->kind == Kind::kObject; }
 
   // Requires an object with no other fields than these.
-  void allow(Keys keys) const;
+  void allow(std::span<const std::string_view> keys) const;
+  void allow(Keys keys) const { allow(std::span(keys)); }
   [[nodiscard]] std::optional<JsonValue> find(std::string_view key) const;
   // The same, for formats in which null means absent.
   [[nodiscard]] std::optional<JsonValue> given(std::string_view key) const;
@@ -117,7 +118,7 @@ class JsonItems {
   [[nodiscard]] Iterator end() const { return end_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
-  // Walks there from the first.
+  // Takes time linear in the index.
   [[nodiscard]] JsonValue operator[](std::size_t index) const {
     return *std::ranges::next(begin_, static_cast<std::ptrdiff_t>(index));
   }

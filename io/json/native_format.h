@@ -13,9 +13,9 @@ namespace snugfit {
 
 // Reads back as the same problem, which must have passed validate(). Buffers or pools whose names are missing or
 // repeated go by their numbers. Throws std::invalid_argument for a name that is not UTF-8.
-void write_native_problem(const Problem& problem, const StoredOptions& options, Sink& sink);
+void write_native_problem(const Problem& problem, const Options& options, Sink& sink);
 
-[[nodiscard]] inline std::string native_problem_text(const Problem& problem, const StoredOptions& options = {}) {
+[[nodiscard]] inline std::string native_problem_text(const Problem& problem, const Options& options = {}) {
   StringSink sink;
   write_native_problem(problem, options, sink);
   return std::move(sink.text);

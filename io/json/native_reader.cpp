@@ -4,6 +4,7 @@
 #include "io/json/native_format.h"
 #include "io/name_index.h"
 #include "io/problem_columns.h"
+#include "io/stored_options.h"
 #include "io/text/numbers.h"
 
 namespace snugfit {
@@ -129,18 +130,26 @@ std::chrono::duration<double> duration_in(JsonValue value) {
   return std::min(std::chrono::duration<double>(value.number()), kLongestDuration);
 }
 
-StoredOptions options_in(JsonValue entry) {
-  entry.allow({"capacity", "minimize", "time_limit", "work_limit", "seed", "disable"});
-  StoredOptions options;
-  if (const auto value = entry.given("capacity")) options.capacity = bytes_in(*value, parse_capacity);
-  if (const auto value = entry.given("minimize")) options.minimize = value->boolean();
-  if (const auto value = entry.given("time_limit")) options.time_limit = duration_in(*value);
-  if (const auto value = entry.given("work_limit")) options.work_limit = value->integer(0);
-  if (const auto value = entry.given("seed")) options.seed = value->natural();
+void read_option(JsonValue value, bool& flag) { flag = value.boolean(); }
+void read_option(JsonValue value, std::uint64_t& seed) { seed = value.natural(); }
+void read_option(JsonValue value, std::optional<std::chrono::duration<double>>& limit) { limit = duration_in(value); }
+void read_option(JsonValue value, std::optional<std::int64_t>& limit) {
+  limit = value.key() == "capacity" ? bytes_in(value, parse_capacity) : value.integer(0);
+}
+void read_option(JsonValue disabled, Rules& rules) {
   std::array<std::string_view, kRuleSwitches.size()> names;
   std::ranges::transform(kRuleSwitches, names.begin(), &RuleSwitch::name);
-  for (const JsonValue name : entry.items_of("disable"))
-    options.rules.*kRuleSwitches[name.choice(names)].enabled = false;
+  for (const JsonValue name : disabled.items()) rules.*kRuleSwitches[name.choice(names)].enabled = false;
+}
+
+Options options_in(JsonValue entry) {
+  Options options;
+  std::vector<std::string_view> names;
+  for_each_stored_option(options, [&](const char* name, const auto& /*field*/) { names.emplace_back(name); });
+  entry.allow(names);
+  for_each_stored_option(options, [&](const char* name, auto& field) {
+    if (const auto value = entry.given(name)) read_option(*value, field);
+  });
   return options;
 }
 

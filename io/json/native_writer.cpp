@@ -7,6 +7,7 @@
 #include "io/json/json_writer.h"
 #include "io/json/native_format.h"
 #include "io/problem_columns.h"
+#include "io/stored_options.h"
 #include "io/text/numbers.h"
 
 namespace snugfit {
@@ -17,7 +18,7 @@ class NativeWriter {
   NativeWriter(const Problem& problem, Sink& sink)
       : problem_(problem), labels_(problem), exclusive_(exclusive_flags(problem)), json_(sink) {}
 
-  void write(const StoredOptions& options) {
+  void write(const Options& options) {
     json_.tall_object([&] {
       json_.field("snugfit", kJsonVersion);
       list_if_any("pools", problem_.pools, [this](const Pool& pool) { json_.object([&] { write_pool(pool); }); });
@@ -28,7 +29,7 @@ class NativeWriter {
       if (!problem_.objective.empty()) {
         json_.key("objective").list(problem_.objective, [this](Term term) { json_.value(name_of(term)); });
       }
-      if (options.capacity || options.steers_search()) json_.key("options").object([&] { write_options(options); });
+      if (count_set_options(options) > 0) json_.key("options").object([&] { write_options(options); });
     });
     json_.finish();
   }
@@ -119,15 +120,11 @@ class NativeWriter {
     });
   }
 
-  void write_options(const StoredOptions& options) {
-    if (options.capacity) json_.field("capacity", *options.capacity);
-    if (options.minimize) json_.field("minimize", true);
-    if (options.time_limit) {
-      json_.field("time_limit", std::clamp(options.time_limit->count(), 0.0, kLongestDuration.count()));
-    }
-    if (options.work_limit) json_.field("work_limit", std::max<std::int64_t>(*options.work_limit, 0));
-    if (options.seed != 0) json_.field("seed", options.seed);
-    if (const auto disabled = options.disabled_rules(); !disabled.empty()) json_.key("disable").values(disabled);
+  // The limits are brought into the range that the reader takes.
+  void write_options(Options options) {
+    if (auto& limit = options.time_limit) limit = std::clamp(*limit, {}, kLongestDuration);
+    if (auto& limit = options.work_limit) limit = std::max<std::int64_t>(*limit, 0);
+    for_each_set_option(options, [this](const char* name, const auto& value) { json_.field(name, value); });
   }
 
   const Problem& problem_;
@@ -138,7 +135,7 @@ class NativeWriter {
 
 }  // namespace
 
-void write_native_problem(const Problem& problem, const StoredOptions& options, Sink& sink) {
+void write_native_problem(const Problem& problem, const Options& options, Sink& sink) {
   JsonFileSink limited(sink);
   NativeWriter(problem, limited).write(options);
 }

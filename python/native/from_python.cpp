@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "api/bindings.h"
+#include "io/stored_options.h"
 #include "io/text/numbers.h"
 #include "python/native/gil.h"
 
@@ -217,28 +218,33 @@ Enum enum_of(nb::handle value, const char* field, const std::array<const char*, 
   return static_cast<Enum>(found - names.begin());
 }
 
-std::chrono::duration<double> seconds_of(nb::handle value) {
+void read_option(nb::handle value, const char* /*name*/, bool& flag) { flag = static_cast<bool>(nb::bool_(value)); }
+void read_option(nb::handle value, const char* name, std::optional<std::int64_t>& limit) {
+  limit = count_of(value, name);
+}
+void read_option(nb::handle value, const char* name, std::uint64_t& seed) {
+  if (!nb::try_cast(value, seed)) refuse_type(value, name, "an unsigned 64-bit integer");
+}
+void read_option(nb::handle value, const char* name, std::optional<std::chrono::duration<double>>& limit) {
   const double seconds = PyFloat_AsDouble(value.ptr());
-  if (PyErr_Occurred()) refuse_type(value, "time_limit", "a number of seconds");
-  if (!(seconds >= 0)) throw std::invalid_argument(complaint(value, "time_limit", "in range"));
-  return std::min(std::chrono::duration<double>(seconds), kLongestDuration);
+  if (PyErr_Occurred()) refuse_type(value, name, "a number of seconds");
+  if (!(seconds >= 0)) throw std::invalid_argument(complaint(value, name, "in range"));
+  limit = std::min(std::chrono::duration<double>(seconds), kLongestDuration);
+}
+void read_option(nb::handle disabled, const char* name, Rules& rules) {
+  each_item(disabled, name,
+            [&](nb::handle rule) { require_rule(rules, text_in(rule, name), "a search rule") = false; });
 }
 
 // None leaves an option at its default.
 void set_option(Options& options, std::string_view name, nb::handle value) {
   const auto is = [&](std::string_view known) { return name == known && !value.is_none(); };
-  if (is("capacity")) options.capacity = count_of(value, "capacity");
-  if (is("minimize")) options.minimize = static_cast<bool>(nb::bool_(value));
-  if (is("time_limit")) options.time_limit = seconds_of(value);
-  if (is("work_limit")) options.work_limit = count_of(value, "work_limit");
+  for_each_stored_option(options, [&](const char* known, auto& field) {
+    if (is(known)) read_option(value, known, field);
+  });
   if (is("threads")) options.threads = static_cast<int>(count_of(value, "threads", std::numeric_limits<int>::max()));
-  if (is("seed") && !nb::try_cast(value, options.seed)) refuse_type(value, "seed", "an unsigned 64-bit integer");
   if (is("device")) {
     options.device = enum_of<Device>(value, "device", std::array{"auto", "cpu", "gpu"}, "auto, cpu or gpu");
-  }
-  if (is("disable")) {
-    each_item(value, "disable",
-              [&](nb::handle rule) { require_rule(options.rules, text_in(rule, "disable"), "a search rule") = false; });
   }
   if (is("on_progress")) {
     options.on_progress = [value](const Progress& now) { call_with_gil(value, now); };

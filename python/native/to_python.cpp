@@ -2,11 +2,14 @@
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include <memory>
 #include <utility>
 
 #include "api/bindings.h"
+#include "io/stored_options.h"
 #include "python/native/digest.h"
 #include "python/native/from_python.h"
 
@@ -143,17 +146,8 @@ nb::dict to_python(Problem problem) {
 }
 
 nb::dict to_python(const Options& options) {
-  nb::list disabled;
-  for (const RuleSwitch& rule : kRuleSwitches) {
-    if (!(options.rules.*rule.enabled)) disabled.append(to_text(rule.name));
-  }
   nb::dict fields;
-  if (options.capacity) fields["capacity"] = *options.capacity;
-  if (options.minimize) fields["minimize"] = true;
-  if (options.time_limit) fields["time_limit"] = options.time_limit->count();
-  if (options.work_limit) fields["work_limit"] = *options.work_limit;
-  if (options.seed != 0) fields["seed"] = options.seed;
-  if (!disabled.empty()) fields["disable"] = disabled;
+  for_each_set_option(options, [&fields](const char* name, const auto& value) { fields[name] = value; });
   return fields;
 }
 

@@ -5,21 +5,26 @@
 #include <optional>
 
 #include "core/options.h"
-#include "io/stored_options.h"
 
 namespace snugfit::cli {
 
 struct SearchFlags {
   Options options;
-  // In `options`, these could not be told from a flag that was left out.
+  // Kept apart, because `options` cannot tell --seed 0 or --minimize=false from no flag.
   std::optional<std::uint64_t> seed;
   std::optional<bool> minimize;
 
-  // A file's options stand only where no flag was given.
-  [[nodiscard]] Options over(const StoredOptions& stored) const {
-    Options result = stored.under(options);
+  // A flag overrides the file's option. A limit of either kind replaces both of the file's.
+  [[nodiscard]] Options over(const Options& stored) const {
+    Options result = options;
+    if (!options.capacity) result.capacity = stored.capacity;
+    if (!options.time_limit && !options.work_limit) {
+      result.time_limit = stored.time_limit;
+      result.work_limit = stored.work_limit;
+    }
     result.seed = seed.value_or(stored.seed);
     result.minimize = minimize.value_or(stored.minimize);
+    for (const RuleSwitch& rule : kRuleSwitches) result.rules.*rule.enabled &= stored.rules.*rule.enabled;
     return result;
   }
 };
