@@ -66,7 +66,7 @@ Result solve_valid(const Problem& problem, const Options& options, Clock::time_p
   Budget budget(options, problem.buffers(), start);
   Result result = assigned ? assigned->solve(objective, budget, report)
                            : solve_flexible(problem, choices, objective, budget, report);
-  // With nothing in hand to return, it is an error like any other.
+  // Running out of memory before there is a plan is an error.
   if (result.stop == Stop::kOutOfMemory && result.status == Status::kUnknown) throw std::bad_alloc();
   budget.account_to(result);
   return result;

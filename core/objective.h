@@ -16,7 +16,7 @@ enum class Term : std::uint8_t {
   kMaxPeak,    // the largest of them
   kReuseCost,  // the penalties paid
   kSpill,      // each buffer's size, times the number of pools that it prefers to its own
-  kBankCost,   // named by dsa-solver's schema v1, which gives it no meaning; solve() refuses it
+  kBankCost,   // named by dsa-solver's format, which gives it no meaning; solve() refuses it
 };
 
 inline constexpr std::array<std::string_view, 6> kTermNames{"capacity_overflow", "total_peak", "max_peak",

@@ -89,7 +89,7 @@ class Names {
   std::vector<std::size_t> ends_;
 };
 
-// One entry a buffer in each column. Lifetimes are half-open: [lower, upper).
+// One entry per buffer in each column. Lifetimes are half-open: [lower, upper).
 struct Problem {
   std::vector<Time> lower;
   std::vector<Time> upper;

@@ -1,4 +1,4 @@
-// Finds buffers by id, in eight to sixteen bytes a buffer.
+// Finds buffers by id, in eight to sixteen bytes per buffer.
 #pragma once
 
 #include <cstddef>

@@ -51,7 +51,7 @@ ProblemFile read_as_told(ProblemFile file, const std::string& name, const ReadOp
   }
   if (options.free_pins && file.dsa && !file.problem.pin.empty()) {
     throw FileError(name,
-                    "a schema-v1 solution must keep its problem's pins; convert it to Snugfit's JSON to free them");
+                    "a dsa-solver solution must keep its problem's pins; convert it to Snugfit's JSON to free them");
   }
   if (options.free_pins) file.problem.pin.clear();
   file.upper = options.upper;

@@ -6,9 +6,9 @@
 
 namespace snugfit {
 
-// Signed numbers and names such as @main are not.
+// A spreadsheet would run it. It would not run a signed number, or a name such as @main.
 [[nodiscard]] bool is_formula(std::string_view text);
-// It is one, or has one after a semicolon or a tab, where some spreadsheets split cells.
+// It is a formula, or has one after a semicolon or a tab, where some spreadsheets split cells.
 [[nodiscard]] bool holds_formula(std::string_view text);
 // A formula after one apostrophe or more.
 [[nodiscard]] bool is_marked_formula(std::string_view text);

@@ -185,7 +185,7 @@ CsvHeader find_header(CsvReader& reader, std::initializer_list<Column> required,
       return interpret_header(reader, candidate->delimiter, notes);
     }
     if (!nearest || candidate->missing.size() < nearest->missing.size()) nearest = candidate;
-    if (candidate->is_buffer) break;  // it must not pass for a title
+    if (candidate->is_buffer) break;  // a row of data must not be skipped as a title
     if (!constraint_row && sets_constraint(reader)) constraint_row = reader.row();
     ++skipped;
   }

@@ -12,7 +12,7 @@
 namespace snugfit {
 namespace {
 
-// As 150 and 528 could be.
+// The two cells could be one number that a thousands separator split, such as 150,528.
 bool could_be_one_number(std::string_view high, std::string_view low) {
   if (high.starts_with('-') || high.starts_with('+')) high.remove_prefix(1);
   return !high.empty() && high.size() <= 3 && high[0] != '0' && std::ranges::all_of(high, is_digit) &&

@@ -1,4 +1,4 @@
-// The fields that schema v1's problems, solutions and architectures share.
+// The fields that dsa-solver's problems, solutions and architectures share.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// The one spelling of a schema-v1 document that the schema hashes.
+// The canonical text of a document in dsa-solver's format, and its hash.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// dsa-solver's schema v1: its problems, their profiles, and binding them to an architecture.
+// dsa-solver's format: its problems, their profiles, and binding them to an architecture.
 #pragma once
 
 #include <array>
@@ -18,15 +18,15 @@ inline constexpr std::array<std::string_view, 6> kDsaProfiles{
 // In the same order.
 enum class DsaProfile : std::uint8_t { kStandard, kRelaxation, kReusePenalties, kStructured, kResearch, kHard };
 
-// Colocated buffers all get the size of the largest, because that is how much each holds under this schema.
+// Colocated buffers all get the size of the largest, because that is how much each holds in this format.
 [[nodiscard]] ProblemFile read_dsa_problem(std::shared_ptr<const JsonDocument> document);
 // Refuses what the document's profile forbids. `problem` is what was read from it.
 void check_dsa_profile(JsonValue root, const Problem& problem);
 
-// Leaves out what the schema cannot say, and does not check the result against the schema's rules. Throws
-// std::invalid_argument for a buffer that the schema cannot hold at all.
+// Leaves out what the format cannot say, and does not check the result against the format's rules. Throws
+// std::invalid_argument for a buffer that the format cannot hold at all.
 void write_dsa_problem(const ProblemFile& file, const std::string& instance, Sink& sink);
-// The objective, spelled out as the schema requires.
+// The objective, spelled out as the format requires.
 [[nodiscard]] std::vector<Term> stated_terms(const ProblemFile& file);
 
 // The text of a valid problem document, given the capacities, alignments, reserved ranges and banks of an architecture.

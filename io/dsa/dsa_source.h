@@ -1,4 +1,4 @@
-// What a schema-v1 file says beyond its problem.
+// What a file in dsa-solver's format says beyond its problem.
 #pragma once
 
 #include <memory>

@@ -76,7 +76,7 @@ class DsaWriter {
   void write_buffer(std::size_t buffer) {
     const std::vector<Interval> live = live_intervals(problem_, buffer);
     if (live.empty() || problem_.size[buffer] == 0) {
-      throw std::invalid_argument("schema v1 cannot hold buffer " + excerpt(labels_.buffer(buffer)) +
+      throw std::invalid_argument("dsa-solver's format cannot hold buffer " + excerpt(labels_.buffer(buffer)) +
                                   ", which has no bytes or no lifetime");
     }
     json_.field("id", buffer);

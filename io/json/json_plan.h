@@ -1,4 +1,4 @@
-// Plans as JSON: Snugfit's own, which names buffers and pools, and schema v1's solutions, which give their ids.
+// Plans as JSON: Snugfit's own, which names buffers and pools, and dsa-solver's solutions, which give their ids.
 #pragma once
 
 #include <vector>
@@ -10,7 +10,7 @@
 
 namespace snugfit {
 
-// A solution for a schema-v1 problem, and Snugfit's own form for any other.
+// A solution for a problem in dsa-solver's format, and Snugfit's own form for any other.
 void write_json_plan(const ProblemFile& file, const PlanToWrite& plan, Sink& sink);
 
 [[nodiscard]] MatchedPlan read_json_plan(JsonDocument& document, const ProblemFile& file);

@@ -24,7 +24,7 @@ struct Placement {
 bool is_solution(JsonValue root) { return root.find("schema_version").has_value(); }
 
 void visit_solution(JsonValue root, const ProblemFile& file, const auto& visit) {
-  root.require(file.dsa != nullptr, "a schema-v1 solution belongs to a schema-v1 problem");
+  root.require(file.dsa != nullptr, "a dsa-solver solution belongs to a problem in dsa-solver's format");
   require_version(root, "schema_version");
   root.allow({"schema_version", "profile", "instance", "problem_fingerprint", "metadata", "placements"});
   check_dsa_metadata(root["metadata"]);

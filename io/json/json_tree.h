@@ -1,4 +1,4 @@
-// Parsed JSON in one array, at 16 bytes a value. The library's own tree takes six times the memory.
+// Parsed JSON in one array, at 16 bytes per value. The library's own tree takes six times the memory.
 #pragma once
 
 #include <cstddef>

@@ -77,7 +77,7 @@ bool same_pools(const Problem& a, const Problem& b) {
   });
 }
 
-bool same_in_schema_v1(const Problem& a, const Problem& b) {
+bool same_in_dsa_format(const Problem& a, const Problem& b) {
   const auto ends = [](Interval span) { return std::pair(span.lower, span.upper); };
   for (std::size_t at = 0; a.buffers() == b.buffers() && at < a.buffers(); ++at) {
     if (alignment_in_all_pools(a, at) != alignment_in_all_pools(b, at) || a.pin_of(at) != b.pin_of(at)) return false;
@@ -96,7 +96,7 @@ std::optional<std::string> converted(const ProblemFile& file, Format format) {
     expect(format != Format::kNative || file.format == Format::kCsv, "JSON holds what JSON held", error.what());
     return std::nullopt;
   } catch (const FileError& error) {
-    expect(format == Format::kDsa && file.format != format, "only schema v1 forbids problems", error.what());
+    expect(format == Format::kDsa && file.format != format, "only dsa-solver's format forbids problems", error.what());
     return std::nullopt;
   }
   return sink.text;
@@ -121,8 +121,8 @@ void check_round_trips(const ProblemFile& file) {
         "CSV reads back as the same problem", *text + refusal.value_or(""));
   }
   if (const auto text = converted(file, Format::kDsa)) {
-    expect(same_in_schema_v1(problem, parse_problem_json(*text, kName).problem),
-           "schema v1 reads back as the same problem", *text);
+    expect(same_in_dsa_format(problem, parse_problem_json(*text, kName).problem),
+           "dsa-solver's format reads back as the same problem", *text);
   }
 }
 

@@ -195,7 +195,7 @@ TEST_F(JsonCommand, BindsAProgramToAnArchitecture) {
                   "of 256 bytes"));
 }
 
-TEST_F(JsonCommand, RefusesWhatSchemaV1Forbids) {
+TEST_F(JsonCommand, RefusesWhatDsaSolversFormatForbids) {
   for (const auto& [edit, cause] :
        {std::pair{"s/max_peak/bank_cost/", "bank_cost is not supported"},
         {"s/pypto_structured/standard_dsa/", "the profile standard_dsa allows no"},

@@ -19,7 +19,7 @@ struct Job {
   const BaselineOptions& options;
   std::optional<Height> capacity;
 
-  // A peak at which a search can stop.
+  // A search stops once its peak is this low.
   [[nodiscard]] Height enough() const { return std::max({lowered.load, lowered.fixed_peak, capacity.value_or(0)}); }
   [[nodiscard]] bool spent(Ticks ticks) const { return ticks >= options.work || options.interrupt.due(); }
   // Of the buffer behind a block, in the problem's own time.

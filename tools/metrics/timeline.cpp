@@ -9,19 +9,19 @@
 namespace snugfit {
 namespace {
 
-// The arena while some of a known cast of holdings come and go.
-class Stage {
+// The arena's usage while the holdings of one stretch of time start and end.
+class UsageTracker {
  public:
-  // The first `present` of the cast are live already.
-  Stage(const Layout& layout, std::span<const std::uint32_t> cast, std::size_t present)
+  // The first `present` of the members are live already.
+  UsageTracker(const Layout& layout, std::span<const std::uint32_t> members, std::size_t present)
       : arena_(layout.arena()),
         reserved_ranges_(layout.reserved.size()),
         reserved_(total_of(layout.reserved)),
-        live_(live_ranges(layout, cast), present, arena_) {
+        live_(live_ranges(layout, members), present, arena_) {
     const auto padded = [&](std::uint32_t at) { return layout.holdings[at].padded_high > layout.holdings[at].high; };
-    if (layout.reserved.empty() && std::ranges::none_of(cast, padded)) return;
+    if (layout.reserved.empty() && std::ranges::none_of(members, padded)) return;
     std::vector<ByteRange> ranges = layout.reserved;
-    for (const std::uint32_t at : cast) ranges.push_back(layout.padded_range(at));
+    for (const std::uint32_t at : members) ranges.push_back(layout.padded_range(at));
     taken_.emplace(ranges, reserved_ranges_ + present, arena_);
   }
 
@@ -41,10 +41,10 @@ class Stage {
   }
 
  private:
-  static std::vector<ByteRange> live_ranges(const Layout& layout, std::span<const std::uint32_t> cast) {
+  static std::vector<ByteRange> live_ranges(const Layout& layout, std::span<const std::uint32_t> members) {
     std::vector<ByteRange> ranges;
-    ranges.reserve(cast.size());
-    for (const std::uint32_t at : cast) ranges.push_back({layout.holdings[at].low, layout.holdings[at].high});
+    ranges.reserve(members.size());
+    for (const std::uint32_t at : members) ranges.push_back({layout.holdings[at].low, layout.holdings[at].high});
     return ranges;
   }
 
@@ -57,7 +57,7 @@ class Stage {
 
 }  // namespace
 
-// Each run of events gets a stage of its own, so the trees are sized by what is live and not by the whole plan.
+// Each run of events gets a tracker of its own, so the trees are sized by what is live and not by the whole plan.
 std::vector<Usage> timeline_of(const Layout& layout) {
   constexpr std::size_t kLeastRun = 128;
   const std::vector<Holding>& holdings = layout.holdings;
@@ -66,29 +66,29 @@ std::vector<Usage> timeline_of(const Layout& layout) {
       events_in_order(count, [&](std::size_t at) { return std::pair(holdings[at].lower, holdings[at].upper); });
   std::vector<Usage> timeline;
   timeline.reserve(events.size());
-  std::vector<std::uint32_t> cast;
-  std::vector<std::uint32_t> place_in_cast(count);
+  std::vector<std::uint32_t> members;
+  std::vector<std::uint32_t> member_index(count);
   std::vector<bool> ended(count);
   for (std::span<const std::uint32_t> rest = events; !rest.empty();) {
-    const std::size_t present = cast.size();
+    const std::size_t present = members.size();
     const auto run = rest.first(std::min(rest.size(), kLeastRun + 2 * (present + layout.reserved.size())));
     rest = rest.subspan(run.size());
     for (const std::uint32_t event : run) {
-      if (event >= count) cast.push_back(static_cast<std::uint32_t>(event - count));
+      if (event >= count) members.push_back(static_cast<std::uint32_t>(event - count));
     }
-    for (std::uint32_t place = 0; place < cast.size(); ++place) place_in_cast[cast[place]] = place;
+    for (std::uint32_t place = 0; place < members.size(); ++place) member_index[members[place]] = place;
 
-    Stage stage(layout, cast, present);
+    UsageTracker tracker(layout, members, present);
     for (const std::uint32_t event : run) {
       const bool starts = event >= count;
       const std::size_t at = starts ? event - count : event;
-      stage.change(place_in_cast[at], starts ? +1 : -1);
+      tracker.change(member_index[at], starts ? +1 : -1);
       ended[at] = !starts;
       const Time time = starts ? holdings[at].lower : holdings[at].upper;
       if (!timeline.empty() && timeline.back().time == time) timeline.pop_back();
-      timeline.push_back(stage.usage_at(time));
+      timeline.push_back(tracker.usage_at(time));
     }
-    std::erase_if(cast, [&](std::uint32_t at) { return ended[at]; });
+    std::erase_if(members, [&](std::uint32_t at) { return ended[at]; });
   }
   return timeline;
 }
