@@ -113,13 +113,13 @@ Generated mosaic(std::size_t buffers, Random& random) {
   Generated made{{}, kHeight, {}};
   std::vector<Time> free_from(kHeight);
   for (Time now = 0; made.witness.size() < buffers; ++now) {
-    for (Bytes low = 0, high = 0; low < kHeight; low = std::max(high, low + 1)) {
-      const Bytes limit = std::min(kHeight, low + 1 + random.below(16 << random.below(5)));
-      for (high = low; high < limit && free_from[high] <= now;) ++high;
-      if (high == low) continue;
+    for (Bytes offset = 0, end = 0; offset < kHeight; offset = std::max(end, offset + 1)) {
+      const Bytes limit = std::min(kHeight, offset + 1 + random.below(16 << random.below(5)));
+      for (end = offset; end < limit && free_from[end] <= now;) ++end;
+      if (end == offset) continue;
       const Time upper = draw_end(now, 1 << random.below(1 + random.below(9)), random);
-      std::fill(free_from.begin() + low, free_from.begin() + high, upper);
-      if (now == 0 || random.below(16) > 0) made.add_buffer(now, upper, high - low, low);
+      std::fill(free_from.begin() + offset, free_from.begin() + end, upper);
+      if (now == 0 || random.below(16) > 0) made.add_buffer(now, upper, end - offset, offset);
     }
   }
   return made;
