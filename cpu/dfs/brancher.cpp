@@ -42,8 +42,6 @@ Brancher::Brancher(const SearchSpace& space, const Rules& rules, const PartialPl
       slack_shift_(std::max(0, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(space.largest_load))) - 10)),
       slack_unit_((space.largest_load >> slack_shift_) / kSlackShare + 1),
       cost_(instance_.sections),
-      saved_ranges_(2 * instance_.blocks.size()),
-      saved_costs_(4 * space.covering.values.size()),
       net_starts_(instance_.sections + 1) {}
 
 SectionRange Brancher::plateau_around(Section section) const {

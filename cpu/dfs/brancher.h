@@ -38,6 +38,7 @@ class Brancher {
   }
 
   [[nodiscard]] Ticks ticks() const { return ticks_; }
+  [[nodiscard]] std::size_t trail_bytes() const { return saved_ranges_.bytes() + saved_costs_.bytes(); }
 
  private:
   [[nodiscard]] bool level_with_previous(Section section) const {

@@ -22,11 +22,7 @@ PartialPlan::PartialPlan(const SearchSpace& space, const Rules& rules)
       levels_(instance_.size()),
       offsets_(instance_.size()),
       room_(instance_.sections),
-      witness_(instance_.sections),
-      level_trail_(space.covering.values.size()),
-      height_trail_(space.covering.values.size()),
-      grounded_trail_(2 * space.covering.values.size()),
-      steps_(2 * levels_.size()) {}
+      witness_(instance_.sections) {}
 
 bool PartialPlan::reset(Height capacity) {
   capacity_ = capacity;

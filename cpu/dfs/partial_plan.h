@@ -56,6 +56,9 @@ class PartialPlan {
   // Where the last step failed, or kNone if no section is to blame.
   [[nodiscard]] Section conflict() const { return conflict_; }
   [[nodiscard]] Ticks ticks() const { return ticks_; }
+  [[nodiscard]] std::size_t trail_bytes() const {
+    return level_trail_.bytes() + height_trail_.bytes() + grounded_trail_.bytes() + steps_.bytes();
+  }
 
  private:
   struct SavedLevels {

@@ -10,7 +10,10 @@
 namespace snugfit {
 namespace {
 
-constexpr std::int64_t kMostEntries = 64 * SearchSpace::kLargestTable;
+constexpr std::int64_t kMostEntries = 64 * SearchSpace::kLargestTable;  // larger tables are refused
+constexpr std::int64_t kSearchBytesPerBlock = 1000;                     // its state, its frames and their branches
+constexpr std::int64_t kSearchBytesPerSection = 64;                     // its floor, room and scores
+constexpr std::int64_t kSearchBytesPerEntry = 16;                       // the trails, per entry of the tables
 
 // The first of the large tables, so it checks that there is room for them all.
 Lists<Index> covering_blocks(const Instance& instance) {
@@ -48,6 +51,11 @@ std::int64_t SearchSpace::table_size(const Instance& instance) {
     size += std::int64_t{4} * (obstacle.last - obstacle.first + started[obstacle.last] - ended[obstacle.first]);
   }
   return size;
+}
+
+std::int64_t SearchSpace::bytes_per_search(const Instance& instance, std::int64_t table_size) {
+  return kSearchBytesPerBlock * instance.size() + kSearchBytesPerSection * instance.sections +
+         kSearchBytesPerEntry * table_size;
 }
 
 SearchSpace::SearchSpace(const Instance& searched)

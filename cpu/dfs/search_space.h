@@ -16,12 +16,15 @@ struct SearchSpace {
 
   // The number of entries in the tables, which grows with blocks times their widths.
   [[nodiscard]] static std::int64_t table_size(const Instance& instance);
-  // Each search also keeps an undo log that can grow as large.
+  // Above this table size, the exact search is too slow and too large to be worth starting.
   static constexpr std::int64_t kLargestTable = 4'000'000;
   // About what it costs to place every block once.
   [[nodiscard]] static Ticks dive_cost(const Instance& instance, std::int64_t table_size) {
     return Ticks{400} * instance.size() + 20 * table_size;
   }
+  // About the memory of one search that has placed every block, without its nogoods. It is not a bound.
+  [[nodiscard]] static std::int64_t bytes_per_search(const Instance& instance, std::int64_t table_size);
+  [[nodiscard]] std::int64_t bytes_per_search() const { return bytes_per_search(instance, table_size(instance)); }
 
   [[nodiscard]] Height lowest_start(Index block, Height height) const {
     return obstacles.lowest_start(instance, block, height);

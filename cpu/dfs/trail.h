@@ -10,15 +10,14 @@ namespace snugfit {
 template <class Entry>
 class Trail {
  public:
-  // Pages that are never written are never touched, so room to spare costs less than a move would.
-  explicit Trail(std::size_t expected = 0) : entries_(allocate(expected)), capacity_(expected) {}
-
+  [[nodiscard]] std::size_t bytes() const { return capacity_ * sizeof(Entry); }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const Entry& operator[](std::size_t index) const { return entries_[index]; }
 
   // Where up to `most` entries can be written. keep_until() then says how many were.
   [[nodiscard]] Entry* room_for(std::size_t most) {
-    if (size_ + most > capacity_) grow(2 * (size_ + most));
+    if (size_ + most > capacity_) [[unlikely]]
+      grow(size_ + most);
     return entries_.get() + size_;
   }
   void keep_until(const Entry* end) { size_ = end - entries_.get(); }
@@ -43,15 +42,19 @@ class Trail {
   static Entries allocate(std::size_t capacity) {
     return std::make_unique_for_overwrite<Entry[]>(capacity);  // NOLINT(modernize-avoid-c-arrays)
   }
-  void grow(std::size_t capacity) {
+  [[gnu::noinline]] void grow(std::size_t needed) {
+    const std::size_t capacity = needed + needed / 2;
     Entries larger = allocate(capacity);
     std::copy_n(entries_.get(), size_, larger.get());
     entries_ = std::move(larger);
     capacity_ = capacity;
   }
 
-  Entries entries_;
-  std::size_t capacity_;
+  // A solve may hold over a hundred searches, so a log starts small and grows with its use.
+  static constexpr std::size_t kFirstCapacity = 256;
+
+  Entries entries_ = allocate(kFirstCapacity);
+  std::size_t capacity_ = kFirstCapacity;
   std::size_t size_ = 0;
 };
 

@@ -28,10 +28,7 @@ ValleySearch::ValleySearch(const SearchSpace& space, const Rules& rules, std::ui
       plan_(space, rules),
       brancher_(space, rules, plan_),
       guide_(space, rules, seed),
-      known_(known) {
-  frames_.reserve(2 * space.instance.blocks.size());
-  moves_.reserve(8 * space.instance.blocks.size());
-}
+      known_(known) {}
 
 void ValleySearch::start(Height capacity, Subtree subtree) {
   capacity_ = capacity;
@@ -57,6 +54,11 @@ Verdict ValleySearch::run(Ticks budget, const Interrupt& interrupt) {
     step();
   }
   return verdict_;
+}
+
+std::size_t ValleySearch::stack_bytes() const {
+  return plan_.trail_bytes() + brancher_.trail_bytes() + frames_.capacity() * sizeof(Frame) +
+         moves_.capacity() * sizeof(Move);
 }
 
 void ValleySearch::step() {

@@ -44,6 +44,8 @@ class ValleySearch {
   [[nodiscard]] Guide& guide() { return guide_; }
   [[nodiscard]] const Guide& guide() const { return guide_; }
   [[nodiscard]] Ticks ticks() const { return ticks_ + plan_.ticks() + brancher_.ticks(); }
+  // The memory that grows with the depth of the search: its trails and its stack.
+  [[nodiscard]] std::size_t stack_bytes() const;
 
  private:
   // A stretch of time that no open item joins to any other. Each must be solved, and a failure in one goes straight
