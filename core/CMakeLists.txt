@@ -12,6 +12,7 @@ snugfit_library(
     lowering/bounds.cpp
     lowering/exclusions.cpp
     lowering/group_shapes.cpp
+    lowering/instance_form.cpp
     lowering/lowering.cpp
     lowering/pair_graph.cpp
     lowering/pieces.cpp

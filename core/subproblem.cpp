@@ -2,19 +2,12 @@
 
 #include <algorithm>
 
+#include "core/util/gather.h"
+
 namespace snugfit {
 namespace {
 
 constexpr std::size_t kLeftOut = -1;
-
-template <class Value>
-std::vector<Value> gather(const std::vector<Value>& column, std::span<const std::size_t> buffers) {
-  std::vector<Value> gathered;
-  if (column.empty()) return gathered;
-  gathered.reserve(buffers.size());
-  for (const std::size_t buffer : buffers) gathered.push_back(column[buffer]);
-  return gathered;
-}
 
 // The entries whose buffers, named by `members`, are all kept.
 template <class Entry, class... Members>
@@ -32,7 +25,7 @@ Problem without_pools(const Problem& whole, std::span<const std::size_t> buffers
   Problem some;
   for (const auto column :
        {&Problem::lower, &Problem::upper, &Problem::size, &Problem::alignment, &Problem::pin, &Problem::hint}) {
-    some.*column = gather(whole.*column, buffers);
+    some.*column = gather_column(whole.*column, buffers);
   }
   std::vector<std::size_t> position(whole.buffers(), kLeftOut);
   // Only contradictions name buffers, and only pins and aliases give rise to those.
@@ -58,8 +51,8 @@ Problem without_pools(const Problem& whole, std::span<const std::size_t> buffers
 Problem subproblem(const Problem& whole, std::span<const std::size_t> buffers) {
   Problem some = without_pools(whole, buffers);
   some.pools = whole.pools;
-  some.allowed_pools = gather(whole.allowed_pools, buffers);
-  some.hint_pool = gather(whole.hint_pool, buffers);
+  some.allowed_pools = gather_column(whole.allowed_pools, buffers);
+  some.hint_pool = gather_column(whole.hint_pool, buffers);
   return some;
 }
 

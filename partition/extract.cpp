@@ -6,16 +6,10 @@
 #include <utility>
 
 #include "core/lowering/sections.h"
+#include "core/util/gather.h"
 
 namespace snugfit {
 namespace {
-
-template <class Value>
-std::vector<Value> gather_column(const std::vector<Value>& column, std::span<const Index> members) {
-  std::vector<Value> gathered(column.empty() ? 0 : members.size());
-  for (std::size_t at = 0; at < gathered.size(); ++at) gathered[at] = column[members[at]];
-  return gathered;
-}
 
 std::vector<Index> gather_siblings(const Instance& whole, std::span<const Index> members) {
   std::vector<std::pair<Index, Index>> positions;

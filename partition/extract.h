@@ -21,7 +21,8 @@ struct Subinstance {
   void scatter(const Offsets& own, Offsets& whole) const;
 };
 
-// The members, which must be whole items in rising order, among the obstacles, with time squeezed afresh.
+// The instance of just these members and obstacles, with its sections recomputed. The members must be whole items, in
+// rising order.
 [[nodiscard]] Subinstance restrict_to(const Instance& whole, std::span<const Index> members,
                                       std::vector<Obstacle> obstacles);
 

@@ -9,8 +9,8 @@
 namespace snugfit {
 namespace {
 
-constexpr Index kMostParts = 256;
-constexpr Index kLeastBlocks = 32;
+constexpr Index kMostParts = 256;   // no part has less than this share of the blocks
+constexpr Index kLeastBlocks = 32;  // or fewer blocks than this
 
 }  // namespace
 

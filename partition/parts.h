@@ -1,4 +1,6 @@
-// Temporal decomposition: stretches of time that no item joins have independent plans.
+// Temporal decomposition: cuts an instance wherever no item is live on both sides. The parts share no item and no
+// section, so their plans combine freely and the peak is the highest of theirs. MiniMalloc (Moffitt, 2023) does the
+// same.
 #pragma once
 
 #include <vector>

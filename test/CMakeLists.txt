@@ -4,10 +4,13 @@ snugfit_executable(
     api/batch_test.cpp
     api/c_api_test.cpp
     core/checker_test.cpp
+    core/instance_form_test.cpp
     core/rank_set_test.cpp
     core/sort_test.cpp
     core/validate_test.cpp
     cpu/cdcl_test.cpp
+    cpu/constructors_test.cpp
+    cpu/dfs_test.cpp
     cpu/nogoods_test.cpp
     gpu/device_test.cpp
     io/json_test.cpp
@@ -15,6 +18,7 @@ snugfit_executable(
     io/output_file_test.cpp
     io/plan_csv_test.cpp
     io/problem_csv_test.cpp
+    partition/parts_test.cpp
     solver/cases_test.cpp
     solver/dovetail_test.cpp
     solver/engine_test.cpp

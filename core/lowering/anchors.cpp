@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "core/alignment.h"
+#include "core/util/wide.h"
 
 namespace snugfit {
 namespace {
 
 using std::to_string;
-__extension__ using Wide = __int128;
 
 constexpr Bytes kMostCombinedAlignment = kMaxTotalBytes / 2;
 
@@ -23,7 +23,7 @@ struct Lattice {
 
 Bytes modulo(Wide value, Bytes step) { return static_cast<Bytes>((value % step + step) % step); }
 
-// By Euclid's algorithm, for a value coprime to the step.
+// The modular inverse, by the extended Euclidean algorithm, of a value coprime to the step.
 Bytes inverse(Bytes value, Bytes step) {
   Bytes factor = 1;
   Bytes next_factor = 0;

@@ -11,7 +11,7 @@ namespace snugfit {
 // Columns that are read at a group's leader. Each may be empty, as in the problem.
 struct Anchors {
   std::vector<Bytes> alignment;
-  std::vector<Bytes> phase;  // what the offset leaves when divided by the alignment
+  std::vector<Bytes> phase;  // the offset modulo the alignment
   std::vector<Bytes> pin;
   std::vector<Bytes> hint;
   Contradiction contradiction;

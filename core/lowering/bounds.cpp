@@ -9,7 +9,7 @@
 namespace snugfit {
 namespace {
 
-constexpr std::size_t kMostSteps = 24;
+constexpr std::size_t kMostSteps = 24;  // the alignments for which a padded bound is computed
 
 // Blocks whose offsets leave one remainder when divided by `step` cannot start in one another's padding.
 Height padded_bound(const Instance& instance, Height step, Height remainder, Height known) {

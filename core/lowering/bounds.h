@@ -1,4 +1,5 @@
-// Lower bounds on the peak that need no search.
+// Lower bounds on the peak that need no search. The blocks of a section are a clique, so their sizes add up. Blocks
+// that share an alignment cannot start in one another's padding, so all but the uppermost add their padding too.
 #pragma once
 
 #include "core/lowering/instance.h"

@@ -9,6 +9,8 @@
 namespace snugfit {
 namespace {
 
+constexpr Section kUnsharedPerShared = 32;  // this many sections of one buffer of a pair cost as much as one of both
+
 class ExclusionCover {
  public:
   ExclusionCover(const Problem& problem, std::span<const BufferPair> exclusions, const Pieces& pieces)
@@ -47,7 +49,8 @@ class ExclusionCover {
  private:
   [[nodiscard]] bool has_partners(Index piece) const { return !partners_[given_.buffer[piece]].empty(); }
 
-  // A pair of older pieces has met in an earlier section, but each must still meet the buffers with no exclusion.
+  // Covers one given section. Only pairs with a newcomer need a clique, since the others shared an earlier section. But
+  // every live piece must be in some clique, to conflict with the buffers that have no exclusion.
   void cover(const std::vector<Index>& newcomers) {
     const Section first = made_.sections;
     cliques_.clear();
@@ -78,7 +81,7 @@ class ExclusionCover {
     }
   }
 
-  // Takes the wanted pieces as far as they go together, and then any others, for the sake of the bounds.
+  // Grows a clique greedily from the wanted pieces, and then from all live ones, because a larger clique bounds better.
   void add_section(const std::vector<Index>& wanted) {
     const Section section = made_.sections++;
     std::vector<Index>& clique = cliques_.emplace_back();
@@ -89,11 +92,7 @@ class ExclusionCover {
       for (const Index partner : partners_[buffer]) barred_in_[partner] = section;
       limit_.spend(partners_[buffer].size(), made_, given_);
       clique.push_back(piece);
-      if (latest_[piece] == kNone || made_.blocks[latest_[piece]].last != section) {
-        latest_[piece] = made_.size();
-        made_.add(buffer, {section, section, given_.blocks[piece].size}, given_.hollow_of(piece));
-      }
-      ++made_.blocks[latest_[piece]].last;
+      made_.extend(latest_[piece], buffer, section, given_.blocks[piece].size, given_.hollow_of(piece));
     };
     std::ranges::for_each(wanted, take);
     std::ranges::for_each(live_, take);
@@ -108,15 +107,15 @@ class ExclusionCover {
   std::vector<Index> met_by_;                 // by buffer
   std::vector<Index> latest_;                 // by given piece: the last piece made of it
   std::vector<Index> live_;                   // of the pieces with partners
-  std::vector<std::vector<Index>> cliques_;   // made of the present section
+  std::vector<std::vector<Index>> cliques_;   // those that replace the current section
 };
 
-// How many sections the two lifetimes share, and a little for the others, which must be looked at too. 0 if none.
+// The cost of honouring an exclusion, mostly the sections that the two lifetimes share. 0 if they share none.
 std::int64_t overlap_of(const std::vector<Block>& hulls, BufferPair pair) {
   const Block& a = hulls[pair.first];
   const Block& b = hulls[pair.second];
   const Section shared = std::min(a.last, b.last) - std::max(a.first, b.first);
-  return shared <= 0 ? 0 : shared + a.width() / 32 + b.width() / 32;
+  return shared <= 0 ? 0 : shared + a.width() / kUnsharedPerShared + b.width() / kUnsharedPerShared;
 }
 
 }  // namespace
@@ -142,7 +141,7 @@ Pieces honour_exclusions(const Problem& problem, const Pieces& pieces, std::int6
   std::vector<BufferPair> granted;
   std::vector<bool> denied;
   for (const BufferPair pair : wanted) {
-    // Two pins may overlap only because of it.
+    // Denying an exclusion between two pinned buffers could make a valid problem contradictory.
     const bool needed = pinned[groups.leader_of(pair.first)] && pinned[groups.leader_of(pair.second)];
     if (needed || overlap_of(hulls, pair) <= most_overlap) {
       most_overlap -= overlap_of(hulls, pair);

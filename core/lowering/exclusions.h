@@ -1,4 +1,7 @@
-// Lowers temporal exclusions.
+// Lowers temporal exclusions: pairs of buffers that may share bytes although their lifetimes overlap.
+//
+// A section must be a clique of the conflict graph, and an excluded pair is a missing edge. So such a section is
+// replaced by a greedy edge clique cover, in which two buffers share a section exactly when they conflict.
 #pragma once
 
 #include "core/lowering/pieces.h"
@@ -8,8 +11,8 @@ namespace snugfit {
 // Replaces each section that holds an excluded pair by several that hold none, and between them hold every other pair.
 // Buffers with no exclusion span them all, and so stay in one piece.
 //
-// A pair costs pieces for every section that it shares. Past `most_overlap` sections in all, the pairs that could save
-// the fewest bytes for that are kept apart like any others, and the result says so.
+// Each section that an excluded pair shares adds pieces, so only `most_overlap` such sections are granted, to the pairs
+// that could save the most bytes per section. The other pairs are treated as conflicts, and marked in Pieces::denied.
 [[nodiscard]] Pieces honour_exclusions(const Problem& problem, const Pieces& pieces, std::int64_t most_overlap);
 
 }  // namespace snugfit

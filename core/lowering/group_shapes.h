@@ -11,8 +11,8 @@ namespace snugfit {
 // share a section only if they have the same span.
 [[nodiscard]] Pieces merge_groups(const Problem& problem, const AliasGroups& groups, Pieces pieces);
 
-// Joins the pieces of a group that share a section, which the engine cannot take, with the bytes between them. A pinned
-// group's stay apart. Returns whether there were any.
+// The engine cannot take two pieces of one item in one section, so this joins them, with the bytes between them. Pinned
+// groups become obstacles and are left alone. Returns whether anything was joined.
 bool fill_holes(const Anchors& anchors, Pieces& pieces);
 
 // The most bytes live at one time, in all pools together. The aliases must not contradict one another.

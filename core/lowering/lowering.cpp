@@ -1,20 +1,22 @@
 #include "core/lowering/lowering.h"
 
 #include <algorithm>
-#include <map>
+#include <cassert>
+#include <functional>
 #include <numeric>
 #include <set>
 #include <utility>
 
 #include "core/lowering/group_shapes.h"
+#include "core/lowering/instance_form.h"
 #include "core/lowering/sections.h"
 #include "core/util/merge_touching.h"
-#include "core/util/sort.h"
 
 namespace snugfit {
 namespace {
 
-// The largest step to whose multiples the offsets of any plan can be lowered, with the plan still valid and no dearer.
+// The largest step to whose multiples the offsets of any plan can be lowered, with the plan still valid and no more
+// costly.
 Bytes common_unit(const Problem& problem, const Anchors& anchors) {
   Bytes unit = 0;
   const auto include = [&](Bytes bytes) {
@@ -60,22 +62,6 @@ Contradiction describe_clash(const Problem& problem, const AliasGroups& groups, 
   return clash;
 }
 
-// Two obstacles that overlap, if there are any. They come in order of their first section.
-std::optional<std::pair<std::size_t, std::size_t>> find_clash(std::span<const Obstacle> obstacles) {
-  std::map<Height, std::size_t> by_address;  // disjoint; an obstacle that has ended leaves when another meets it
-  for (std::size_t next = 0; next < obstacles.size(); ++next) {
-    const Obstacle& obstacle = obstacles[next];
-    for (auto above = by_address.lower_bound(obstacle.high); above != by_address.begin();) {
-      const std::size_t other = std::prev(above)->second;
-      if (obstacles[other].high <= obstacle.low) break;
-      if (obstacles[other].last > obstacle.first) return std::pair(other, next);
-      by_address.erase(std::prev(above));
-    }
-    by_address.emplace(obstacle.low, next);
-  }
-  return std::nullopt;
-}
-
 void link_siblings(Lowered& lowered, std::size_t buffers) {
   std::vector<Index> latest(buffers, kNone);
   std::vector<Index> ring(lowered.buffer_of.size());
@@ -107,7 +93,7 @@ void sort_out_penalties(const Problem& problem, const Pieces& lifetimes, Lowered
     const Bytes rise = lowest_end(problem, lowered, a) - lowest_end(problem, lowered, b);
     if (rise < problem.size[a] && -rise < problem.size[b]) lowered.unavoidable_cost += cost;
   }
-  sort_by(lowered.penalties, [](const Penalty& penalty) { return -penalty.cost; });
+  std::ranges::stable_sort(lowered.penalties, std::greater(), &Penalty::cost);
 }
 
 // Returns the leader behind each obstacle.
@@ -181,6 +167,7 @@ Lowered lower(const Problem& problem, Fidelity fidelity) {
   if (const auto clash = find_clash(lowered.instance.obstacles)) {
     lowered.contradiction = describe_clash(problem, lowered.groups, pinned[clash->first], pinned[clash->second]);
   }
+  assert(lowered.contradiction || flaw_of(lowered.instance) == Flaw::kNoFlaw);
   return lowered;
 }
 

@@ -17,10 +17,10 @@ struct Lowered {
   std::vector<Index> buffer_of;  // for each block, the leader of its alias group
   AliasGroups groups;
   Anchors anchors;
-  std::vector<Penalty> penalties;  // those that one plan could pay and another not, the dearest first
-  Cost unavoidable_cost = 0;       // of those between pinned buffers
+  std::vector<Penalty> penalties;  // those that depend on the plan, the most costly first
+  Cost unavoidable_cost = 0;       // of the penalties between pinned buffers
   Bytes unit = 1;                  // the bytes in one Height
-  Height fixed_peak = 0;           // what reserved ranges, pinned buffers and buffers that hold nothing need
+  Height fixed_peak = 0;           // the peak forced by reserved ranges, pins and each buffer alone
   Height load = 0;                 // the most that is live at one time
   bool tightened = false;          // stricter than the problem: its plans are valid, but its bounds prove nothing
   Contradiction contradiction;     // if there is one, the instance means nothing

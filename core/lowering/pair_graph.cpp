@@ -12,7 +12,7 @@ namespace {
 
 constexpr Index kGround = 0;
 
-// Bytes that move with a node.
+// Addresses that a node holds, measured from its offset.
 struct Extent {
   Index node;
   Height low, high;

@@ -34,7 +34,7 @@ struct PairNode {
   Height phase = 0;
   std::vector<Link> links{};
 
-  [[nodiscard]] Height align_up(Height height) const { return round_up(height - phase, alignment) + phase; }
+  [[nodiscard]] Height align_up(Height height) const { return round_up(height, alignment, phase); }
   [[nodiscard]] Height align_down(Height height) const { return align_up(height + 1) - alignment; }
 };
 
@@ -62,7 +62,7 @@ struct PairGraph {
   void write_to(const Instance& instance, std::span<const Height> by_node, Offsets& by_block) const;
 };
 
-// The best plan for a graph so far, and what no plan costs less than.
+// The best plan for a graph so far, and a lower bound on the cost of any plan.
 struct PairIncumbent {
   Offsets offsets;
   Cost cost = 0;

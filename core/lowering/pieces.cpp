@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "core/lowering/exclusions.h"
 #include "core/lowering/sections.h"
@@ -12,6 +11,14 @@
 
 namespace snugfit {
 namespace {
+
+// How many shared sections of excluded pairs are honoured: see honour_exclusions().
+constexpr std::int64_t kFullOverlap = 500'000;  // at Fidelity::kFull
+constexpr std::int64_t kBaseOverlap = 2'000;    // otherwise
+constexpr Index kPiecesPerOverlap = 2;          // and one more per this many pieces
+
+constexpr std::size_t kMostSteps = 1'000'000'000;  // a LoweringLimit refuses the problem past this much work
+constexpr Index kMostAddedPieces = 10'000'000;     // or past this much growth
 
 // The peak, reserved ranges and exclusive buffers go by a buffer's whole size even if it never holds all of it at
 // once, so such a buffer gets a section to itself.
@@ -58,7 +65,8 @@ Pieces cut_into_pieces(const Problem& problem, Fidelity fidelity, bool with_time
     }
   }
   if (problem.exclusions.empty()) return pieces;
-  const std::int64_t most_overlap = fidelity == Fidelity::kFull ? 500'000 : 2'000 + pieces.size() / 2;
+  const std::int64_t most_overlap =
+      fidelity == Fidelity::kFull ? kFullOverlap : kBaseOverlap + pieces.size() / kPiecesPerOverlap;
   return honour_exclusions(problem, pieces, most_overlap);
 }
 
@@ -78,15 +86,8 @@ void add_timeless_pieces(const Problem& problem, Pieces& pieces) {
 }
 
 std::vector<Bytes> loads_of(const Pieces& pieces) {
-  std::vector<Bytes> change(pieces.sections + 1);
-  for (Index piece = 0; piece < pieces.size(); ++piece) {
-    const auto [first, last, size] = pieces.blocks[piece];
-    change[first] += size - pieces.hollow_of(piece);
-    change[last] -= size - pieces.hollow_of(piece);
-  }
-  change.pop_back();
-  std::partial_sum(change.begin(), change.end(), change.begin());
-  return change;
+  return sum_over_spans(pieces.sections, pieces.blocks,
+                        [&](Index piece) { return pieces.blocks[piece].size - pieces.hollow_of(piece); });
 }
 
 Bytes load_of(const Pieces& pieces, Section sections) {
@@ -113,8 +114,6 @@ bool Meetings::meet(std::size_t a, std::size_t b) const {
 }
 
 void LoweringLimit::spend(std::size_t steps, const Pieces& made, const Pieces& given) {
-  constexpr std::size_t kMostSteps = 1'000'000'000;
-  constexpr Index kMostAddedPieces = 10'000'000;
   steps_ += steps;
   if (steps_ <= kMostSteps && made.size() - given.size() <= kMostAddedPieces) return;
   throw InvalidProblem(std::string("too many buffers with ") + what_ + " are live at once");

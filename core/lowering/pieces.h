@@ -15,8 +15,8 @@ struct Pieces {
   std::vector<Index> buffer;
   std::vector<Bytes> hollow;  // may be shorter than the others: the rest are solid
   Section sections = 0;
-  std::vector<Time> times;   // if asked for: a time in each section, up to the first that stands for no time
-  std::vector<bool> denied;  // by buffer, or empty: one of each excluded pair that shares a section all the same
+  std::vector<Time> times;   // if asked for: a time in each section; the timeless ones come last and have none
+  std::vector<bool> denied;  // by buffer, or empty: the smaller of each pair whose exclusion was dropped
 
   [[nodiscard]] Index size() const { return static_cast<Index>(blocks.size()); }
   [[nodiscard]] Bytes hollow_of(Index piece) const { return piece < std::ssize(hollow) ? hollow[piece] : 0; }
@@ -31,12 +31,21 @@ struct Pieces {
     blocks.push_back(block);
     buffer.push_back(static_cast<Index>(owner));
   }
+  // Makes `owner` hold `section`: lengthens its `latest` piece if that ends there, or else adds one and updates
+  // `latest`.
+  void extend(Index& latest, std::size_t owner, Section section, Bytes bytes, Bytes hollow_bytes = 0) {
+    if (latest == kNone || blocks[latest].last != section) {
+      latest = size();
+      add(owner, {section, section, bytes}, hollow_bytes);
+    }
+    ++blocks[latest].last;
+  }
 };
 
 // Some constraints are more than the engine can take as they are, and are made stricter for it.
 enum class Fidelity {
   kForEngine,  // holes in alias groups are filled, and only so many exclusions are used
-  kFull,       // an item's blocks may share a section; exclusions are left unused only by the million
+  kFull,       // an item's blocks may share a section; far more exclusions are used
 };
 
 // The lifetimes, with exclusions honoured. Unless some are denied, two buffers share a section exactly when they
@@ -46,7 +55,7 @@ enum class Fidelity {
 // Without the denied buffers, so that every two in a section conflict and its load is a bound.
 [[nodiscard]] Pieces without_denied(Pieces pieces);
 
-// Adds what holds whatever the time: separations, exclusive buffers, and each buffer's whole size.
+// Adds the constraints that do not depend on time: separations, exclusive buffers, and each buffer's whole size.
 void add_timeless_pieces(const Problem& problem, Pieces& pieces);
 
 // For each section, the bytes that the pieces hold there.

@@ -5,10 +5,11 @@
 #include <utility>
 
 #include "core/lowering/anchors.h"
-#include "core/util/sort.h"
 
 namespace snugfit {
 namespace {
+
+constexpr std::size_t kMostNamed = 8;  // the buffers that a message lists
 
 // Keeps the choices that the buffer allows too, and adds what they cost it.
 void narrow(std::vector<PoolChoice>& choices, const Problem& problem, std::size_t buffer) {
@@ -19,18 +20,18 @@ void narrow(std::vector<PoolChoice>& choices, const Problem& problem, std::size_
   }
 }
 
-// A pool whose alignment the group's displacements break is no choice. If all are, lowering names the members.
+// Drops the pools whose alignment the group's displacements break. If that is all of them, one is kept, so that
+// lowering reports the contradiction and names the members.
 void rank_choices(FlexibleGroup& group, const Problem& problem, const AliasGroups& groups) {
   Bytes step = 0;
   for (const std::size_t member : group.members) step = std::gcd(step, groups.shift_of(member));
   const PoolChoice any = group.choices[0];
   std::erase_if(group.choices, [&](PoolChoice choice) { return step % problem.pools[choice.pool].alignment != 0; });
   if (group.choices.empty()) group.choices.push_back(any);
-  sort_by(group.choices, &PoolChoice::spill);
+  std::ranges::stable_sort(group.choices, {}, &PoolChoice::spill);
 }
 
 Contradiction no_common_pool(const Problem& problem, const std::vector<std::size_t>& members) {
-  constexpr std::size_t kMostNamed = 8;
   std::string names;
   for (std::size_t at = 0; at < std::min(members.size(), kMostNamed); ++at) {
     names += (at == 0 ? "" : ", ") + problem.quoted_name_of(members[at]);

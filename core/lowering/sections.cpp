@@ -6,6 +6,17 @@
 #include "core/util/sort.h"
 
 namespace snugfit {
+namespace {
+
+// For each section, and for the end of time, how many blocks start before it.
+std::vector<Index> count_earlier_starts(std::span<const Block> blocks, Section sections) {
+  std::vector<Index> counts(sections + 1);
+  for (const Block& block : blocks) ++counts[block.first + 1];
+  std::partial_sum(counts.begin(), counts.end(), counts.begin());
+  return counts;
+}
+
+}  // namespace
 
 Section squeeze(std::span<const std::uint64_t> starts, std::span<const std::uint64_t> ends, std::span<Block> blocks) {
   const std::vector<std::uint32_t> by_start = sorted_order(starts);
@@ -24,9 +35,7 @@ Section squeeze(std::span<const std::uint64_t> starts, std::span<const std::uint
 }
 
 std::vector<Index> instance_order(std::span<const Block> blocks, Section sections) {
-  std::vector<Index> next(sections + 1);
-  for (const Block& block : blocks) ++next[block.first + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<Index> next = count_earlier_starts(blocks, sections);
   std::vector<Index> order(blocks.size());
   for (Index b = 0; b < static_cast<Index>(blocks.size()); ++b) order[next[blocks[b].first]++] = b;
   for (Section x = 0; x < sections; ++x) {
@@ -38,23 +47,17 @@ std::vector<Index> instance_order(std::span<const Block> blocks, Section section
 }
 
 std::vector<Index> first_blocks(const Instance& instance) {
-  std::vector<Index> first(instance.sections + 1);
-  for (const Block& block : instance.blocks) ++first[block.first + 1];
-  std::partial_sum(first.begin(), first.end(), first.begin());
-  return first;
+  return count_earlier_starts(instance.blocks, instance.sections);
 }
 
 std::vector<Height> section_loads(const Instance& instance) {
   std::vector<Height> loads =
       sum_by_section(instance, [&](Index b) { return instance.blocks[b].size - instance.hollow_of(b); });
   if (instance.obstacles.empty()) return loads;
-  std::vector<Height> change(instance.sections + 1);
-  for (const Obstacle& obstacle : instance.obstacles) {
-    change[obstacle.first] += obstacle.high - obstacle.low;
-    change[obstacle.last] -= obstacle.high - obstacle.low;
-  }
-  Height taken = 0;
-  for (Section x = 0; x < instance.sections; ++x) loads[x] += taken += change[x];
+  const std::vector<Height> taken = sum_over_spans(instance.sections, instance.obstacles, [&](Index o) {
+    return instance.obstacles[o].high - instance.obstacles[o].low;
+  });
+  for (Section x = 0; x < instance.sections; ++x) loads[x] += taken[x];
   return loads;
 }
 

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
-#include "core/util/sort.h"
-
 namespace snugfit {
 namespace {
 
 // Up to this many buffers, a clique also takes those that merely conflict with its members.
 constexpr std::size_t kFewBuffers = 128;
-constexpr int kMostRefusals = 32;
+constexpr int kMostRefusals = 32;  // a clique stops growing after this many neighbours could not join it
 
 class SeparationCover {
  public:
@@ -31,7 +29,7 @@ class SeparationCover {
     }
     if (problem.buffers() > kFewBuffers) return;
     for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) largest_first_.push_back(buffer);
-    sort_by(largest_first_, [&](std::size_t buffer) { return -problem.size[buffer]; });
+    std::ranges::sort(largest_first_, {}, [&](std::size_t buffer) { return std::pair(-problem.size[buffer], buffer); });
   }
 
   void run() {
@@ -75,11 +73,7 @@ class SeparationCover {
       for (const std::size_t other : clique_) {
         if (Neighbour* neighbour = find(member, other)) neighbour->covered = true;
       }
-      if (latest_[member] == kNone || pieces_.blocks[latest_[member]].last != section) {
-        latest_[member] = pieces_.size();
-        pieces_.add(member, {section, section, problem_.size[member]});
-      }
-      ++pieces_.blocks[latest_[member]].last;
+      pieces_.extend(latest_[member], member, section, problem_.size[member]);
     }
   }
 

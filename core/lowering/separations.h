@@ -1,4 +1,5 @@
-// Lowers separations.
+// Lowers separations: pairs of buffers that may never share bytes. They are extra edges of the conflict graph, and a
+// greedy edge clique cover turns them into sections. Each holds only buffers that conflict, so no plan is lost.
 #pragma once
 
 #include "core/lowering/pieces.h"

@@ -12,14 +12,14 @@
 
 namespace snugfit {
 
-// The least number at or above `value` that leaves `phase` when divided by `step`.
+// The least number at or above `value` that is `phase` modulo `step`.
 [[nodiscard]] SNUGFIT_HOST_DEVICE constexpr std::int64_t round_up(std::int64_t value, std::int64_t step,
                                                                   std::int64_t phase = 0) {
   const std::int64_t past = value - phase + step - 1;
   return ((step & (step - 1)) == 0 ? past & -step : past / step * step) + phase;
 }
 
-// A hash in which every bit depends on every bit of both arguments.
+// A hash in which every bit depends on every bit of both arguments: the SplitMix64 generator.
 [[nodiscard]] SNUGFIT_HOST_DEVICE constexpr std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
   std::uint64_t bits = seed + (value + 1) * 0x9e3779b97f4a7c15;
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;

@@ -10,12 +10,12 @@
 namespace snugfit {
 namespace {
 
-// An item is 32 bits of key over a 32-bit index, so a pass moves eight bytes an element. Wider keys take two rounds.
-using Item = std::uint64_t;
+// An entry is 32 bits of key over a 32-bit index, so a pass moves eight bytes per element. Wider keys take two rounds.
+using Entry = std::uint64_t;
 constexpr int kIndexBits = 32;
 constexpr int kRoundBits = 32;
-constexpr int kMaxDigitBits = 11;  // the counters and the heads of their buckets stay in cache
-constexpr std::size_t kInsertionLimit = 24;
+constexpr int kMaxDigitBits = 11;     // the counters and the heads of their buckets stay in cache
+constexpr std::size_t kFewKeys = 24;  // up to this many, a comparison sort is quicker
 
 // The bits in which keys differ, once the least key is taken from each.
 struct VaryingBits {
@@ -36,25 +36,17 @@ VaryingBits varying_bits(std::span<const std::uint64_t> keys) {
   return {least, std::countr_zero(differences), 64 - std::countl_zero(greatest - least)};
 }
 
-void insertion_sort(std::span<const std::uint64_t> keys, std::span<std::uint32_t> order) {
-  for (std::uint32_t next = 1; next < order.size(); ++next) {
-    std::size_t slot = next;
-    for (; slot > 0 && keys[order[slot - 1]] > keys[next]; --slot) order[slot] = order[slot - 1];
-    order[slot] = next;
-  }
-}
-
-// Orders `items` by one digit, through `spare`, and swaps the two. Moves nothing if the digit never varies.
-void counting_pass(std::span<Item>& items, std::span<Item>& spare, int shift, int bits) {
+// Orders `entries` by one digit, through `spare`, and swaps the two. Moves nothing if the digit never varies.
+void counting_pass(std::span<Entry>& entries, std::span<Entry>& spare, int shift, int bits) {
   const std::size_t buckets = std::size_t{1} << bits;
-  const auto digit = [shift, buckets](Item item) { return (item >> shift) & (buckets - 1); };
+  const auto digit = [shift, buckets](Entry entry) { return (entry >> shift) & (buckets - 1); };
   std::array<std::uint32_t, std::size_t{1} << kMaxDigitBits> heads;
   std::fill_n(heads.begin(), buckets, 0);
-  for (const Item item : items) ++heads[digit(item)];
-  if (heads[digit(items[0])] == items.size()) return;
+  for (const Entry entry : entries) ++heads[digit(entry)];
+  if (heads[digit(entries[0])] == entries.size()) return;
   std::exclusive_scan(heads.begin(), heads.begin() + buckets, heads.begin(), std::uint32_t{0});
-  for (const Item item : items) spare[heads[digit(item)]++] = item;
-  std::swap(items, spare);
+  for (const Entry entry : entries) spare[heads[digit(entry)]++] = entry;
+  std::swap(entries, spare);
 }
 
 void radix_sort(std::span<const std::uint64_t> keys, std::span<std::uint32_t> order) {
@@ -62,19 +54,19 @@ void radix_sort(std::span<const std::uint64_t> keys, std::span<std::uint32_t> or
   const VaryingBits varying = varying_bits(keys);
   // Many more buckets than keys would cost more to clear than they save in passes.
   const int widest_digit = std::min(kMaxDigitBits, 65 - std::countl_zero(std::uint64_t{count}));
-  const auto storage = std::make_unique_for_overwrite<Item[]>(2 * count);
-  std::span<Item> items(storage.get(), count);
-  std::span<Item> spare(storage.get() + count, count);
+  const auto storage = std::make_unique_for_overwrite<Entry[]>(2 * count);
+  std::span<Entry> entries(storage.get(), count);
+  std::span<Entry> spare(storage.get() + count, count);
 
   for (int begin = varying.begin; begin < varying.end; begin += kRoundBits) {
     for (std::size_t at = 0; at < count; ++at) {
-      items[at] = (keys[order[at]] - varying.least) >> begin << kIndexBits | order[at];
+      entries[at] = (keys[order[at]] - varying.least) >> begin << kIndexBits | order[at];
     }
     const int width = std::min(kRoundBits, varying.end - begin);
     const int passes = (width + widest_digit - 1) / widest_digit;
     const int digit_bits = (width + passes - 1) / passes;
-    for (int bit = 0; bit < width; bit += digit_bits) counting_pass(items, spare, kIndexBits + bit, digit_bits);
-    for (std::size_t at = 0; at < count; ++at) order[at] = static_cast<std::uint32_t>(items[at]);
+    for (int bit = 0; bit < width; bit += digit_bits) counting_pass(entries, spare, kIndexBits + bit, digit_bits);
+    for (std::size_t at = 0; at < count; ++at) order[at] = static_cast<std::uint32_t>(entries[at]);
   }
 }
 
@@ -83,8 +75,8 @@ void radix_sort(std::span<const std::uint64_t> keys, std::span<std::uint32_t> or
 std::vector<std::uint32_t> sorted_order(std::span<const std::uint64_t> keys) {
   std::vector<std::uint32_t> order(keys.size());
   std::iota(order.begin(), order.end(), 0);
-  if (keys.size() <= kInsertionLimit) {
-    insertion_sort(keys, order);
+  if (keys.size() <= kFewKeys) {
+    std::ranges::sort(order, {}, [&](std::uint32_t at) { return std::pair(keys[at], at); });
   } else if (!std::is_sorted(keys.begin(), keys.end())) {
     radix_sort(keys, order);
   }

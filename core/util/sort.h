@@ -1,4 +1,5 @@
-// Radix sorting by integer keys.
+// Radix sorting by integer keys, for the passes over all buffers that show in a profile. Elsewhere, use the standard
+// sorts.
 #pragma once
 
 #include <cstdint>
@@ -18,8 +19,7 @@ namespace snugfit {
   return static_cast<std::uint64_t>(value) ^ (std::uint64_t{1} << 63);
 }
 
-// A stable sort by a signed integer key, lowest first. Each use of std::stable_sort adds kilobytes of code; this does
-// not.
+// A stable sort by a signed integer key, lowest first. It computes each key once.
 template <class Values, class Key>
 void sort_by(Values& values, Key key) {
   std::vector<std::uint64_t> keys(values.size());

@@ -1,4 +1,4 @@
-// The constraints that have to be looked at again, because a bound that they read has risen.
+// The propagation queue: the constraints to run again, because a bound that they read has risen.
 #pragma once
 
 #include <vector>

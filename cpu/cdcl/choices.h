@@ -1,4 +1,5 @@
-// The yes-or-no variables that the search decides: the most active in recent conflicts first, and each as it last was.
+// The Boolean variables that the search decides. The most active in recent conflicts goes first (VSIDS, from Chaff),
+// and takes the value that it last had (phase saving: Pipatsrisawat and Darwiche, 2007). This only orders the search.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +11,11 @@
 namespace snugfit::cdcl {
 
 class Choices {
+  static constexpr int kMemory = 32;                                   // the conflicts in which activity fades by 1/e
+  static constexpr std::int64_t kFirstBump = 1 << 12;                  // large enough to grow in integers
+  static constexpr std::int64_t kLargestBump = std::int64_t{1} << 44;  // past this, all activities are scaled down
+  static constexpr int kShrinkBits = 32;                               // by this many bits
+
  public:
   void grow(Side sides) { entries_.resize(sides / 2); }
 
@@ -19,7 +25,7 @@ class Choices {
   }
   void prefer(Literal literal) { entries_[literal.side / 2].preferred = literal.side % 2 == 0; }
 
-  // The side has lost its bound.
+  // Backtracking has undone the side's bound: saves its phase, and puts it back in the heap.
   void reopen(Side side) {
     Entry& entry = entries_[side / 2];
     if (!entry.is_choice) return;
@@ -35,9 +41,6 @@ class Choices {
     if (entry.position >= 0) rise(side / 2, entry.position);
   }
   void decay() {
-    constexpr std::int64_t kLargestBump = std::int64_t{1} << 44;
-    constexpr int kMemory = 32;  // in conflicts
-    constexpr int kShrinkBits = 32;
     bump_ += bump_ / kMemory;
     if (bump_ < kLargestBump) return;
     bump_ >>= kShrinkBits;
@@ -93,7 +96,7 @@ class Choices {
 
   std::vector<Entry> entries_;  // by variable
   std::vector<int> heap_;
-  std::int64_t bump_ = 1 << 12;
+  std::int64_t bump_ = kFirstBump;
 };
 
 }  // namespace snugfit::cdcl

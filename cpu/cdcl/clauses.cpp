@@ -4,6 +4,19 @@
 #include <utility>
 
 namespace snugfit::cdcl {
+namespace {
+
+constexpr int kGlueAlwaysKept = 2;  // learned clauses of this glue or less are never forgotten
+
+}  // namespace
+
+bool is_asserting(std::span<const Literal> clause, const Domains& domains) {
+  if (clause.empty() || domains.holds(clause[0]) || domains.fails(clause[0])) return false;
+  if (clause.size() == 1) return domains.level() == 0;
+  if (!std::ranges::all_of(clause.subspan(1), [&](Literal literal) { return domains.fails(literal); })) return false;
+  const int event = domains.cause_of(~clause[1]);
+  return event >= 0 && domains.event(event).level == domains.level();
+}
 
 void Clauses::watch(Literal literal, Literal blocker, int clause) {
   watches_[(~literal).side].push_back({(~literal).bound, blocker.bound, blocker.side, clause});
@@ -55,10 +68,9 @@ void Clauses::explain(int clause, Literal implied, Literals& causes) {
 }
 
 void Clauses::forget(Domains& domains) {
-  constexpr int kAlwaysWorthKeeping = 2;
   std::vector<std::int64_t> uses;
   for (const Clause& clause : clauses_) {
-    if (clause.glue > kAlwaysWorthKeeping) uses.push_back(clause.last_use);
+    if (clause.glue > kGlueAlwaysKept) uses.push_back(clause.last_use);
   }
   std::ranges::sort(uses);
   const std::int64_t median_use = uses.empty() ? 0 : uses[uses.size() / 2];
@@ -67,7 +79,7 @@ void Clauses::forget(Domains& domains) {
   kept.grow(domains.sides());
   Literals open;
   for (const Clause& clause : clauses_) {
-    if (clause.glue > kAlwaysWorthKeeping && clause.last_use < median_use) continue;
+    if (clause.glue > kGlueAlwaysKept && clause.last_use < median_use) continue;
     open.clear();
     for (const Literal literal : literals_of(clause)) {
       if (!domains.fails(literal)) open.push_back(literal);

@@ -1,9 +1,15 @@
-// Clauses over bounds, given or learned. Each is watched at two of its literals.
+// Clauses over bounds, given or learned. A clause can propagate only when all but one of its literals fail, so it is
+// enough to watch two of them (Chaff: Moskewicz et al., 2001). Learned clauses are implied by the rest, so forgetting
+// them is sound; those of low glue are kept (Audemard and Simon, 2009).
 #pragma once
 
 #include "cpu/cdcl/domains.h"
 
 namespace snugfit::cdcl {
+
+// What a learned clause must be after the backjump: its first literal is undecided, all the others fail, and the second
+// failed at the current level. Otherwise it would propagate wrongly, or its watches would miss a propagation.
+[[nodiscard]] bool is_asserting(std::span<const Literal> clause, const Domains& domains);
 
 class Clauses {
  public:
@@ -17,7 +23,7 @@ class Clauses {
   void explain(int clause, Literal implied, Literals& causes);
 
   [[nodiscard]] int learned() const { return learned_; }
-  // With no decision standing: drops the clauses that hold, and the less useful half of those learned.
+  // Only at level 0: drops the clauses that hold, and the less useful half of those learned.
   void forget(Domains& domains);
 
  private:

@@ -40,7 +40,7 @@ bool Differences::closes_cycle(const Edge& edge, const Domains& domains) {
   return false;
 }
 
-// Variables that must lie above themselves would otherwise climb to their limits, perhaps a step at a time.
+// Looks for a positive cycle first, around which the bounds would otherwise rise until they reach their limits.
 bool Differences::push(const Edge& edge, Domains& domains) {
   const int parent = domains.latest(edge.from);
   const std::uint64_t visited = is_push(parent, domains) ? pushes_[parent].visited : 0;

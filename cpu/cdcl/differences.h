@@ -1,4 +1,7 @@
-// Constraints of the form: if `guard` holds, then upper >= lower + distance.
+// Guarded difference constraints: if `guard` holds, then upper >= lower + distance.
+//
+// Bounds travel along the constraints as in the Bellman-Ford algorithm. A cycle of positive length would put a variable
+// above itself, so its guards cannot all hold, and it is reported as a conflict.
 #pragma once
 
 #include "cpu/cdcl/domains.h"
@@ -29,7 +32,7 @@ class Differences {
   // How an event came about through a run of edges.
   struct Push {
     int parent = -1;            // the event that the edge carried on
-    std::uint64_t visited = 0;  // a bit for each side before it in the run
+    std::uint64_t visited = 0;  // a hashed set of the variables before it in the run
   };
 
   bool follow(const Edge& edge, Domains& domains);

@@ -79,7 +79,7 @@ class Domains {
     return true;
   }
 
-  // A reason that is spelled out now, because it would be hard to work out later.
+  // Stores an eager reason, for an inference that could not be explained later.
   Reason state(std::span<const Literal> causes) {
     stated_.insert(stated_.end(), causes.begin(), causes.end());
     statements_.push_back(stated_.size());
@@ -110,7 +110,7 @@ class Domains {
     for (int index = latest_[side]; index >= event; index = trail_[index].previous) value = trail_[index].before;
     return value;
   }
-  // The same statement with the lowest bound that makes it, for a literal that holds.
+  // The equivalent literal with the lowest bound, given the variable's stride. The literal must hold.
   [[nodiscard]] Literal weakest(Literal literal) const {
     const Value step = step_[literal.side];
     if (step == 1) return literal;
@@ -137,7 +137,7 @@ class Domains {
     levels_.resize(to_level);
   }
 
-  Ticks ticks = 0;  // the effort of all who work on these domains
+  Ticks ticks = 0;  // the solver's effort, which every propagator adds to
 
  private:
   struct Level {

@@ -5,6 +5,11 @@
 #include <numeric>
 
 namespace snugfit::cdcl {
+namespace {
+
+constexpr std::size_t kMostGrids = 5;  // the alignments per clique that get a stack of their own
+
+}  // namespace
 
 GraphModel::GraphModel(Solver& solver, const PairGraph& graph, const Instance& instance, Literals present)
     : solver_(solver), present_(std::move(present)), peak_(solver.add_integer(0, graph.capacity)), offsets_{kZero} {
@@ -30,7 +35,7 @@ void GraphModel::add_link(Index node, const Link& link) {
   orders_.push_back({node, link.other, link, above, below});
   if (either_or) return;
 
-  // So that one plan is one solution: an order holds only between nodes that are here, and then nothing is paid.
+  // An order holds exactly when both nodes are present and no penalty is paid. That removes redundant solutions.
   Literals excuses{~ours, ~theirs};
   if (link.cost != kHard) {
     excuses.push_back(solver_.add_choice());
@@ -44,9 +49,9 @@ void GraphModel::add_link(Index node, const Link& link) {
   solver_.require_any(std::move(excuses));
 }
 
-void GraphModel::add_load(std::span<const Held> crowd) {
+void GraphModel::add_load(std::span<const Held> clique) {
   std::map<Side, Value> sizes;
-  for (const auto [node, low, high] : crowd)
+  for (const auto [node, low, high] : clique)
     sizes[solver_.holds(present_[node]) ? kZero : present_[node].side] += high - low;
   std::vector<Summand> load{{1, negated(peak_)}};
   for (const auto& [side, size] : sizes) {
@@ -55,12 +60,12 @@ void GraphModel::add_load(std::span<const Held> crowd) {
   solver_.require_sum(std::move(load), -sizes[kZero]);
 }
 
-// Ranges that share no address share no point of a grid. So those whose place on the grid is known may each be taken
-// to fill all the cells that start within it, padding included.
-void GraphModel::add_stack(const PairGraph& graph, std::span<const Held> crowd, Grid grid) {
+// Disjoint ranges contain disjoint sets of grid points. So each range whose alignment fixes its place on the grid can
+// be rounded up to grid points at both ends, and the stack then counts its padding.
+void GraphModel::add_stack(const PairGraph& graph, std::span<const Held> clique, Grid grid) {
   std::vector<Slab> slabs;
   bool is_padded = false;
-  for (const auto [node, low, high] : crowd) {
+  for (const auto [node, low, high] : clique) {
     const PairNode& own = graph.nodes[node];
     if (node > 0 && own.alignment % grid.step != 0) continue;
     const auto snap = [&](Height within) { return round_up(own.phase + within, grid.step, grid.phase) - own.phase; };
@@ -71,30 +76,30 @@ void GraphModel::add_stack(const PairGraph& graph, std::span<const Held> crowd, 
 }
 
 void GraphModel::add_sections(const PairGraph& graph, const Instance& instance, bool with_loads) {
-  constexpr std::size_t kMostGrids = 5;
-  // Only a section in which one of the graph's blocks starts can have a set that no other has.
-  std::map<Section, std::vector<Held>> crowds;
+  // Every maximal clique lies in a section where one of the graph's blocks starts.
+  std::map<Section, std::vector<Held>> cliques;
   const auto for_blocks = [&](auto visit) {
     for (Index node = 1; node < graph.size(); ++node) {
       instance.for_item(graph.nodes[node].block, [&](Index block) { visit(node, instance.rectangle_of(block, 0)); });
     }
   };
   const auto add = [&](Index node, const Obstacle& held) {
-    for (auto crowd = crowds.lower_bound(held.first); crowd != crowds.end() && crowd->first < held.last; ++crowd) {
-      crowd->second.push_back({node, held.low, held.high});
+    for (auto clique = cliques.lower_bound(held.first); clique != cliques.end() && clique->first < held.last;
+         ++clique) {
+      clique->second.push_back({node, held.low, held.high});
     }
   };
-  for_blocks([&](Index, const Obstacle& held) { crowds[held.first]; });
+  for_blocks([&](Index, const Obstacle& held) { cliques[held.first]; });
   for_blocks(add);
   for (const Obstacle& obstacle : instance.obstacles) add(0, obstacle);
-  for (const auto& [section, crowd] : crowds) {
-    if (with_loads) add_load(crowd);
+  for (const auto& [section, clique] : cliques) {
+    if (with_loads) add_load(clique);
     std::vector<Grid> grids{{1, 0}};
-    for (const Held& held : crowd) {
+    for (const Held& held : clique) {
       const Grid own{graph.nodes[held.node].alignment, graph.nodes[held.node].phase};
       if (grids.size() < kMostGrids && std::ranges::count(grids, own) == 0) grids.push_back(own);
     }
-    for (const Grid grid : grids) add_stack(graph, crowd, grid);
+    for (const Grid grid : grids) add_stack(graph, clique, grid);
   }
 }
 

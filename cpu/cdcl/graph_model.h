@@ -1,5 +1,6 @@
-// A pair graph as the solver's variables and constraints: an offset for each node, and for each link a choice of
-// which end lies above the other.
+// Encodes a pair graph for the CDCL solver: an offset per node, and per link a choice of which end lies above the
+// other. This is the disjunctive model of job-shop scheduling, with addresses in place of time. Each clique also gets a
+// stack, which the links imply, so it prunes sooner and removes no plan.
 #pragma once
 
 #include <span>
@@ -35,7 +36,7 @@ class GraphModel {
     Literal above, below;
   };
 
-  // The bytes of a node that lie in some section.
+  // The addresses that a node holds in one section, measured from its offset.
   struct Held {
     Index node;
     Height low, high;
@@ -47,8 +48,8 @@ class GraphModel {
 
   void add_link(Index node, const Link& link);
   void add_sections(const PairGraph& graph, const Instance& instance, bool with_loads);
-  void add_load(std::span<const Held> crowd);
-  void add_stack(const PairGraph& graph, std::span<const Held> crowd, Grid grid);
+  void add_load(std::span<const Held> clique);
+  void add_stack(const PairGraph& graph, std::span<const Held> clique, Grid grid);
 
   Solver& solver_;
   Literals present_;

@@ -1,14 +1,16 @@
 #include "cpu/cdcl/solver.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace snugfit::cdcl {
 namespace {
 
-constexpr int kRedundancyDepth = 2;
-constexpr int kConflictsARestart = 100;
-constexpr int kClausesBetweenForgettings = 1000;
+constexpr int kRedundancyDepth = 2;                  // how many reasons deep clause minimisation looks
+constexpr int kConflictsPerRestart = 100;            // at first; each restart adds one
+constexpr int kClausesBetweenForgettings = 1000;     // learned clauses added before half are dropped again
+constexpr Ticks kBetweenPolls = 100 * kMicrosecond;  // how often the interrupt is read
 
 }  // namespace
 
@@ -107,6 +109,7 @@ void Solver::explain(Reason reason, Literal implied, int event) {
 
 void Solver::mark_causes() {
   for (const Literal cause : causes_) {
+    assert(domains_.holds(cause));
     const int event = domains_.cause_of(cause);
     if (event < 0) continue;
     const Value bound = domains_.weakest(cause).bound;
@@ -140,7 +143,7 @@ bool Solver::is_redundant(Literal literal, int event, int depth) {
   return redundant;
 }
 
-// Replaces the latest cause by its own causes until it is the only one at its level.
+// Replaces the latest cause by its own causes until it is the only one at its level: the first UIP.
 void Solver::trace_conflict() {
   const auto [side, reason] = domains_.conflict();
   needed_.resize(std::max<std::size_t>(needed_.size(), domains_.events()));
@@ -156,7 +159,7 @@ void Solver::trace_conflict() {
   }
 }
 
-// Forbids the marked bounds together, and jumps back to where that first tells something.
+// Learns the clause that forbids the marked bounds together, and backjumps to the lowest level at which it propagates.
 void Solver::learn() {
   std::ranges::sort(marked_, std::greater());
   for (const int event : marked_) {
@@ -181,6 +184,7 @@ void Solver::learn() {
   }
   marked_.clear();
   backtrack(jump_level);
+  assert(is_asserting(clause_, domains_));
   if (clause_.size() == 1) domains_.raise(clause_[0], {});
   if (clause_.size() > 1) clauses_.add(clause_, glue, domains_);
   choices_.decay();
@@ -189,14 +193,13 @@ void Solver::learn() {
 
 void Solver::restart() {
   backtrack(0);
-  conflicts_left_ = kConflictsARestart + restarts_++;
+  conflicts_left_ = kConflictsPerRestart + restarts_++;
   if (clauses_.learned() <= most_learned_) return;
   clauses_.forget(domains_);
   most_learned_ = clauses_.learned() + kClausesBetweenForgettings;
 }
 
 Solver::Verdict Solver::run(Ticks effort, const Interrupt& interrupt) {
-  constexpr Ticks kBetweenPolls = 100 * kMicrosecond;
   const Ticks start = domains_.ticks;
   for (Ticks next_poll = start; !refuted_;) {
     if (!propagate()) {

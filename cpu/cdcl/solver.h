@@ -1,8 +1,11 @@
-// A complete search over integer bounds that learns a clause from each dead end ("lazy clause generation").
+// A CDCL solver over the bounds of integer variables: a complete search that learns a clause from each conflict.
 //
 // Every inference has a reason, which is a few bounds that imply it. A conflict is traced back through the reasons to
 // a set of bounds that cannot hold together, and that set is forbidden from then on. Only consequences of the
 // constraints are ever learned, so a refutation is a proof, and constraints may be added between runs.
+//
+// This is lazy clause generation (Ohrimenko, Stuckey and Codish, 2009). As in CP-SAT, a bound needs no Boolean
+// variable of its own.
 #pragma once
 
 #include "cpu/cdcl/choices.h"
@@ -17,16 +20,16 @@ class Solver {
  public:
   enum class Verdict { kSolved, kRefuted, kOpen };
 
-  // Integers are never decided: once the choices are, each must be able to take its lowest value.
+  // The search decides only choices. Once they are all decided, the integers' lowest values must be a solution.
   Side add_integer(Value lowest, Value highest, Value step = 1);
   Literal add_choice();
 
-  // These end any run that was left open, and forget a solution.
+  // Each of these backtracks to level 0, which discards a solution or an unfinished descent.
   void require_any(Literals literals);
   void require_difference(Literal guard, Side lower, Value distance, Side upper);
   void require_sum(std::vector<Summand> summands, Value limit);
   void require_stack(std::vector<Slab> slabs);
-  // Of a choice, until the search has reason to try otherwise.
+  // Sets the value that a choice tries first. Phase saving later overrides it.
   void prefer(Literal literal);
 
   // Carries on from where the last run stopped.
@@ -38,11 +41,11 @@ class Solver {
   [[nodiscard]] Value value(Side side) const { return domains_.lowest(side); }
   [[nodiscard]] bool holds(Literal literal) const { return domains_.holds(literal); }
 
-  // It cannot go on: shapes that interlock at clashing alignments have climbed for too long.
+  // The trail is too long to go on. Variables with different strides can push each other up one step at a time.
   [[nodiscard]] bool stuck() const { return domains_.events() > kMostEvents; }
 
  private:
-  static constexpr int kMostEvents = 1 << 19;
+  static constexpr int kMostEvents = 1 << 19;  // the longest trail
 
   [[nodiscard]] int level_of(int event) const { return domains_.event(event).level; }
   void backtrack(int level);
@@ -66,7 +69,7 @@ class Solver {
   std::int64_t conflicts_left_ = 0;
   int most_learned_ = 0;
 
-  // For tracing a conflict.
+  // For conflict analysis.
   Literals causes_;
   std::vector<int> marked_;                   // a heap of events
   std::vector<std::optional<Value>> needed_;  // by event: the bound that it is marked for

@@ -12,22 +12,22 @@ void Stacks::add(std::vector<Slab> slabs) {
   stacks_.push_back(std::move(slabs));
 }
 
-// The slabs within [start, end) leave too little room there for `lifted`, so it lies above them all.
-bool Stacks::lift_over(const Range& lifted, Value start, Value end, Domains& domains) {
-  const auto within = [&](const Range& range) { return &range != &lifted && range.start >= start && range.end <= end; };
+// The slabs within [start, end) leave too little room there for `pushed`, so it lies above them all.
+bool Stacks::push_above(const Range& pushed, Value start, Value end, Domains& domains) {
+  const auto within = [&](const Range& range) { return &range != &pushed && range.start >= start && range.end <= end; };
   Value top = start;
   for (const Range& range : ranges_) top += within(range) ? range.slab.high - range.slab.low : 0;
-  const Value too_low = top + lifted.slab.high - lifted.slab.low - 1;
-  causes_.assign({lifted.slab.present, {lifted.slab.offset, start - lifted.slab.low}});
+  const Value too_low = top + pushed.slab.high - pushed.slab.low - 1;
+  causes_.assign({pushed.slab.present, {pushed.slab.offset, start - pushed.slab.low}});
   for (const Range& range : ranges_) {
     const auto& [offset, low, high, present] = range.slab;
     if (within(range)) causes_.insert(causes_.end(), {present, {offset, start - low}, at_most(offset, too_low - high)});
   }
-  return domains.raise({lifted.slab.offset, top - lifted.slab.low}, domains.state(causes_));
+  return domains.raise({pushed.slab.offset, top - pushed.slab.low}, domains.state(causes_));
 }
 
-// Edge finding, by Carlier and Pinson.
-bool Stacks::lift_slabs(Domains& domains) {
+// Raises lower bounds only. propagate() mirrors the slabs to lower the upper ones.
+bool Stacks::find_edges(Domains& domains) {
   std::ranges::sort(ranges_, [](const Range& a, const Range& b) {
     return a.start != b.start ? a.start < b.start : a.slab.offset < b.slab.offset;
   });
@@ -49,9 +49,9 @@ bool Stacks::lift_slabs(Domains& domains) {
       }
       const Value own = range.slab.high - range.slab.low;
       if (range.end <= end) {
-        if (top > end) return lift_over(range, start, end, domains);
+        if (top > end) return push_above(range, start, end, domains);
         size -= own;
-      } else if (top > range.start && top + own > end && !lift_over(range, start, end, domains)) {
+      } else if (top > range.start && top + own > end && !push_above(range, start, end, domains)) {
         return false;
       }
     }
@@ -68,7 +68,7 @@ bool Stacks::propagate(Domains& domains) {
       if (upside_down) slab = {negated(slab.offset), -slab.high, -slab.low, slab.present};
       ranges_.push_back({domains.lowest(slab.offset) + slab.low, domains.highest(slab.offset) + slab.high, slab});
     }
-    if (!lift_slabs(domains)) return false;
+    if (!find_edges(domains)) return false;
   }
   return true;
 }

@@ -1,5 +1,6 @@
-// Slabs of which no two overlap. The differences between them say so too, but only a stack can count: a set of slabs
-// must fit between the lowest start and the highest end among them.
+// The disjunctive constraint: slabs of which no two overlap. The differences between them say so pair by pair. This
+// adds that any set of slabs must fit between the lowest start and the highest end among them, so a slab that cannot
+// fit among such a set lies above or below all of it. That is edge finding, by Carlier and Pinson.
 #pragma once
 
 #include "cpu/cdcl/agenda.h"
@@ -28,8 +29,8 @@ class Stacks {
     Slab slab;
   };
 
-  bool lift_slabs(Domains& domains);
-  bool lift_over(const Range& lifted, Value start, Value end, Domains& domains);
+  bool find_edges(Domains& domains);
+  bool push_above(const Range& pushed, Value start, Value end, Domains& domains);
 
   std::vector<std::vector<Slab>> stacks_;
   std::vector<Range> ranges_;

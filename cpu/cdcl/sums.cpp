@@ -2,17 +2,12 @@
 
 #include <algorithm>
 
-#include "core/util/sort.h"
+#include "core/util/wide.h"
 
 namespace snugfit::cdcl {
-namespace {
-
-__extension__ using Wide = __int128;
-
-}  // namespace
 
 void Sums::add(std::vector<Summand> summands, Value limit) {
-  sort_by(summands, &Summand::weight);
+  std::ranges::stable_sort(summands, {}, &Summand::weight);
   std::vector<Side> read(summands.size());
   std::ranges::transform(summands, read.begin(), &Summand::side);
   agenda.add(read);
@@ -33,7 +28,8 @@ bool Sums::propagate(Domains& domains) {
   return true;
 }
 
-// With the implied literal denied, the sum would pass its limit. By as much as it would, the causes are weakened.
+// If the implied literal were false, the sum would pass its limit. The excess is spent on weakening the causes, which
+// makes the learned clause more general.
 void Sums::explain(int sum, Literal implied, int event, Domains& domains, Literals& causes) const {
   const auto& [summands, limit] = sums_[sum];
   const Literal denied = ~implied;

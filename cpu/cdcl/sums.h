@@ -1,4 +1,5 @@
-// Constraints that a weighted sum is at most a limit.
+// Linear constraints: a weighted sum is at most a limit. With every other term at its lowest, each term may rise only
+// by the slack that is left, which is the usual bounds propagation.
 #pragma once
 
 #include "cpu/cdcl/agenda.h"

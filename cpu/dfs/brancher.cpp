@@ -9,21 +9,22 @@
 namespace snugfit {
 namespace {
 
-// Costs lie in bands so far apart that no heat carries a section from one into another.
-constexpr Score kFoundation = -24'000;
-constexpr Score kEmptyValley = -16'000;
-constexpr Score kForced = -8'000;
-constexpr Score kMostChoice = 6'000;
-constexpr Score kTied = 12'000;  // an item released in the valley also has blocks elsewhere
-constexpr Score kNoValley = 30'000;
+// The cost of branching on a section. The bands lie so far apart that no heat moves a section from one to another.
+constexpr Score kFoundation = -24'000;   // one block can go to the bottom of the whole part
+constexpr Score kEmptyValley = -16'000;  // no candidate, so the whole valley is a hole
+constexpr Score kForced = -8'000;        // one branch
+constexpr Score kMostChoice = 6'000;     // the top of the band for several branches
+constexpr Score kTied = 12'000;          // an item released in the valley also has blocks elsewhere
+constexpr Score kNoValley = 30'000;      // never branched on
 
-constexpr int kSlackShare = 10;
-constexpr int kWallBonus = 340;
-constexpr int kLevelBonus = 220;
-constexpr int kCeilingBonus = 350;
+constexpr int kSlackBits = 10;      // slack is scaled so that the largest load has this many bits
+constexpr int kSlackShare = 10;     // slack below the load divided by this hardly adds to the cost
+constexpr int kWallBonus = 340;     // merit for touching a side of the valley
+constexpr int kLevelBonus = 220;    // merit for ending level with that side
+constexpr int kCeilingBonus = 350;  // merit for ending just under an obstacle
 
 constexpr auto kSmallLogs = [] {
-  std::array<Score, 1024> logs{};
+  std::array<Score, 1 << kSlackBits> logs{};
   for (std::size_t value = 1; value < logs.size(); ++value)
     logs[value] = static_cast<Score>(log_of(static_cast<int>(value)));
   return logs;
@@ -39,9 +40,12 @@ Brancher::Brancher(const SearchSpace& space, const Rules& rules, const PartialPl
       plan_(plan),
       rules_(rules),
       free_standing_(instance_.unconstrained() && instance_.head.empty()),
-      slack_shift_(std::max(0, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(space.largest_load))) - 10)),
+      slack_shift_(
+          std::max(0, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(space.largest_load))) - kSlackBits)),
       slack_unit_((space.largest_load >> slack_shift_) / kSlackShare + 1),
       cost_(instance_.sections),
+      saved_ranges_(2 * instance_.blocks.size()),
+      saved_costs_(4 * space.covering.values.size()),
       net_starts_(instance_.sections + 1) {}
 
 SectionRange Brancher::plateau_around(Section section) const {
@@ -90,14 +94,14 @@ void Brancher::undo(std::size_t mark) {
 Index Brancher::foundation(SectionRange valley) const {
   if (plan_.joined(valley.first) || plan_.joined(valley.last)) return kNone;
   if (!rules_.dominance || !instance_.unconstrained()) return kNone;
-  // The first open block is the first of the widest, so symmetry bars nothing from resting on it.
+  // Blocks are sorted widest first, so only the first open one can span the part. It is also first in symmetry's order.
   Index block = space_.first_block[valley.first];
   while (!plan_.open(block)) ++block;
   const bool level = plan_.levels(block).release == plan_.floor(valley.first);
   return level && instance_.blocks[block].last == valley.last ? block : kNone;
 }
 
-// Counts the moves in each section of the valley. Few moves and little slack make a section cheap to branch on.
+// Counts the branches in each section of the valley. Few branches and little slack make a section cheap to branch on.
 Section Brancher::rate(SectionRange valley) {
   if (foundation(valley) != kNone) {
     cost_[valley.first] = kFoundation;
@@ -117,7 +121,7 @@ Section Brancher::rate(SectionRange valley) {
   int* const net_starts = net_starts_.data();
   std::fill(net_starts + valley.first, net_starts + valley.last + 1, 0);
   int candidates = 0;
-  Height least_lift = wall;
+  Height least_hole_top = wall;
   for_each_where(
       begin, end, [&](Index block) { return plan_.levels(block).support == floor; },
       [&](Index block) {
@@ -126,7 +130,7 @@ Section Brancher::rate(SectionRange valley) {
         ++candidates;
         ++net_starts[first];
         --net_starts[last];
-        least_lift = std::min(least_lift, floor + size);
+        least_hole_top = std::min(least_hole_top, floor + size);
       });
   ticks_ += 10 + end - begin + Ticks{2} * (valley.last - valley.first) + Ticks{3} * candidates;
 
@@ -137,10 +141,10 @@ Section Brancher::rate(SectionRange valley) {
   int covering = 0;
   for (Section x = valley.first; x < valley.last; ++x) {
     covering += net_starts[x];
-    const int moves = covering + static_cast<int>(tied || least_lift <= plan_.room(x));
-    if (moves == 0) return x;
-    const int choice = base + small_log(moves) + small_log((slack_base + plan_.room(x)) >> shift);
-    cost_[x] = moves == 1 && !tied ? forced : static_cast<Score>(choice);
+    const int branches = covering + static_cast<int>(tied || least_hole_top <= plan_.room(x));
+    if (branches == 0) return x;
+    const int choice = base + small_log(branches) + small_log((slack_base + plan_.room(x)) >> shift);
+    cost_[x] = branches == 1 && !tied ? forced : static_cast<Score>(choice);
   }
   return kNone;
 }
@@ -169,25 +173,25 @@ Section Brancher::most_urgent(SectionRange part, const Guide& guide) {
 // If nothing starts at a section's floor, the lowest block there rests on a chain of blocks that leads down to a
 // candidate elsewhere in the valley, or to a block released above the floor. Through an item's other blocks, the chain
 // can lead anywhere in the part.
-bool Brancher::measure_lift(Move& lift, SectionRange part) {
-  const Section section = lift.sections.first;
+bool Brancher::measure_hole(Branch& hole, SectionRange part) {
+  const Section section = hole.sections.first;
   const Height floor = plan_.floor(section);
   const bool tied = cost_[section] > kMostChoice;
   const SectionRange reach = tied ? part : plateau_around(section);
   const Index begin = space_.first_block[reach.first];
   const Index end = space_.first_block[reach.last];
   ticks_ += 10 + Ticks{2} * (end - begin);
-  lift.height = tied ? kSky : lower_neighbour(reach);
+  hole.height = tied ? kSky : lower_neighbour(reach);
   for (Index block = begin; block < end; ++block) {
     const Height release = plan_.levels(block).release;
     if (release > floor) {
-      lift.height = std::min(lift.height, release);
+      hole.height = std::min(hole.height, release);
     } else if (is_candidate(block, floor) && !instance_.blocks[block].covers(section)) {
-      lift.height = std::min(lift.height, floor + instance_.blocks[block].size);
+      hole.height = std::min(hole.height, floor + instance_.blocks[block].size);
     }
   }
-  if (lift.height > plan_.room(section)) lift.height = 0;
-  return lift.height != 0;
+  if (hole.height > plan_.room(section)) hole.height = 0;
+  return hole.height != 0;
 }
 
 // Rewards touching a side of the valley, and more so ending level with it; and leaving no hole under an obstacle.
@@ -203,30 +207,30 @@ int Brancher::snugness(Index block, Height floor) const {
   return side(first, first - 1) + side(last, last) + (reaches_an_obstacle ? kCeilingBonus : 0);
 }
 
-Section Brancher::list_moves(SectionRange part, const Guide& guide, std::vector<Move>& moves) {
+Section Brancher::list_branches(SectionRange part, const Guide& guide, std::vector<Branch>& branches) {
   const Section section = most_urgent(part, guide);
   const Score cost = cost_[section];
   if (cost == kFoundation) {
-    moves.push_back({.block = foundation(plateau_around(section))});
+    branches.push_back({.block = foundation(plateau_around(section))});
     return section;
   }
   if (cost == kEmptyValley) {
-    moves.push_back({.sections = plateau_around(section)});
+    branches.push_back({.sections = plateau_around(section)});
     return section;
   }
   const Height floor = plan_.floor(section);
   const std::span<const Index> covering = space_.covering[section];
-  const std::ptrdiff_t begin = std::ssize(moves);
+  const std::ptrdiff_t begin = std::ssize(branches);
   for_each_where(
       0, static_cast<Index>(covering.size()), [&](Index at) { return plan_.levels(covering[at]).release == floor; },
       [&](Index at) {
         const Index block = covering[at];
         if (is_candidate(block, floor))
-          moves.push_back({.block = block, .merit = guide.merit(block, floor) + snugness(block, floor)});
+          branches.push_back({.block = block, .merit = guide.merit(block, floor) + snugness(block, floor)});
       });
-  ticks_ += std::ssize(covering) + 15 * (std::ssize(moves) - begin);
+  ticks_ += std::ssize(covering) + 15 * (std::ssize(branches) - begin);
 
-  if (floor < plan_.room(section)) moves.push_back({.merit = -1, .sections = {section, section + 1}});
+  if (floor < plan_.room(section)) branches.push_back({.merit = -1, .sections = {section, section + 1}});
   return section;
 }
 

@@ -1,8 +1,10 @@
-// Chooses where the search branches, and lists the ways to go on from there.
+// Chooses the section on which the search branches, and lists its branches.
 //
 // A valley is a run of sections with one floor and higher neighbours. In a canonical plan, each section of a valley
 // either has a block that starts at the floor and rests on something, or is empty up to the lowest top that another
-// block could offer. So those blocks, the *candidates*, and one lift are all the moves that there are.
+// block could offer. So one branch per such block, a *candidate*, and one that leaves a hole cover every plan.
+//
+// Sections with few branches and little slack go first: the fail-first principle of Haralick and Elliott (1980).
 #pragma once
 
 #include <vector>
@@ -13,8 +15,8 @@
 
 namespace snugfit {
 
-// Places a block at its release or, if there is no block, lifts the floor of some sections.
-struct Move {
+// Places a block at its release or, if there is no block, leaves a hole in some sections up to `height`.
+struct Branch {
   Index block = kNone;
   int merit = 0;
   SectionRange sections{};
@@ -25,16 +27,16 @@ class Brancher {
  public:
   Brancher(const SearchSpace& space, const Rules& rules, const PartialPlan& plan);
 
-  // Rates the sections that the plan's last step changed. Returns one that has no move left, or kNone.
+  // Rates the sections that the plan's last step changed. Returns one that has no branch left, or kNone.
   [[nodiscard]] Section update();
   [[nodiscard]] std::size_t mark() const { return saved_ranges_.size(); }
   void undo(std::size_t mark);
 
-  // Appends the moves for the most urgent section of a part that has open blocks. Returns that section.
-  Section list_moves(SectionRange part, const Guide& guide, std::vector<Move>& moves);
-  // A lift is seldom tried, so it gets its height only now. Returns false if there is no room for it.
-  bool measure(Move& move, SectionRange part) {
-    return move.block != kNone || move.height != 0 || measure_lift(move, part);
+  // Appends the branches for the most urgent section of a part that has open blocks. Returns that section.
+  Section list_branches(SectionRange part, const Guide& guide, std::vector<Branch>& branches);
+  // A hole is seldom tried, so its height is computed only now. Returns false if there is no room for it.
+  bool measure(Branch& branch, SectionRange part) {
+    return branch.block != kNone || branch.height != 0 || measure_hole(branch, part);
   }
 
   [[nodiscard]] Ticks ticks() const { return ticks_; }
@@ -53,7 +55,7 @@ class Brancher {
   [[nodiscard]] Index foundation(SectionRange valley) const;
   Section rate(SectionRange valley);
   [[nodiscard]] Section most_urgent(SectionRange part, const Guide& guide);
-  bool measure_lift(Move& lift, SectionRange part);
+  bool measure_hole(Branch& hole, SectionRange part);
   [[nodiscard]] int snugness(Index block, Height floor) const;
 
   const SearchSpace& space_;
@@ -64,7 +66,7 @@ class Brancher {
   int slack_shift_;
   Height slack_unit_;
 
-  // By section, and meaningful in valleys: how little there is to gain from branching there.
+  // By section, and meaningful in valleys: the search branches where this is lowest.
   std::vector<Score> cost_;
   Trail<SectionRange> saved_ranges_;
   Trail<Score> saved_costs_;

@@ -7,25 +7,25 @@
 namespace snugfit {
 namespace {
 
-constexpr int kOne = 256;  // weights and blame are in fixed point
-constexpr int kMostWeight = 1 << 22;
-constexpr int kExhaustionWeight = 85;
-constexpr int kNeighbourWeight = 40;
-constexpr int kBlamePerFailure = 30;
-constexpr int kWeightKept = 185;  // at a restart
-constexpr int kBlameKept = 245;
+constexpr int kOne = 256;              // weights and blame are in fixed point; a failure adds this to its section
+constexpr int kMostWeight = 1 << 22;   // weights and blame saturate here
+constexpr int kExhaustionWeight = 85;  // added to a section whose branches have all failed
+constexpr int kNeighbourWeight = 40;   // added to the sections on either side of a failure
+constexpr int kBlamePerFailure = 30;   // added to each block that is open at a failure
+constexpr int kWeightKept = 185;       // the share of a weight that survives a restart
+constexpr int kBlameKept = 245;        // the share of blame that survives a restart
 
 // Merit is a logarithm, so a bonus is a factor and a multiplier is a power. Powers are in sixteenths.
-constexpr int kFollowBonus = 400;
-constexpr int kNoise = 33;
-constexpr int kHeatPower = 8;
-constexpr int kBlamePower = 11;
-constexpr int kWidthPower = 18;
-constexpr int kLowSizePower = 9;  // restarts alternate, because neither suits every instance
-constexpr int kHighSizePower = 13;
-constexpr int kAlignmentPower = 4;  // a block with few places to go should take one when it can
-constexpr int kHintPower = 48;
-constexpr int kHintHalfLife = 2;  // in restarts: hints that do not lead to a plan soon only mislead
+constexpr int kFollowBonus = 400;   // for the offset that the followed plan gives the block
+constexpr int kNoise = 33;          // the most that chance adds
+constexpr int kHeatPower = 8;       // of a section's weight
+constexpr int kBlamePower = 11;     // of a block's blame
+constexpr int kWidthPower = 18;     // of its width
+constexpr int kLowSizePower = 9;    // of its size, on even restarts
+constexpr int kHighSizePower = 13;  // and on odd ones, because neither suits every instance
+constexpr int kAlignmentPower = 4;  // of its alignment: a block with few places to go should take one when it can
+constexpr int kHintPower = 48;      // of its nearness to its hint
+constexpr int kHintHalfLife = 2;    // in restarts: hints that do not lead to a plan soon only mislead
 
 int log_of_one_plus(std::int32_t value) { return log_of(kOne + value) - log_of(kOne); }
 
@@ -77,7 +77,7 @@ int Guide::hint_bonus(Index block, Height offset) const {
 }
 
 int Guide::merit(Index block, Height offset) const {
-  // Blocks that stack in one order share their noise, which would otherwise set them against that order.
+  // Symmetric blocks get the same noise, so that it never favours an order that symmetry breaking forbids.
   const std::uint64_t noise = mix(seed_ + restarts_, space_->stack_group[block]);
   int merit = static_cast<int>(((noise >> 32) * kNoise) >> 32) + log_of_one_plus(blame_[block]) * kBlamePower / 16;
   if (rules_.static_ordering) {

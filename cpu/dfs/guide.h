@@ -1,5 +1,7 @@
-// What a search learns from its failures: which sections to branch on, and which blocks to try first.
-// It only orders the search, so nothing here can make a verdict wrong.
+// The search's ordering heuristics: it branches on sections where it has often failed, and tries first the blocks that
+// were open at those failures. They only order the search, so nothing here can make a verdict wrong.
+//
+// This is conflict weighting, as in dom/wdeg (Boussemart, Hemery, Lecoutre and Sais, 2004).
 #pragma once
 
 #include <cstdint>
@@ -24,9 +26,9 @@ class Guide {
   void record_exhaustion(Section section);
   // Fades what was learned about a part, and varies the order of its blocks.
   void restart(SectionRange part);
-  // Leans towards the offsets of an earlier plan, or towards none if given none.
+  // Prefers the offsets of an earlier plan. An empty plan ends the preference.
   void follow(const Offsets& offsets) { followed_ = offsets; }
-  // While it follows no plan, leans towards the instance's hints, if it has any.
+  // While it follows no plan, prefers the instance's hints, if it has any.
   void trust_hints(bool trust) { trusts_hints_ = trust && !space_->instance.hint.empty(); }
 
   // By section; higher where more has failed.

@@ -12,7 +12,7 @@
 
 namespace snugfit {
 
-// Where a list starts after so many values. More than an Index can count is more memory than a table may have.
+// Narrows a position to an Index. Throws std::bad_alloc if it does not fit, since no table may be that large.
 [[nodiscard]] inline Index list_start(std::int64_t values) {
   if (values > std::numeric_limits<Index>::max()) throw std::bad_alloc();
   return static_cast<Index>(values);

@@ -9,9 +9,10 @@
 namespace snugfit {
 namespace {
 
-constexpr std::size_t kMostBytes = 16 << 20;
-constexpr std::size_t kBytesAnEntry = 112;  // beside its description
-constexpr std::size_t kBitsAnEntry = 16;
+constexpr std::size_t kMostBytes = 16 << 20;    // past this, the cheapest nogoods are forgotten
+constexpr std::size_t kBytesPerEntry = 112;     // the hash table's overhead, beside the description
+constexpr std::size_t kBitsPerEntry = 16;       // the least that the filter of digests has
+constexpr std::size_t kMostBytesPerBlock = 25;  // of a description: three numbers
 
 // Seven bits a byte; the eighth says that more follow.
 char* write_number(char* out, std::uint64_t number) {
@@ -22,13 +23,12 @@ char* write_number(char* out, std::uint64_t number) {
 
 }  // namespace
 
-// Each open block is its distance from the one before, and then its levels if they differ from that one's.
+// For each open block: its index as a difference from the previous one, and its levels if they differ from that one's.
 Ticks Nogoods::describe(const SearchSpace& space, const PartialPlan& plan, SectionRange part,
                         std::string& description) {
-  constexpr std::size_t kMostBytesABlock = 25;
   const Index begin = space.first_block[part.first];
   const Index end = space.first_block[part.last];
-  description.resize(kMostBytesABlock * (end - begin));
+  description.resize(kMostBytesPerBlock * (end - begin));
   char* out = description.data();
   Index previous = 0;
   PartialPlan::Levels latest{0, 0};
@@ -78,20 +78,20 @@ void Nogoods::admit(Entries::iterator where, bool fresh, const Entry& entry) {
   if (!fresh) {
     where->second.capacity = std::max(where->second.capacity, entry.capacity);
     where->second.cost = std::max(where->second.cost, entry.cost);
-  } else if (kBitsAnEntry * entries_.size() > digests_.size()) {
+  } else if (kBitsPerEntry * entries_.size() > digests_.size()) {
     index();
   } else {
     digests_[entry.digest & (digests_.size() - 1)] = true;
-    bytes_ += kBytesAnEntry + where->first.size();
+    bytes_ += kBytesPerEntry + where->first.size();
   }
 }
 
 void Nogoods::index() {
-  digests_.assign(std::bit_ceil(2 * kBitsAnEntry * (entries_.size() + 64)), false);
+  digests_.assign(std::bit_ceil(2 * kBitsPerEntry * (entries_.size() + 64)), false);
   bytes_ = 0;
   for (const auto& [description, entry] : entries_) {
     digests_[entry.digest & (digests_.size() - 1)] = true;
-    bytes_ += kBytesAnEntry + description.size();
+    bytes_ += kBytesPerEntry + description.size();
   }
 }
 

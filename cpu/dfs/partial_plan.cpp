@@ -1,6 +1,7 @@
 #include "cpu/dfs/partial_plan.h"
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -22,7 +23,11 @@ PartialPlan::PartialPlan(const SearchSpace& space, const Rules& rules)
       levels_(instance_.size()),
       offsets_(instance_.size()),
       room_(instance_.sections),
-      witness_(instance_.sections) {}
+      witness_(instance_.sections),
+      level_trail_(space.covering.values.size()),
+      height_trail_(space.covering.values.size()),
+      grounded_trail_(2 * space.covering.values.size()),
+      steps_(2 * levels_.size()) {}
 
 bool PartialPlan::reset(Height capacity) {
   capacity_ = capacity;
@@ -77,7 +82,7 @@ bool PartialPlan::place(Index block) {
   return fits && settle_floors();
 }
 
-bool PartialPlan::lift(SectionRange sections, Height height) {
+bool PartialPlan::leave_hole(SectionRange sections, Height height) {
   begin_step(kNone, kNone);
   unsettled_ = changed_ = sections;
   return raise<false>(sections, kSky, height) && settle_floors();
@@ -85,6 +90,14 @@ bool PartialPlan::lift(SectionRange sections, Height height) {
 
 void PartialPlan::undo(std::size_t steps) {
   steps_.unwind(steps, [this](const Step& step) { take_back(step); });
+  // Checking every section would cost more than the search, so the effort so far picks one that the last step changed.
+  assert(changed_.first == changed_.last || floor_is_exact(changed_.first + ticks_ % (changed_.last - changed_.first)));
+}
+
+bool PartialPlan::floor_is_exact(Section section) const {
+  Height lowest = kSky;
+  for (const Index block : space_.covering[section]) lowest = std::min(lowest, levels_[block].release);
+  return floor_[section] == lowest;
 }
 
 void PartialPlan::take_back(const Step& step) {
@@ -120,7 +133,7 @@ void PartialPlan::occupy(Index block) {
   for (Section x = first; x < last; ++x) room_[x] += size;
 }
 
-// Padding and obstacles make the room more than a sum.
+// With padding or obstacles, the room does not simply rise by the block's size, so it is computed again.
 bool PartialPlan::settle_rooms(Index block) {
   const auto [first, last, size] = blocks_[block];
   ticks_ += Ticks{4} * (last - first);
@@ -143,7 +156,7 @@ Height PartialPlan::most_padding_in(Section section, Height at_most) {
   return most;
 }
 
-// Pours the open blocks in from the capacity downwards, around the obstacles.
+// Treats the open blocks as divisible, and packs them from the capacity downwards, around the obstacles.
 Height PartialPlan::room_in(Section section) const {
   if (!rules_.spatial_bounds || rest_[section] == 0) return capacity_;
   Height level = capacity_ + most_padding_[section];
@@ -159,7 +172,8 @@ Height PartialPlan::room_in(Section section) const {
   return level - rest;
 }
 
-// Every open block that meets the sections is released at `height` or above. With kSupports, it could rest there.
+// Raises to `height` the release of every open block that meets the sections, and with kSupports its support too.
+// `ground` is the offset of the block just placed, or kSky.
 template <bool kSupports>
 bool PartialPlan::raise(SectionRange sections, Height ground, Height height) {
   const std::span<const Index> entering = space_.covering[sections.first];

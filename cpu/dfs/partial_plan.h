@@ -1,8 +1,11 @@
-// A plan built from the bottom up, with everything that follows from it, and the means to take steps back.
+// The state of the depth-first search: a plan built from the bottom up, its propagated bounds, and trails to undo it.
 //
 // A block's *release* is the lowest offset still open to it, and its *support* is where it would come to rest on the
 // blocks placed so far. A section's *floor* is the lowest release there, and its *room* is the highest floor from
 // which its open blocks could still be stacked within the capacity.
+//
+// The open blocks of a section are a clique and all lie above its floor, so a floor above the room refutes the plan.
+// That is MiniMalloc's section inference (Moffitt, ASPLOS 2023), kept up to date incrementally.
 #pragma once
 
 #include <vector>
@@ -28,11 +31,13 @@ class PartialPlan {
   bool reset(Height capacity);
   // Places the block's item at its release, which must be the floor of all its sections.
   bool place(Index block);
-  // Nothing starts below `height` in these sections.
-  bool lift(SectionRange sections, Height height);
+  // Decides that no open block starts below `height` in these sections.
+  bool leave_hole(SectionRange sections, Height height);
 
   [[nodiscard]] std::size_t steps() const { return steps_.size(); }
   void undo(std::size_t steps);
+  // Whether the section's floor is the lowest release there. Every bound relies on it between steps.
+  [[nodiscard]] bool floor_is_exact(Section section) const;
 
   [[nodiscard]] const Levels& levels(Index block) const { return levels_[block]; }
   [[nodiscard]] bool open(Index block) const { return levels_[block].release != kSky; }
@@ -51,7 +56,7 @@ class PartialPlan {
   // Equal for parts with the same open blocks.
   [[nodiscard]] std::uint32_t digest(SectionRange part) const;
 
-  // The sections whose floors or ties the last step changed.
+  // The sections whose floor() or joined() the last step changed.
   [[nodiscard]] SectionRange changed() const { return changed_; }
   // Where the last step failed, or kNone if no section is to blame.
   [[nodiscard]] Section conflict() const { return conflict_; }
@@ -70,7 +75,7 @@ class PartialPlan {
     Height value;
   };
   struct Step {
-    Index block;  // kNone for a lift
+    Index block;  // kNone for a hole
     Index latest_in_group;
     std::size_t levels, grounded, heights;  // the lengths of the trails before it
   };
@@ -112,11 +117,11 @@ class PartialPlan {
   std::vector<Height> most_padding_;  // among them; likewise
   std::vector<Index> crossing_;
   std::vector<std::uint32_t> digests_;  // by section: of the open blocks that start there
-  std::vector<Index> witness_;          // a block last seen released at the floor; only a shortcut, so never taken back
+  std::vector<Index> witness_;          // a block last seen released at the floor; a cache, so never undone
 
   Trail<SavedLevels> level_trail_;
   Trail<SavedHeight> height_trail_;
-  Trail<Index> grounded_trail_;  // most raised blocks rested where the placed one does, so their levels need no saving
+  Trail<Index> grounded_trail_;  // raised blocks whose levels were the placed block's offset, as most are
   Trail<Step> steps_;
 
   SectionRange unsettled_{};

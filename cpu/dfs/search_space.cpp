@@ -1,10 +1,12 @@
 #include "cpu/dfs/search_space.h"
 
 #include <algorithm>
+#include <cassert>
 #include <new>
 #include <numeric>
 
 #include "core/lowering/bounds.h"
+#include "core/lowering/instance_form.h"
 #include "core/lowering/sections.h"
 
 namespace snugfit {
@@ -15,7 +17,7 @@ constexpr std::int64_t kSearchBytesPerBlock = 1000;                     // its s
 constexpr std::int64_t kSearchBytesPerSection = 64;                     // its floor, room and scores
 constexpr std::int64_t kSearchBytesPerEntry = 16;                       // the trails, per entry of the tables
 
-// The first of the large tables, so it checks that there is room for them all.
+// This table is built first, so it checks that there is room for them all.
 Lists<Index> covering_blocks(const Instance& instance) {
   if (SearchSpace::table_size(instance) > kMostEntries) throw std::bad_alloc();
   std::vector<std::uint64_t> widths(instance.size());
@@ -69,6 +71,7 @@ SearchSpace::SearchSpace(const Instance& searched)
       obstacles(instance, grain),
       stack_group(instance.size()),
       twin(instance.size()) {
+  assert(flaw_of(instance) == Flaw::kNoFlaw);
   for (const Height section_load : load) largest_load = std::max(largest_load, section_load);
   for (Index b = 0; b < instance.size(); ++b) {
     const bool like_previous = b > 0 && alike(instance, b - 1, b);

@@ -44,7 +44,7 @@ struct SearchSpace {
   Lists<Index> covering;  // by section, narrowest first
   ObstacleTables obstacles;
 
-  // Blocks that can swap places when one lies directly on the other are adjacent, and share the first one's index.
+  // By block: the first of the run of blocks with which it can swap places when one lies directly on the other.
   std::vector<Index> stack_group;
   // The block is the same in every respect as the one before it.
   std::vector<bool> twin;

@@ -1,4 +1,4 @@
-// A filtered loop for tests that no branch predictor can foresee.
+// A filtered loop that tests without branching, for conditions that the processor would often mispredict.
 #pragma once
 
 #include <algorithm>

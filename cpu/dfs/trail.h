@@ -1,4 +1,4 @@
-// An undo log for the search's innermost loops: room is made once a loop, not once an entry.
+// An undo log for the search's innermost loops: its capacity is checked once per loop, not per entry.
 #pragma once
 
 #include <algorithm>
@@ -7,9 +7,20 @@
 
 namespace snugfit {
 
+// The most that a trail or a stack reserves before use. A solve may hold over a hundred searches.
+inline constexpr std::size_t kMostReservedBytes = 64 << 10;
+
+// Small searches reserve what they expect to need, which saves them from copying. Large ones grow with their use.
+template <class Entry>
+[[nodiscard]] constexpr std::size_t first_capacity(std::size_t expected) {
+  return std::min(expected, kMostReservedBytes / sizeof(Entry));
+}
+
 template <class Entry>
 class Trail {
  public:
+  explicit Trail(std::size_t expected) : capacity_(first_capacity<Entry>(expected)), entries_(allocate(capacity_)) {}
+
   [[nodiscard]] std::size_t bytes() const { return capacity_ * sizeof(Entry); }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const Entry& operator[](std::size_t index) const { return entries_[index]; }
@@ -50,11 +61,8 @@ class Trail {
     capacity_ = capacity;
   }
 
-  // A solve may hold over a hundred searches, so a log starts small and grows with its use.
-  static constexpr std::size_t kFirstCapacity = 256;
-
-  Entries entries_ = allocate(kFirstCapacity);
-  std::size_t capacity_ = kFirstCapacity;
+  std::size_t capacity_;
+  Entries entries_;
   std::size_t size_ = 0;
 };
 

@@ -1,8 +1,12 @@
-// The complete depth-first search for a plan within a capacity. It runs for as long as it is told to, can be resumed,
-// and can give subtrees away.
+// The complete depth-first search for a plan within a capacity. It runs for a given effort, can be resumed, and can
+// give subtrees to other workers.
 //
-// It visits only canonical plans, those in which no block could lie lower; if any plan fits, one of those does.
-// It treats hollow blocks as solid, so on an instance that has any, finding no plan proves nothing.
+// It is sound because it visits every canonical plan, one in which no block could lie lower, and any plan that fits
+// can be lowered to one of those. It treats hollow blocks as solid, so on an instance that has any, finding no plan
+// proves nothing.
+//
+// Canonical plans, section bounds, dominance and temporal decomposition follow MiniMalloc (Moffitt, ASPLOS 2023).
+// Restarts follow the sequence of Luby, Sinclair and Zuckerman (1993).
 #pragma once
 
 #include <optional>
@@ -20,12 +24,12 @@ namespace snugfit {
 
 enum class Verdict { kUndecided, kFits, kNoFit };
 
-// The moves that lead from the empty plan to the root of a subtree.
-using Subtree = std::vector<Move>;
+// The branches that lead from the empty plan to the root of a subtree.
+using Subtree = std::vector<Branch>;
 
 class ValleySearch {
  public:
-  // `known` may be shared with other searches, and must not change while any of them runs.
+  // The `known` nogoods may be shared with other searches, and must not change while any of them runs.
   ValleySearch(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const Nogoods& known);
   ValleySearch(const ValleySearch&) = delete;
   ValleySearch& operator=(const ValleySearch&) = delete;
@@ -49,21 +53,21 @@ class ValleySearch {
 
  private:
   // A stretch of time that no open item joins to any other. Each must be solved, and a failure in one goes straight
-  // back to the move that split it off.
+  // back to the branch that split it off.
   struct Part {
     SectionRange sections;
-    Index parent;  // the frame of that move, or kNone
+    Index parent;  // the frame of that branch, or kNone
     Index next;    // the part that waits after this one, or kNone
   };
   struct Frame {
     Part part;
     Section section;  // kNone if the part was refuted before
-    Index next_move, end_move;
+    Index next_branch, end_branch;
     Index waiting_parts;
     std::size_t plan_steps;
     std::size_t brancher_mark;
     std::int64_t born;       // the node count when the part was first taken up
-    std::int64_t moved;      // and when its current move was made
+    std::int64_t branched;   // the node count when its current branch was taken
     std::int64_t sunk_cost;  // the nodes that went into solved parts that a restart from the root would discard
     Ticks begun;
     bool whole;  // none of its subtrees has been given away
@@ -72,7 +76,7 @@ class ValleySearch {
   void step();
   void exhaust(const Frame& frame);
   [[nodiscard]] bool refuted_before(SectionRange part);
-  bool apply(const Move& move);
+  bool apply(const Branch& branch);
   void descend(const Part& whole, SectionRange changed);
   void push_frame(const Part& part, std::int64_t born, std::int64_t sunk_cost);
   void rewind(Index frame);
@@ -91,9 +95,9 @@ class ValleySearch {
   Subtree root_;
   Verdict verdict_ = Verdict::kUndecided;
   std::vector<Frame> frames_;
-  std::vector<Move> moves_;
+  std::vector<Branch> branches_;
   std::vector<Part> waiting_;
-  std::vector<std::pair<int, SectionRange>> pieces_;
+  std::vector<std::pair<int, SectionRange>> subparts_;
 
   std::int64_t restarts_ = 0;
   std::int64_t failures_left_ = 0;

@@ -3,11 +3,17 @@
 #include "cpu/greedy/occupancy.h"
 
 namespace snugfit {
+namespace {
+
+constexpr Ticks kBaseBudget = 100 * kMillisecond;     // the effort after which it gives up
+constexpr Ticks kBudgetPerBlock = 30 * kMicrosecond;  // added to that
+constexpr std::size_t kItemsBetweenPolls = 256;       // how often the interrupt is read
+
+}  // namespace
 
 Construction first_fit(const Instance& instance, const Order& order, const Offsets& hints, const Interrupt& interrupt) {
   constexpr Height kUnplaced = -1;
-  constexpr std::size_t kItemsBetweenPolls = 256;
-  const Ticks budget = 30 * kMicrosecond * instance.size() + 100 * kMillisecond;
+  const Ticks budget = kBaseBudget + kBudgetPerBlock * instance.size();
   Occupancy occupancy(instance);
   Offsets offsets(instance.size(), kUnplaced);
   std::vector<Section> widest_from(order.size() + 1);

@@ -1,4 +1,5 @@
-// The first-fit constructor: each item in turn takes the lowest offset at which it meets nothing.
+// The first-fit constructor: each item in turn takes the lowest offset at which it meets nothing placed before, so the
+// plan is valid in any order. Largest first, it is the greedy that TensorFlow Lite Micro's memory planner uses.
 #pragma once
 
 #include "cpu/greedy/construction.h"

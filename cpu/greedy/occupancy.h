@@ -30,7 +30,7 @@ class Occupancy {
   [[nodiscard]] Ticks ticks() const { return ticks_; }
 
  private:
-  using Ranges = std::vector<AddressRange>;  // rising, and apart
+  using Ranges = std::vector<AddressRange>;  // sorted and disjoint
   struct Node {
     Ranges throughout;  // taken in all of the node's sections
     Ranges somewhere;   // taken in some of them, by something not recorded further up

@@ -12,7 +12,7 @@ enum class Ranking {
   kSize,
   kLoadThenWidth,  // the load is that of the fullest section that the block covers
   kLoadThenSize,
-  kHint,  // lowest first, and then those with none
+  kHint,  // the lowest hint first, and blocks with no hint last
 };
 
 [[nodiscard]] Order rank_blocks(const Instance& instance, Ranking ranking);

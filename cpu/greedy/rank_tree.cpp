@@ -5,7 +5,7 @@
 namespace snugfit {
 namespace {
 
-constexpr Index kFanOut = 16;
+constexpr Index kFanOut = 16;  // children per node: a cache line of ranks
 
 }  // namespace
 

@@ -10,7 +10,8 @@ namespace snugfit {
 
 // Each takes a valid problem with one pool, and returns nothing if its plan would pass kMaxTotalBytes.
 [[nodiscard]] std::optional<std::vector<Bytes>> place_end_to_end(const Problem& problem);
-// In order of time, each buffer into the smallest hole once aligned. The hole below the arena's end counts too.
+// Best fit, as a run-time allocator does it: in order of time, each buffer takes the hole that is smallest after
+// alignment. Free space at the top of the arena counts as a hole.
 [[nodiscard]] std::optional<std::vector<Bytes>> place_best_fit_in_time_order(const Problem& problem);
 
 }  // namespace snugfit

@@ -12,6 +12,12 @@
 namespace snugfit {
 namespace {
 
+constexpr Ticks kBaseBudget = 100 * kMillisecond;     // the effort after which it gives up
+constexpr Ticks kBudgetPerBlock = 12 * kMicrosecond;  // added to that
+constexpr Ticks kBaseGrace = 10 * kMillisecond;       // the effort for which sure_skyline() ignores an interrupt
+constexpr Ticks kGracePerBlock = kMicrosecond;        // added to that
+constexpr int kStepsBetweenPolls = 1024;              // how often the budget and the interrupt are read
+
 // The blocks that an obstacle keeps from the floor, each waiting for the height at which it is clear.
 class Waiting {
  public:
@@ -64,7 +70,6 @@ class Skyline {
 
   // Gives up past `budget`, or past `grace` if interrupted.
   Construction run(Ticks grace, Ticks budget, const Interrupt& interrupt) {
-    constexpr int kStepsBetweenPolls = 1024;
     Ticks steps = 0;
     const auto ticks = [&] {
       return steps * (obstacles_ ? 120 : 40) + tree_.ticks() + (obstacles_ ? obstacles_->ticks() : 0);
@@ -163,7 +168,7 @@ class Skyline {
   std::vector<Plateau> ahead_;  // the nearest last
 };
 
-Ticks budget_of(const Instance& instance) { return 12 * kMicrosecond * instance.size() + 100 * kMillisecond; }
+Ticks budget_of(const Instance& instance) { return kBaseBudget + kBudgetPerBlock * instance.size(); }
 
 }  // namespace
 
@@ -171,9 +176,9 @@ Construction skyline(const Instance& instance, const Order& order, const Interru
   return Skyline(instance, order, std::nullopt).run(0, budget_of(instance), interrupt);
 }
 
-// In order of start, the first block that fits a valley is the best, so no search of the tree goes astray.
+// The fallback ranks by start. The first block that fits a valley is then the best, which keeps each tree query short.
 Construction sure_skyline(const Instance& instance, const Order& order, const Interrupt& interrupt) {
-  const Ticks grace = kMicrosecond * instance.size() + 10 * kMillisecond;
+  const Ticks grace = kBaseGrace + kGracePerBlock * instance.size();
   Construction tried = Skyline(instance, order, std::nullopt).run(grace, budget_of(instance), interrupt);
   if (!tried.offsets.empty()) return tried;
   Height base = instance.head.empty() ? 0 : std::ranges::max(instance.head);

@@ -14,9 +14,9 @@
 namespace snugfit {
 namespace {
 
-constexpr std::size_t kJobsAThread = 256;
-constexpr std::size_t kMostBytes = std::size_t{64} << 20;
-constexpr std::chrono::milliseconds kLongestDelay{10};
+constexpr std::size_t kJobsPerThread = 256;                // the queue is full at this many
+constexpr std::size_t kMostBytes = std::size_t{64} << 20;  // or at this much, if every thread has a job
+constexpr std::chrono::milliseconds kLongestDelay{10};     // how long a finished job may wait for later ones
 
 void attempt(QueuedJob& job) {
   try {
@@ -102,7 +102,7 @@ bool JobQueue::full() const {
   if (!state_->crew) return !empty();
   const auto threads = static_cast<std::size_t>(state_->crew->threads());
   const std::size_t jobs = state_->entries.size();
-  return jobs >= kJobsAThread * threads || (jobs >= threads && state_->bytes >= kMostBytes);
+  return jobs >= kJobsPerThread * threads || (jobs >= threads && state_->bytes >= kMostBytes);
 }
 
 bool JobQueue::ready() const {

@@ -7,7 +7,7 @@
 namespace snugfit {
 namespace {
 
-constexpr Ticks kWorthSharing = 400 * kMicrosecond;
+constexpr Ticks kWorthSharing = 400 * kMicrosecond;  // less work than this does not repay waking a thread
 
 }  // namespace
 

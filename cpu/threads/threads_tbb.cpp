@@ -31,8 +31,7 @@ int allowed_threads(int wanted) {
   return wanted <= 0 ? allowed : std::min(wanted, allowed);
 }
 
-// oneTBB 2021 can keep kilobytes of an arena that is destroyed soon after its work, so they are lent out and taken
-// back.
+// oneTBB 2021 can leak kilobytes when an arena is destroyed soon after its work, so arenas are pooled and reused.
 class LentArena {
  public:
   LentArena(int seats, int reserved_seats) {
@@ -99,8 +98,8 @@ class TbbArena final : public Arena {
   std::atomic<bool> entered_ = false;
 };
 
-// oneTBB keeps one core for the caller, who is busy elsewhere, so a thread of our own stands in. The arena has a seat
-// for each of the two.
+// oneTBB starts one worker fewer than there are cores, expecting the caller to work too. A crew's caller does not, so
+// an extra thread works in its place. The arena reserves a seat for each of the two.
 class TbbCrew final : public Crew {
  public:
   explicit TbbCrew(int threads) : threads_(threads), arena_(threads + 1, 2) {

@@ -1,4 +1,4 @@
-// The solver against every assignment, on constraints that no packing would give it.
+// The CDCL solver against every assignment, on constraints that no packing would give it.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -138,6 +138,21 @@ TEST(Cdcl, GivesUpOnStridesThatChaseEachOther) {
   solver.require_difference(kTrue, odd, 0, even);
   EXPECT_EQ(solver.run(kMillisecond, {}), Solver::Verdict::kOpen);
   EXPECT_TRUE(solver.stuck());
+}
+
+TEST(Cdcl, TellsAnAssertingClauseFromOthers) {
+  Domains domains;
+  const Literal first{domains.add(0, 9), 5};
+  const Literal second{domains.add(0, 9), 5};
+  const Literal open{domains.add(0, 9), 5};
+  EXPECT_TRUE(is_asserting(Literals{open}, domains));
+  domains.decide(first);
+  domains.decide(second);
+  EXPECT_TRUE(is_asserting(Literals{open, ~second, ~first}, domains));
+  EXPECT_FALSE(is_asserting(Literals{open, ~first, ~second}, domains));
+  EXPECT_FALSE(is_asserting(Literals{open, ~second, first}, domains));
+  EXPECT_FALSE(is_asserting(Literals{~first, ~second}, domains));
+  EXPECT_FALSE(is_asserting(Literals{open}, domains));
 }
 
 }  // namespace
