@@ -28,9 +28,9 @@ void verify(const Problem& problem, const Options& options, Result& result) {
   result.peak = checked.peak;
   require(result.peak >= result.lower_bound, "the plan is below the lower bound");
   for (std::size_t pool = 0; pool < result.by_pool.size(); ++pool) result.by_pool[pool].peak = checked.pool_peaks[pool];
-  for (const TermResult& standing : result.objective) {
-    require(standing.value == checked.values[standing.term], "the solver misjudged its plan");
-    require(standing.value >= standing.bound, "the plan is below a bound");
+  for (const TermResult& term : result.objective) {
+    require(term.value == checked.values[term.term], "the solver misjudged its plan");
+    require(term.value >= term.bound, "the plan is below a bound");
   }
 }
 
@@ -40,6 +40,7 @@ Problem without_hints(Problem problem) {
 }
 
 Result solve_valid(const Problem& problem, const Options& options, Clock::time_point start) {
+  const Clock::time_point lowering_start = Clock::now();
   PoolChoices choices = pool_choices(problem);
   if (choices.contradiction) {
     Result result;
@@ -63,7 +64,7 @@ Result solve_valid(const Problem& problem, const Options& options, Clock::time_p
     assigned.emplace(problem, std::move(choices.first), options.capacity);
     if (hinted) assigned->start_from(hinted->offsets);
   }
-  Budget budget(options, problem.buffers(), start);
+  Budget budget(options, problem.buffers(), start, Clock::now() - lowering_start);
   Result result = assigned ? assigned->solve(objective, budget, report)
                            : solve_flexible(problem, choices, objective, budget, report);
   // Running out of memory before there is a plan is an error.
@@ -80,7 +81,7 @@ Result solve(const Problem& problem, const Options& options) {
   if (std::ranges::count(problem.objective, Term::kBankCost) > 0) {
     throw InvalidProblem("the objective term bank_cost is not supported: the solver does not model bank conflicts");
   }
-  if (options.device == Device::kGpu) require_gpu();
+  if (options.device == Device::kGpu) require_gpu(Interrupt(std::nullopt, options.cancel));
   Result result = hints_are_within_limit(problem) ? solve_valid(problem, options, start)
                                                   : solve_valid(without_hints(problem), options, start);
   if (result.has_plan()) verify(problem, options, result);

@@ -21,10 +21,15 @@ struct SearchStats {
   std::vector<MethodStats> methods;  // in order of first use
   std::int64_t hidden_ticks = 0;     // the work that ran beside the longest chain of steps, not on it
 
-  // All the work over the work on its longest chain: the most that any number of cores could speed it up.
-  [[nodiscard]] double parallelism() const {
+  [[nodiscard]] std::int64_t ticks() const {
     std::int64_t all = 0;
     for (const MethodStats& method : methods) all += method.ticks;
+    return all;
+  }
+
+  // All the work over the work on its longest chain: the most that any number of cores could speed it up.
+  [[nodiscard]] double parallelism() const {
+    const std::int64_t all = ticks();
     return all > hidden_ticks ? static_cast<double>(all) / static_cast<double>(all - hidden_ticks) : 1;
   }
 

@@ -1,4 +1,4 @@
-snugfit_library(gpu SOURCES accelerator.cpp batch_evaluator.cpp DEPENDS snugfit_cpu)
+snugfit_library(gpu SOURCES accelerator.cpp cpu_runner.cpp piece_table.cpp DEPENDS snugfit_cpu)
 if(NOT SNUGFIT_CUDA)
   target_sources(snugfit_gpu PRIVATE without_cuda.cpp)
   return()

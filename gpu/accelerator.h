@@ -1,6 +1,8 @@
-// Decides where batches are evaluated. Both places give the same bits, so the choice changes only the time taken.
+// Decides where each round of ejection chains runs. Both devices give the same bits, so the choice changes only the
+// time taken.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <future>
 #include <memory>
@@ -9,44 +11,65 @@
 #include "core/device.h"
 #include "cpu/threads/scheduler.h"
 #include "gpu/open_gpu.h"
-#include "gpu/window_batch.h"
 
 namespace snugfit {
 
-// Throws DeviceUnavailable unless there is a GPU to use.
-void require_gpu();
+// Throws DeviceUnavailable unless there is a GPU to use. Returns early, having proved nothing, once `interrupt` is due.
+void require_gpu(const Interrupt& interrupt = {});
 
-class Accelerator : public BatchEvaluator {
+// What the chains of one instance work on, and its copy on a GPU.
+struct Workpiece {
+  explicit Workpiece(const Instance& instance) : table(instance) {}
+
+  const PieceTable table;
+  PartialOffsets plan;
+  std::unique_ptr<DeviceRunner> device;
+  bool device_has_plan = false;  // whoever changes `plan` clears this
+};
+
+class Accelerator {
  public:
   using Clock = Interrupt::Clock;
-  using Opener = std::function<std::unique_ptr<BatchEvaluator>()>;
 
-  // `start_cost` is about how long `open` takes.
-  Accelerator(Device device, Scheduler& scheduler, Opener open = open_gpu,
-              Clock::duration start_cost = std::chrono::seconds(2));
+  // Tests put a stand-in here.
+  struct Driver {
+    std::function<std::shared_future<void>()> start;
+    std::function<std::unique_ptr<DeviceRunner>(const PieceTable&)> open;
+    Clock::duration start_cost;
+  };
+  [[nodiscard]] static Driver cuda();
 
-  // Under Device::kAuto a GPU that fails is dropped, and the CPU carries on. Under Device::kGpu that throws
-  // DeviceUnavailable.
-  [[nodiscard]] std::vector<SlotResult> evaluate(std::span<const BatchWindow> windows, int slots_a_window) override;
+  // A GPU runs one chain far slower than a core does, and pays only through their number.
+  static constexpr int kSlotsToFillGpu = 2'048;
 
-  // A GPU is at work and the job goes by the clock, so batches may be as large as the GPU can take.
-  [[nodiscard]] bool wants_large_batches();
+  Accelerator(Device device, Scheduler& scheduler, Driver driver = cuda());
+
+  // As run_on_cpu(). Under Device::kAuto a GPU that fails, or that returns an invalid plan, is dropped, and the CPU
+  // runs the round. Under Device::kGpu that throws DeviceUnavailable.
+  [[nodiscard]] std::vector<WindowResult> run(Workpiece& work, std::span<const Window> windows,
+                                              const RoundSettings& round);
+
+  // A GPU is at work under a time limit, so rounds may be made to fill it. The plan then depends on the clock.
+  [[nodiscard]] bool wants_filling();
+  [[nodiscard]] bool went_by_the_clock() const { return went_by_the_clock_; }
 
  private:
   [[nodiscard]] bool worth_starting() const;
-  bool gpu_ready();
+  [[nodiscard]] bool gpu_ready();
+  [[nodiscard]] std::vector<WindowResult> run_on_gpu(Workpiece& work, std::span<const Window> windows,
+                                                     const RoundSettings& round);
   void drop_gpu(const std::exception& cause);
 
-  Device device_;
   Scheduler& scheduler_;
-  Opener open_;
-  Clock::duration start_cost_;
-  Clock::time_point born_;
+  const Driver driver_;
+  const bool forced_;  // the GPU runs every round, however small
+  const Clock::time_point born_;
+  std::atomic<bool> went_by_the_clock_ = false;
 
-  std::mutex mutex_;  // parts are solved at once, and share the GPU
-  Clock::duration cpu_time_{};
-  std::future<std::unique_ptr<BatchEvaluator>> starting_;
-  std::unique_ptr<BatchEvaluator> gpu_;
+  std::mutex mutex_;  // for the rest, since parts are solved at once
+  Device device_;
+  Clock::duration time_on_large_rounds_{};
+  std::shared_future<void> started_;
 };
 
 }  // namespace snugfit

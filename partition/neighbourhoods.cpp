@@ -80,15 +80,6 @@ SectionRange Neighbourhoods::window_around(Index block, Index blocks, Random& ra
   return {edge(hull.first, before, -1), edge(hull.last, blocks - before, 1)};
 }
 
-SectionRange Neighbourhoods::reach_of(Index block) const {
-  SectionRange reach = hulls_[block];
-  block_index_.for_meeting(hulls_[block], [&](Index other) {
-    const SectionRange hull = hulls_[other];
-    reach.include(hull.first, hull.last);
-  });
-  return reach;
-}
-
 Subinstance Neighbourhoods::cut_out(SectionRange window, const Offsets& offsets) const {
   std::vector<Index> members;
   std::vector<Obstacle> obstacles;

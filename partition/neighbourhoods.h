@@ -16,8 +16,6 @@ class Neighbourhoods {
 
   // A window that holds the block's item and about `blocks` blocks more, with its edges at the thinnest cuts near.
   [[nodiscard]] SectionRange window_around(Index block, Index blocks, Random& random) const;
-  // The sections that the block, and everything that is live with it, cover.
-  [[nodiscard]] SectionRange reach_of(Index block) const;
   [[nodiscard]] Index blocks_starting_in(SectionRange window) const {
     return first_block_[window.last] - first_block_[window.first];
   }

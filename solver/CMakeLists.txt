@@ -3,19 +3,19 @@ snugfit_library(
   SOURCES
     budget.cpp
     dovetail.cpp
-    lns/batch_repair.cpp
+    lns/chain_rounds.cpp
     lns/draft.cpp
-    lns/neighbourhood_search.cpp
-    lns/window_repair.cpp
+    lns/ejection_search.cpp
+    lns/reduction.cpp
+    lns/window_search.cpp
     lns/working_plan.cpp
+    peak/cdcl_search.cpp
+    peak/constructors.cpp
     peak/crux.cpp
     peak/instance_solver.cpp
     peak/ladder.cpp
     peak/nucleus.cpp
     peak/part_solver.cpp
-    peak/portfolio.cpp
-    peak/precedence_search.cpp
-    peak/reordering.cpp
     peak/roster.cpp
     peak/skeleton.cpp
     peak/subtree_team.cpp

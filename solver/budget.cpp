@@ -20,18 +20,18 @@ Ticks work_limit_of(const Options& options, std::size_t buffers) {
   return options.time_limit ? Budget::kUnlimited : kBaseWork + kWorkPerBuffer * static_cast<Ticks>(buffers);
 }
 
-std::optional<Clock::time_point> deadline_of(const Options& options, Clock::time_point start) {
+std::optional<Clock::time_point> deadline_of(const Options& options, Clock::time_point start, Clock::duration reserve) {
   constexpr std::chrono::duration<double> kForever = std::chrono::years(100);
   if (!options.time_limit || *options.time_limit > kForever) return std::nullopt;
   const bool has_time = options.time_limit->count() > 0;  // not so if it is NaN
   if (!has_time) return start;
-  return start + std::chrono::duration_cast<Clock::duration>(*options.time_limit) - (Clock::now() - start);
+  return start + std::chrono::duration_cast<Clock::duration>(*options.time_limit) - reserve;
 }
 
 }  // namespace
 
-Budget::Budget(const Options& options, std::size_t buffers, Clock::time_point start)
-    : Budget(options, nullptr, work_limit_of(options, buffers), true, deadline_of(options, start)) {}
+Budget::Budget(const Options& options, std::size_t buffers, Clock::time_point start, Clock::duration lowering)
+    : Budget(options, nullptr, work_limit_of(options, buffers), true, deadline_of(options, start, lowering)) {}
 
 Budget::Budget(const Options& options, Budget* parent, Ticks limit, bool follows_work_limit,
                std::optional<Clock::time_point> deadline)

@@ -19,9 +19,9 @@ class Budget {
   using Clock = Interrupt::Clock;
   static constexpr Ticks kUnlimited = std::numeric_limits<Ticks>::max();
 
-  // All that the options allow. It ends early by as long as has passed since `start`, because lifting and checking a
+  // All that the options allow. It ends early by as long as `lowering` took, because lifting and checking a
   // plan take about as long as lowering did.
-  Budget(const Options& options, std::size_t buffers, Clock::time_point start);
+  Budget(const Options& options, std::size_t buffers, Clock::time_point start, Clock::duration lowering = {});
 
   // One part in `parts` of what is left, and at most `most`. What it spends is spent here too.
   [[nodiscard]] Budget share(int parts, Ticks most = kUnlimited);

@@ -3,15 +3,18 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
+#include <span>
 
 #include "core/effort.h"
 #include "core/lowering/instance.h"
+#include "core/search_stats.h"
 #include "cpu/threads/scheduler.h"
 
 namespace snugfit {
 
 // What is known about an instance so far.
-struct Standing {
+struct Incumbent {
   Offsets offsets;
   Height peak = kSky;
   Height lower_bound = 0;
@@ -36,14 +39,25 @@ struct Standing {
 
 // One round's orders. None of it depends on the hardware.
 struct Turn {
-  Height goal;         // a peak this low ends the work
-  bool must_fit;       // the goal is the user's capacity, so a higher plan is worth nothing in itself
-  int slots;           // how many independent pieces of work to run
-  Ticks ticks_a_slot;  // how long each should be
+  Height goal;           // a peak this low ends the work
+  bool must_fit;         // the goal is the user's capacity, so a higher plan is worth nothing in itself
+  int slots;             // how many independent pieces of work to run
+  Ticks ticks_per_slot;  // how long each should be
   Scheduler& scheduler;
+  SearchStats& stats;
+  Ticks ticks_left = kSky;  // under the work limit, for an improver that sizes its own rounds
+
+  // Notes that slots of these lengths ran side by side, and returns their sum.
+  [[nodiscard]] Ticks side_by_side(std::span<const Ticks> spent) const {
+    const Ticks all = std::reduce(spent.begin(), spent.end());
+    if (!spent.empty()) stats.hidden_ticks += all - std::ranges::max(spent);
+    return all;
+  }
 
   // The capacity whose refutation would end the work.
-  [[nodiscard]] Height decisive_capacity(const Standing& standing) const { return must_fit ? goal : standing.peak - 1; }
+  [[nodiscard]] Height decisive_capacity(const Incumbent& incumbent) const {
+    return must_fit ? goal : incumbent.peak - 1;
+  }
 };
 
 class Improver {
@@ -54,7 +68,7 @@ class Improver {
   virtual ~Improver() = default;
 
   // Works for about one turn, and returns the effort.
-  virtual Ticks improve(Standing& standing, const Turn& turn) = 0;
+  virtual Ticks improve(Incumbent& incumbent, const Turn& turn) = 0;
   // What the last turn promises of the next, given what it gained on the peak. Both are as gain_of() measures them.
   [[nodiscard]] virtual int promise(int peak_gain) const { return peak_gain; }
   // It has had a fair trial, and the instance is not of the kind that it suits.

@@ -12,6 +12,7 @@ snugfit_executable(
     cpu/constructors_test.cpp
     cpu/dfs_test.cpp
     cpu/nogoods_test.cpp
+    gpu/chain_test.cpp
     gpu/device_test.cpp
     io/json_test.cpp
     io/numbers_test.cpp
@@ -23,6 +24,7 @@ snugfit_executable(
     solver/dovetail_test.cpp
     solver/engine_test.cpp
     solver/hints_test.cpp
+    solver/improvers_test.cpp
     solver/model_test.cpp
     solver/pool_searches_test.cpp
     solver/skeleton_test.cpp
@@ -71,20 +73,21 @@ target_link_libraries(snugfit_tests PRIVATE snugfit_model_oracle)
 set(stressed snugfit_api snugfit_generate snugfit_model_oracle TBB::tbb GTest::gtest_main)
 snugfit_executable(snugfit_stress_tests SOURCES api/random_calls_test.cpp api/threads_test.cpp
                    DEPENDS ${stressed} snugfit_c)
-snugfit_executable(snugfit_race_tests SOURCES support/plain_threads.cpp api/threads_test.cpp DEPENDS ${stressed})
+snugfit_executable(snugfit_race_tests SOURCES support/plain_threads.cpp api/threads_test.cpp gpu/chain_test.cpp DEPENDS ${stressed})
 set_target_properties(snugfit_race_tests PROPERTIES EXCLUDE_FROM_ALL ON)
 
 include(GoogleTest)
 gtest_discover_tests(snugfit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 gtest_discover_tests(snugfit_stress_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 
-# A program of its own, because the main one holds the same classes compiled for CUDA.
+# A program of its own, because some of the CUDA runtime is replaced in it.
 if(SNUGFIT_CUDA)
   find_package(Thrust REQUIRED CONFIG HINTS ${CUDAToolkit_LIBRARY_DIR}/cmake)
-  thrust_create_target(thrust_on_tbb HOST CPP DEVICE TBB)
+  thrust_create_target(thrust_on_host HOST CPP DEVICE CPP)
   get_target_property(thrust_folders _Thrust_Thrust INTERFACE_INCLUDE_DIRECTORIES)
   snugfit_executable(snugfit_thrust_tests SOURCES support/planted.cpp gpu/thrust_test.cpp
-                     DEPENDS snugfit_generate snugfit_gpu thrust_on_tbb GTest::gtest_main)
+                     DEPENDS snugfit_generate snugfit_gpu thrust_on_host GTest::gtest_main)
   target_include_directories(snugfit_thrust_tests SYSTEM PRIVATE ${thrust_folders})
+  target_link_options(snugfit_thrust_tests PRIVATE LINKER:--wrap=cudaMalloc,--wrap=cudaMemcpy,--wrap=cudaFree)
   gtest_discover_tests(snugfit_thrust_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()

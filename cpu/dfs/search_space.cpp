@@ -55,9 +55,9 @@ std::int64_t SearchSpace::table_size(const Instance& instance) {
   return size;
 }
 
-std::int64_t SearchSpace::bytes_per_search(const Instance& instance, std::int64_t table_size) {
+std::int64_t SearchSpace::bytes_per_search() const {
   return kSearchBytesPerBlock * instance.size() + kSearchBytesPerSection * instance.sections +
-         kSearchBytesPerEntry * table_size;
+         kSearchBytesPerEntry * std::ssize(covering.values);
 }
 
 SearchSpace::SearchSpace(const Instance& searched)

@@ -23,8 +23,7 @@ struct SearchSpace {
     return Ticks{400} * instance.size() + 20 * table_size;
   }
   // About the memory of one search that has placed every block, without its nogoods. It is not a bound.
-  [[nodiscard]] static std::int64_t bytes_per_search(const Instance& instance, std::int64_t table_size);
-  [[nodiscard]] std::int64_t bytes_per_search() const { return bytes_per_search(instance, table_size(instance)); }
+  [[nodiscard]] std::int64_t bytes_per_search() const;
 
   [[nodiscard]] Height lowest_start(Index block, Height height) const {
     return obstacles.lowest_start(instance, block, height);

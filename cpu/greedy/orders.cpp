@@ -9,13 +9,6 @@
 
 namespace snugfit {
 
-Order rank_by_priority(std::span<const int> priorities) {
-  std::vector<std::uint64_t> keys(priorities.size());
-  std::ranges::transform(priorities, keys.begin(),
-                         [](int priority) { return (std::int64_t{1} << 31) + (1 << 20) - priority; });
-  return sorted_order(keys);
-}
-
 Order rank_blocks(const Instance& instance, Ranking ranking) {
   Order order(instance.size());
   std::iota(order.begin(), order.end(), 0);
@@ -30,6 +23,8 @@ Order rank_blocks(const Instance& instance, Ranking ranking) {
   } else if (ranking == Ranking::kHint) {
     rank_by(size);
     rank_by([&](Index b) { return instance.hint[b] < 0 ? 0 : kSky - instance.hint[b]; });
+  } else if (ranking == Ranking::kSizeThenStart) {
+    rank_by(size);
   } else if (ranking == Ranking::kWidth || ranking == Ranking::kLoadThenWidth) {
     rank_by(size);
     rank_by(width);

@@ -10,14 +10,12 @@ enum class Ranking {
   kStart,
   kWidth,
   kSize,
+  kSizeThenStart,  // in order of start, blocks of one size need no more than their load
   kLoadThenWidth,  // the load is that of the fullest section that the block covers
   kLoadThenSize,
   kHint,  // the lowest hint first, and blocks with no hint last
 };
 
 [[nodiscard]] Order rank_blocks(const Instance& instance, Ranking ranking);
-
-// Highest first.
-[[nodiscard]] Order rank_by_priority(std::span<const int> priorities);
 
 }  // namespace snugfit

@@ -7,14 +7,14 @@
 #include "cpu/greedy/orders.h"
 #include "partition/thin_cuts.h"
 #include "solver/lns/working_plan.h"
-#include "solver/peak/portfolio.h"
+#include "solver/peak/constructors.h"
 
 namespace snugfit {
 namespace {
 
 constexpr Index kShortestStretch = 4'000;
-constexpr Index kCrowdsAStretch = 32;
-constexpr Ticks kTicksToCutABlock = 200;
+constexpr Index kCrowdsPerStretch = 32;
+constexpr Ticks kCuttingTicksPerBlock = 200;
 
 // The better of the two constructors, or the quicker if that reaches the goal. Obstacles slow the skyline most.
 Construction draft_whole(const Instance& instance, Height goal, Scheduler& scheduler) {
@@ -39,7 +39,7 @@ Construction draft_whole(const Instance& instance, Height goal, Scheduler& sched
 
 Construction draft_plan(const Instance& instance, const Neighbourhoods& neighbourhoods, Height goal,
                         Scheduler& scheduler) {
-  const std::int64_t stretch = std::max<std::int64_t>(kShortestStretch, kCrowdsAStretch * mean_crowd(instance));
+  const std::int64_t stretch = std::max<std::int64_t>(kShortestStretch, kCrowdsPerStretch * mean_crowd(instance));
   if (instance.size() < 4 * stretch) return draft_whole(instance, goal, scheduler);
   const std::vector<Section> cuts = evenly_spaced_cuts(instance, static_cast<Index>(stretch));
 
@@ -48,7 +48,7 @@ Construction draft_plan(const Instance& instance, const Neighbourhoods& neighbou
   for (Index b = 0; b < instance.size(); ++b) {
     if (crosses[b]) crossers.push_back(b);
   }
-  Construction whole{Offsets(instance.size()), kTicksToCutABlock * instance.size()};
+  Construction whole{Offsets(instance.size()), kCuttingTicksPerBlock * instance.size()};
   const auto draft_some = [&](const Subinstance& some) {
     if (some.origin.empty()) return std::pair(true, Ticks{0});
     const Construction made = draft_whole(some.instance, goal, scheduler);

@@ -76,17 +76,17 @@ void WorkingPlan::replace(const Subinstance& window, const Offsets& offsets) {
   }
 }
 
-bool WorkingPlan::publish(Standing& standing) {
-  if (peak() >= standing.peak) return false;
-  // A standing's peak only falls, so if it is the one last published then so is its plan.
-  if (standing.peak != published_peak_) standing.offsets = offsets_;
+bool WorkingPlan::publish(Incumbent& incumbent) {
+  if (peak() >= incumbent.peak) return false;
+  // An incumbent's peak only falls, so if it is the one last published then so is its plan.
+  if (incumbent.peak != published_peak_) incumbent.offsets = offsets_;
   for (const std::size_t bucket : unpublished_buckets_) {
     const std::size_t end = std::min((bucket + 1) * kBucket, offsets_.size());
-    for (std::size_t b = bucket * kBucket; b < end; ++b) standing.offsets[b] = offsets_[b];
+    for (std::size_t b = bucket * kBucket; b < end; ++b) incumbent.offsets[b] = offsets_[b];
     unpublished_[bucket] = false;
   }
   unpublished_buckets_.clear();
-  standing.peak = published_peak_ = peak();
+  incumbent.peak = published_peak_ = peak();
   return true;
 }
 

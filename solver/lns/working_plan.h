@@ -23,8 +23,8 @@ class WorkingPlan {
   // Up to `count` blocks that reach past the goal, highest first.
   [[nodiscard]] std::vector<Index> highest_blocks(std::size_t count) const;
   void replace(const Subinstance& window, const Offsets& offsets);
-  // Makes this the standing's plan if it is lower, and says whether it was.
-  bool publish(Standing& standing);
+  // Makes this the incumbent's plan if it is lower, and says whether it was.
+  bool publish(Incumbent& incumbent);
 
  private:
   struct Highest {

@@ -8,8 +8,7 @@
 namespace snugfit {
 namespace {
 
-constexpr int kTightShare = 100;              // a section is tight if its slack is under one part in this many
-constexpr int kMostHalfPercentsOfSlack = 14;  // or, around suspects, under a random amount up to this
+constexpr int kTightShare = 100;  // a section is tight if its slack is under one part in this many
 constexpr int kDivesOfPatience = 30;
 constexpr Ticks kLongestRung = 4 * kMillisecond;
 constexpr int kTriesOnTrust = 3;
@@ -17,15 +16,12 @@ constexpr int kMostFreshStarts = 8;
 
 }  // namespace
 
-Crux::Crux(const Instance& instance, const Rules& rules, std::uint64_t seed, std::vector<Index> suspects)
-    : instance_(instance), rules_(rules), random_(seed), suspects_(std::move(suspects)), nucleus_(instance) {}
+Crux::Crux(const Instance& instance, const Rules& rules, std::uint64_t seed)
+    : instance_(instance), rules_(rules), random_(seed), nucleus_(instance) {}
 
 void Crux::start_from_the_tightest(Height goal) {
   const Height highest = std::min(goal, nucleus_.load());
-  const Height tight = suspects_.empty() ? highest - highest / kTightShare / (1 + random_.below(1 + 4 * fresh_starts_))
-                                         : goal - goal / 200 * (1 + random_.below(kMostHalfPercentsOfSlack));
-  nucleus_.start_from_sections_of(tight);
-  for (const Index suspect : suspects_) nucleus_.heat_around(suspect);
+  nucleus_.start_from_sections_of(highest - highest / kTightShare / (1 + random_.below(1 + 4 * fresh_starts_)));
   ++fresh_starts_;
 }
 
@@ -47,15 +43,8 @@ Height Crux::stack_the_widest(std::vector<Index>& members) {
   return base;
 }
 
-// First fit could not place large blocks among those that a hard crux scatters, so around suspects they join it.
-std::vector<Index> Crux::choose_members() {
-  std::vector<Height> hot = nucleus_.hot_blocks();
-  const std::int64_t more = suspects_.empty() ? 0 : std::ranges::count(hot, 1) / 2;
-  return nucleus_.with_largest(std::move(hot), more);
-}
-
-Ticks Crux::gather_crux(Height peak, const Turn& turn) {
-  std::vector<Index> members = choose_members();
+Ticks Crux::gather_crux(Height peak) {
+  std::vector<Index> members = nucleus_.with_largest(nucleus_.hot_blocks(), 0);
   const Ticks ticks = Ticks{30} * instance_.size() + 150 * (std::ssize(members) + std::ssize(instance_.obstacles));
   // A crux that is most of the problem is no easier than the problem.
   if (members.empty() || std::ssize(members) > instance_.size() - instance_.size() / 4) return ticks;
@@ -66,21 +55,20 @@ Ticks Crux::gather_crux(Height peak, const Turn& turn) {
   const std::int64_t table_size = SearchSpace::table_size(crux.instance);
   if (table_size > SearchSpace::kLargestTable) return ticks;
   attempt_ = std::make_unique<Attempt>(std::move(crux), rules_, random_.next());
-  attempt_->standing.peak = peak;
+  attempt_->incumbent.peak = peak;
   const Ticks dive = SearchSpace::dive_cost(attempt_->crux.instance, table_size);
-  attempt_->patience = suspects_.empty() ? kDivesOfPatience * std::min(fresh_starts_, kMostFreshStarts) * dive
-                                         : turn.ticks_a_slot / 4 * 3;
+  attempt_->patience = kDivesOfPatience * std::min(fresh_starts_, kMostFreshStarts) * dive;
   return ticks;
 }
 
-Ticks Crux::complete(Standing& standing, const Turn& turn) {
+Ticks Crux::complete(Incumbent& incumbent, const Turn& turn) {
   ++completions_;
-  attempt_->crux.scatter(attempt_->standing.offsets, kept_);
+  attempt_->crux.scatter(attempt_->incumbent.offsets, kept_);
   const Construction made = nucleus_.complete(kept_, turn.scheduler.interrupt());
   exhausted_ = made.offsets.empty();
   if (exhausted_) return made.ticks;
-  standing.offer(instance_, made.offsets);
-  const Ticks heating = nucleus_.heat_overflow(made, std::max(turn.goal, attempt_->standing.peak));
+  incumbent.offer(instance_, made.offsets);
+  const Ticks heating = nucleus_.heat_overflow(made, std::max(turn.goal, attempt_->incumbent.peak));
   if (heating == 0) nucleus_.cool();
   return made.ticks + heating;
 }
@@ -90,12 +78,12 @@ int Crux::promise(int peak_gain) const {
   return completions_ < kTriesOnTrust && fresh_starts_ == 1 ? 1024 >> completions_ : peak_gain;
 }
 
-Ticks Crux::improve(Standing& standing, const Turn& turn) {
+Ticks Crux::improve(Incumbent& incumbent, const Turn& turn) {
   Ticks ticks = 0;
   if (!attempt_) {
     const bool fresh = nucleus_.cold();
     if (fresh) start_from_the_tightest(turn.goal);
-    ticks += gather_crux(std::min(standing.peak, turn.goal + turn.goal / kTightShare + 1), turn);
+    ticks += gather_crux(std::min(incumbent.peak, turn.goal + turn.goal / kTightShare + 1));
     if (!attempt_) {
       nucleus_.cool();
       exhausted_ = fresh && fresh_starts_ > kMostFreshStarts;
@@ -103,21 +91,21 @@ Ticks Crux::improve(Standing& standing, const Turn& turn) {
     }
   }
   Attempt& attempt = *attempt_;
-  attempt.standing.lower_bound = std::max(attempt.standing.lower_bound, standing.lower_bound);
-  if (attempt.standing.peak > turn.goal) {
+  attempt.incumbent.lower_bound = std::max(attempt.incumbent.lower_bound, incumbent.lower_bound);
+  if (attempt.incumbent.peak > turn.goal) {
     Turn rung = turn;
-    rung.ticks_a_slot = std::min(turn.ticks_a_slot, kLongestRung);
-    const Ticks searched = attempt.ladder.improve(attempt.standing, rung);
+    rung.ticks_per_slot = std::min(turn.ticks_per_slot, kLongestRung);
+    const Ticks searched = attempt.ladder.improve(attempt.incumbent, rung);
     attempt.spent += searched;
     ticks += searched;
   }
-  standing.lower_bound = std::max(standing.lower_bound, attempt.standing.lower_bound);
-  if (attempt.standing.peak > turn.goal && attempt.spent < attempt.patience) return ticks;
+  incumbent.lower_bound = std::max(incumbent.lower_bound, attempt.incumbent.lower_bound);
+  if (attempt.incumbent.peak > turn.goal && attempt.spent < attempt.patience) return ticks;
 
-  if (attempt.standing.offsets.empty()) {
+  if (attempt.incumbent.offsets.empty()) {
     nucleus_.cool();
   } else {
-    ticks += complete(standing, turn);
+    ticks += complete(incumbent, turn);
   }
   attempt_.reset();
   return ticks;

@@ -16,36 +16,32 @@ namespace snugfit {
 
 class Crux : public Improver {
  public:
-  // The crux starts from the tightest sections, and from where the `suspects` are live. With suspects, it is
-  // known to be hard, and gets most of a turn's effort before it is given up.
-  Crux(const Instance& instance, const Rules& rules, std::uint64_t seed, std::vector<Index> suspects = {});
+  Crux(const Instance& instance, const Rules& rules, std::uint64_t seed);
 
-  Ticks improve(Standing& standing, const Turn& turn) override;
+  Ticks improve(Incumbent& incumbent, const Turn& turn) override;
   [[nodiscard]] int promise(int peak_gain) const override;
   [[nodiscard]] bool exhausted() const override { return exhausted_; }
 
  private:
   struct Attempt {
     Attempt(Subinstance blocks, const Rules& rules, std::uint64_t seed)
-        : crux(std::move(blocks)), space(crux.instance), ladder(space, rules, seed) {}
+        : crux(std::move(blocks)), context(crux.instance), ladder(context, rules, seed) {}
     Subinstance crux;
-    LazySearchSpace space;
+    DfsContext context;
     Ladder ladder;
-    Standing standing;
+    Incumbent incumbent;
     Ticks spent = 0;
     Ticks patience = 0;
   };
 
   void start_from_the_tightest(Height goal);
   Height stack_the_widest(std::vector<Index>& members);
-  std::vector<Index> choose_members();
-  Ticks gather_crux(Height peak, const Turn& turn);
-  Ticks complete(Standing& standing, const Turn& turn);
+  Ticks gather_crux(Height peak);
+  Ticks complete(Incumbent& incumbent, const Turn& turn);
 
   const Instance& instance_;
   Rules rules_;
   Random random_;
-  std::vector<Index> suspects_;
   Nucleus nucleus_;
   Offsets kept_;  // of the crux; -1 for the rest
   std::unique_ptr<Attempt> attempt_;

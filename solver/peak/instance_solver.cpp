@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <numeric>
+#include <new>
 
 #include "core/util/integer_math.h"
 #include "partition/parts.h"
@@ -11,7 +11,7 @@
 namespace snugfit {
 namespace {
 
-constexpr Ticks kTicksToPlanABlock = 300;
+constexpr Ticks kFirstPlanTicksPerBlock = 300;
 constexpr Ticks kShortestTurn = 500 * kMicrosecond;
 constexpr Ticks kLongestTurn = 8 * kMillisecond;
 constexpr Ticks kAlone = 3 * kMillisecond;  // until then, the search stays on the caller's thread
@@ -26,58 +26,83 @@ class InstanceSolver {
   }
 
   Outcome solve() {
-    run_active(kTicksToPlanABlock * blocks_ / std::ssize(parts_),
-               [&](PartSolver& part) { return part.find_first_plan(scheduler_.interrupt()); });
-    outcome_.interrupted = scheduler_.interrupt().due();
-    while (!outcome_.finished && outcome_.ticks < job_.work_limit && !outcome_.interrupted && choose_active_parts()) {
-      const int slots = std::max(1, slots_after(outcome_.ticks, kAlone) / static_cast<int>(active_.size()));
-      const Ticks all_slots = slots * std::ssize(active_);
-      const Ticks length = std::clamp<Ticks>(outcome_.ticks / (16 * all_slots), kShortestTurn, kLongestTurn);
-      const Turn turn{.goal = goal(),
-                      .must_fit = must_fit(),
-                      .slots = slots,
-                      .ticks_a_slot = std::min(length, (job_.work_limit - outcome_.ticks) / all_slots + 1),
-                      .scheduler = scheduler_};
-      run_active(outcome_.ticks < kAlone ? 0 : turn.ticks_a_slot, [&](PartSolver& part) { return part.improve(turn); });
-      // Asked after the round, because any of its slots may have been cut short.
-      outcome_.interrupted = scheduler_.interrupt().due();
+    run_active(kFirstPlanTicksPerBlock * blocks_ / std::ssize(parts_), [&](PartSolver& part, SearchStats& stats) {
+      stats.add({"first-plan", part.find_first_plan(scheduler_.interrupt()), 1, 1});
+    });
+    try {
+      while (!outcome_.finished && outcome_.ticks < job_.work_limit && !outcome_.interrupted && choose_active_parts())
+        run_round();
+    } catch (const std::bad_alloc&) {
+      outcome_.out_of_memory = true;
+      for (PartSolver& part : parts_) part.release_improvers();
+      update_incumbent();
     }
-    Offsets& offsets = outcome_.standing.offsets;
+    outcome_.interrupted |= accelerator_.went_by_the_clock();
+    Offsets& offsets = outcome_.incumbent.offsets;
     offsets.reserve(blocks_);
     for (const PartSolver& part : parts_)
-      offsets.insert(offsets.end(), part.standing().offsets.begin(), part.standing().offsets.end());
+      offsets.insert(offsets.end(), part.incumbent().offsets.begin(), part.incumbent().offsets.end());
     return std::move(outcome_);
   }
 
  private:
-  [[nodiscard]] bool must_fit() const { return job_.capacity && outcome_.standing.peak > *job_.capacity; }
-  [[nodiscard]] Height goal() const { return must_fit() ? *job_.capacity : outcome_.standing.lower_bound; }
+  [[nodiscard]] bool must_fit() const { return job_.capacity && outcome_.incumbent.peak > *job_.capacity; }
+  [[nodiscard]] Height goal() const { return must_fit() ? *job_.capacity : outcome_.incumbent.lower_bound; }
+
+  void run_round() {
+    const int slots = std::max(1, slots_after(outcome_.ticks, kAlone) / static_cast<int>(active_.size()));
+    const Ticks all_slots = slots * std::ssize(active_);
+    const Ticks left = job_.work_limit - outcome_.ticks;
+    const Ticks length = std::min(std::clamp<Ticks>(outcome_.ticks / (16 * all_slots), kShortestTurn, kLongestTurn),
+                                  left / all_slots + 1);
+    run_active(outcome_.ticks < kAlone ? 0 : length, [&](PartSolver& part, SearchStats& stats) {
+      part.improve({.goal = goal(),
+                    .must_fit = must_fit(),
+                    .slots = slots,
+                    .ticks_per_slot = length,
+                    .scheduler = scheduler_,
+                    .stats = stats,
+                    .ticks_left = left / std::ssize(active_) + 1});
+    });
+  }
 
   template <class Step>
-  void run_active(Ticks ticks_a_part, Step step) {
-    std::vector<Ticks> spent(active_.size());
-    scheduler_.run_all(static_cast<int>(active_.size()), ticks_a_part,
-                       [&](int slot) { spent[slot] = step(*active_[slot]); });
-    outcome_.ticks += std::reduce(spent.begin(), spent.end());
+  void run_active(Ticks ticks_per_part, Step step) {
+    std::vector<SearchStats> by_part(active_.size());
+    scheduler_.run_all(static_cast<int>(active_.size()), ticks_per_part,
+                       [&](int slot) { step(*active_[slot], by_part[slot]); });
+    Ticks longest_chain = 0;
+    for (const SearchStats& stats : by_part) {
+      for (const MethodStats& method : stats.methods) outcome_.stats.add(method);
+      outcome_.ticks += stats.ticks();
+      outcome_.stats.hidden_ticks += stats.ticks();
+      longest_chain = std::max(longest_chain, stats.ticks() - stats.hidden_ticks);
+    }
+    outcome_.stats.hidden_ticks -= longest_chain;
+    update_incumbent();
+    if (job_.on_round) job_.on_round(outcome_.incumbent.peak, outcome_.incumbent.lower_bound);
+    // Asked after the round, because any of its slots may have been cut short.
+    outcome_.interrupted = scheduler_.interrupt().due();
+  }
 
-    Standing& whole = outcome_.standing;
+  void update_incumbent() {
+    Incumbent& whole = outcome_.incumbent;
     whole.peak = whole.lower_bound = job_.least_peak;
     for (const PartSolver& part : parts_) {
-      whole.lower_bound = std::max(whole.lower_bound, part.standing().lower_bound);
-      whole.peak = std::max({whole.peak, whole.lower_bound, part.standing().peak});
+      whole.lower_bound = std::max(whole.lower_bound, part.incumbent().lower_bound);
+      whole.peak = std::max({whole.peak, whole.lower_bound, part.incumbent().peak});
     }
     outcome_.finished =
         must_fit() ? whole.lower_bound > *job_.capacity : !job_.minimize || whole.peak == whole.lower_bound;
-    if (job_.on_round) job_.on_round(whole.peak, whole.lower_bound);
   }
 
   // Lowering a part that is far under the peak may turn out to be of no use, so it waits until the peak comes near.
   bool choose_active_parts() {
-    const Height peak = outcome_.standing.peak;
+    const Height peak = outcome_.incumbent.peak;
     const Height threshold = must_fit() ? goal() : peak - 1 - (peak - goal()) / 2;
     active_.clear();
     for (PartSolver& part : parts_) {
-      if (part.standing().peak > std::max(threshold, goal()) && !part.exhausted()) active_.push_back(&part);
+      if (part.incumbent().peak > std::max(threshold, goal()) && !part.exhausted()) active_.push_back(&part);
     }
     return !active_.empty();
   }

@@ -23,12 +23,12 @@ struct Job {
 };
 
 struct Outcome {
-  Standing standing;
+  Incumbent incumbent;
   Ticks ticks = 0;
   SearchStats stats;           // its methods add up to `ticks`
   bool finished = false;       // what the job asked for was found or refuted
   bool interrupted = false;    // by the clock or a cancel
-  bool out_of_memory = false;  // the standing is the best from before that
+  bool out_of_memory = false;  // the incumbent is the best from before that
 };
 
 [[nodiscard]] Outcome solve_instance(Instance instance, const Job& job, Scheduler& scheduler);

@@ -6,10 +6,10 @@
 namespace snugfit {
 namespace {
 
-// How long a learner stays at one capacity.
-constexpr int kFirstTurnsARung = 8;
-constexpr int kTurnsARung = 2;
-constexpr int kDivesARung = 4;
+// How long a worker stays at one capacity.
+constexpr int kFirstTurnsPerRung = 8;
+constexpr int kTurnsPerRung = 2;
+constexpr int kDivesPerRung = 4;
 
 // Chances in sixteen.
 constexpr int kAimAtBound = 4;
@@ -20,61 +20,64 @@ constexpr int kMostHalvings = 6;  // of the distance to the goal, to make a step
 
 }  // namespace
 
-Ladder::Ladder(LazySearchSpace& space, const Rules& rules, std::uint64_t seed)
-    : space_(space), rules_(rules), random_(seed) {}
+Ladder::Ladder(DfsContext& context, const Rules& rules, std::uint64_t seed)
+    : context_(context), rules_(rules), random_(seed) {}
 
 // Tight problems usually fit their lower bound, and are then easiest there, where the bounds prune most.
-Height Ladder::pick_capacity(int slot, const Standing& standing, const Turn& turn) {
+Height Ladder::pick_capacity(int slot, const Incumbent& incumbent, const Turn& turn) {
   if (slot == 0 && spent_ == 0) return turn.goal;
-  const Height gap = standing.peak - turn.goal;
+  const Height gap = incumbent.peak - turn.goal;
   if (random_.below(16) < (turn.must_fit ? kAimAtCapacity : kAimAtBound)) return turn.goal;
   const Height step = gap >> (1 + random_.below(kMostHalvings));
-  return standing.peak - std::max<Height>(step, 1);
+  return incumbent.peak - std::max<Height>(step, 1);
 }
 
-Ticks Ladder::improve(Standing& standing, const Turn& turn) {
-  Ticks ticks = space_.build();
-  const Instance& instance = (*space_).instance;
-  const Ticks dive = SearchSpace::dive_cost(instance, std::ssize((*space_).covering.values));
-  const int slots = std::min(turn.slots, slots_after(spent_, std::max(2 * dive, 2 * kMillisecond)));
+Ticks Ladder::improve(Incumbent& incumbent, const Turn& turn) {
+  Ticks ticks = context_.space.build();
+  const SearchSpace& space = *context_.space;
+  const Instance& instance = space.instance;
+  const Ticks dive = SearchSpace::dive_cost(instance, std::ssize(space.covering.values));
+  const int slots =
+      std::min(context_.affordable(turn.slots), slots_after(spent_, std::max(2 * dive, 2 * kMillisecond)));
   std::vector<std::optional<Height>> new_capacity(slots);
   std::vector<Ticks> spent(slots);
   for (int slot = 0; slot < slots; ++slot) {
-    if (slot == std::ssize(learners_)) learners_.emplace_back(*space_, rules_, random_.next(), refuted_);
-    Learner& learner = learners_[slot];
-    const Height capacity = learner.search.capacity();
-    const bool useful = learner.started && learner.search.verdict() == Verdict::kUndecided && turn.goal <= capacity &&
-                        capacity < standing.peak;
-    if (useful && learner.search.ticks() < learner.patient_until) continue;
-    const Height picked = pick_capacity(slot, standing, turn);
-    learner.patient_until =
-        learner.search.ticks() +
-        std::max((spent_ == 0 ? kFirstTurnsARung : kTurnsARung) * turn.ticks_a_slot, kDivesARung * dive);
+    if (slot == std::ssize(workers_)) workers_.emplace_back(space, rules_, random_.next(), context_.nogoods);
+    Worker& worker = workers_[slot];
+    const Height capacity = worker.search.capacity();
+    const bool useful = worker.started && worker.search.verdict() == Verdict::kUndecided && turn.goal <= capacity &&
+                        capacity < incumbent.peak;
+    if (useful && worker.search.ticks() < worker.patient_until) continue;
+    const Height picked = pick_capacity(slot, incumbent, turn);
+    worker.patient_until =
+        worker.search.ticks() +
+        std::max((spent_ == 0 ? kFirstTurnsPerRung : kTurnsPerRung) * turn.ticks_per_slot, kDivesPerRung * dive);
     if (useful && picked == capacity) continue;
     new_capacity[slot] = picked;
-    learner.started = true;
-    learner.search.guide().trust_hints(slot % 2 == 0);
-    learner.search.guide().follow(picked != turn.goal && random_.below(16) < kFollowBestPlan ? standing.offsets
-                                                                                             : Offsets{});
+    worker.started = true;
+    worker.search.guide().trust_hints(slot % 2 == 0);
+    worker.search.guide().follow(picked != turn.goal && random_.below(16) < kFollowBestPlan ? incumbent.offsets
+                                                                                            : Offsets{});
   }
+  context_.guide = &workers_.front().search.guide();
   const int counted =
-      turn.scheduler.run_until_success(slots, turn.ticks_a_slot, [&](int slot, const Interrupt& interrupt) {
-        ValleySearch& search = learners_[slot].search;
+      turn.scheduler.run_until_success(slots, turn.ticks_per_slot, [&](int slot, const Interrupt& interrupt) {
+        ValleySearch& search = workers_[slot].search;
         const Ticks before = search.ticks();
         if (new_capacity[slot]) search.start(*new_capacity[slot]);
-        const Verdict verdict = search.run(turn.ticks_a_slot, interrupt);
+        const Verdict verdict = search.run(turn.ticks_per_slot, interrupt);
         spent[slot] = search.ticks() - before;
         return verdict == Verdict::kFits && search.capacity() <= turn.goal;
       });
   for (int slot = 0; slot < counted; ++slot) {
-    ValleySearch& search = learners_[slot].search;
-    ticks += spent[slot];
-    refuted_.absorb(search.new_nogoods());
-    if (search.verdict() == Verdict::kFits) standing.offer(instance, search.offsets());
-    if (search.verdict() == Verdict::kNoFit && instance.hollow.empty()) standing.refute(search.capacity());
+    ValleySearch& search = workers_[slot].search;
+    context_.nogoods.absorb(search.new_nogoods());
+    if (search.verdict() == Verdict::kFits) incumbent.offer(instance, search.offsets());
+    if (search.verdict() == Verdict::kNoFit && instance.hollow.empty()) incumbent.refute(search.capacity());
   }
-  // How far the later learners got depends on the threads, so they cannot be used again.
-  while (counted < slots && std::ssize(learners_) > counted) learners_.pop_back();
+  ticks += turn.side_by_side(std::span(spent).first(counted));
+  // How far the later workers got depends on the threads, so they cannot be used again.
+  while (counted < slots && std::ssize(workers_) > counted) workers_.pop_back();
   spent_ += ticks;
   return ticks;
 }

@@ -1,41 +1,38 @@
-// Restarting searches, each learning on its own, at capacities between the goal and the best peak so far.
+// A portfolio of restarting depth-first searches, each with a branching order of its own, at capacities between the
+// goal and the incumbent's peak. A search that runs out of branches has proved that its capacity is too low, unless
+// shapes interlock: then the canonical plans that it tries are not all that matter.
 #pragma once
 
 #include <deque>
 
 #include "core/rules.h"
 #include "core/util/integer_math.h"
-#include "cpu/dfs/valley_search.h"
 #include "solver/improver.h"
+#include "solver/peak/dfs_context.h"
 
 namespace snugfit {
 
 class Ladder : public Improver {
  public:
-  Ladder(LazySearchSpace& space, const Rules& rules, std::uint64_t seed);
+  Ladder(DfsContext& context, const Rules& rules, std::uint64_t seed);
 
-  Ticks improve(Standing& standing, const Turn& turn) override;
-
-  // What the most experienced search has learned, or null if none has run.
-  [[nodiscard]] const Guide* guide() const { return learners_.empty() ? nullptr : &learners_.front().search.guide(); }
-  [[nodiscard]] Nogoods& refuted() { return refuted_; }
+  Ticks improve(Incumbent& incumbent, const Turn& turn) override;
 
  private:
-  struct Learner {
-    Learner(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const Nogoods& known)
+  struct Worker {
+    Worker(const SearchSpace& space, const Rules& rules, std::uint64_t seed, const Nogoods& known)
         : search(space, rules, seed, known) {}
     ValleySearch search;
     bool started = false;
     Ticks patient_until = 0;
   };
 
-  [[nodiscard]] Height pick_capacity(int slot, const Standing& standing, const Turn& turn);
+  [[nodiscard]] Height pick_capacity(int slot, const Incumbent& incumbent, const Turn& turn);
 
-  LazySearchSpace& space_;
+  DfsContext& context_;
   Rules rules_;
   Random random_;
-  Nogoods refuted_;
-  std::deque<Learner> learners_;
+  std::deque<Worker> workers_;
   Ticks spent_ = 0;
 };
 

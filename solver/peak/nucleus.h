@@ -21,7 +21,6 @@ class Nucleus {
   [[nodiscard]] bool cold() const { return hot_.empty(); }
   void cool() { hot_.clear(); }
   void start_from_sections_of(Height least_load);
-  void heat_around(Index block);
 
   // For each block, 1 if it is live in a hot section.
   [[nodiscard]] std::vector<Height> hot_blocks() const;
@@ -36,6 +35,7 @@ class Nucleus {
 
  private:
   const std::vector<Height>& loads();
+  void heat_around(Index block);
 
   const Instance& instance_;
   std::vector<Height> loads_;

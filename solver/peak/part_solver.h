@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "core/rules.h"
-#include "cpu/dfs/search_space.h"
 #include "gpu/accelerator.h"
 #include "solver/bandit.h"
 #include "solver/improver.h"
+#include "solver/peak/dfs_context.h"
 
 namespace snugfit {
 
@@ -20,9 +20,11 @@ class PartSolver {
   Ticks find_first_plan(const Interrupt& interrupt);
   Ticks improve(const Turn& turn);
 
-  [[nodiscard]] const Standing& standing() const { return standing_; }
-  // Nothing is left to try.
-  [[nodiscard]] bool exhausted() const;
+  [[nodiscard]] const Incumbent& incumbent() const { return incumbent_; }
+  // Nothing is left to try, as when the improvers that never give up are switched off.
+  [[nodiscard]] bool exhausted() const { return recruited_ && bandit_.all_retired(); }
+  // Frees their memory. No turn may follow.
+  void release_improvers() { improvers_.clear(); }
 
  private:
   void recruit();
@@ -31,10 +33,12 @@ class PartSolver {
   Rules rules_;
   std::uint64_t seed_;
   Accelerator& accelerator_;
-  Standing standing_;
-  LazySearchSpace space_;
+  Incumbent incumbent_;
+  DfsContext context_;
   std::vector<std::unique_ptr<Improver>> improvers_;
+  std::vector<std::string_view> names_;
   Bandit bandit_;
+  bool recruited_ = false;
 };
 
 }  // namespace snugfit

@@ -1,12 +1,14 @@
 #include "solver/peak/roster.h"
 
+#include <array>
+
 #include "core/lowering/sections.h"
-#include "solver/lns/neighbourhood_search.h"
+#include "solver/lns/ejection_search.h"
+#include "solver/lns/window_search.h"
+#include "solver/peak/cdcl_search.h"
+#include "solver/peak/constructors.h"
 #include "solver/peak/crux.h"
 #include "solver/peak/ladder.h"
-#include "solver/peak/portfolio.h"
-#include "solver/peak/precedence_search.h"
-#include "solver/peak/reordering.h"
 #include "solver/peak/skeleton.h"
 #include "solver/peak/subtree_team.h"
 
@@ -15,83 +17,144 @@ namespace {
 
 constexpr Index kFewItems = 64;
 constexpr Index kManyBlocks = 1'000;
-constexpr Index kCrowdsOfALongPart = 50;
+constexpr Index kCrowdsOfLongPart = 50;
+constexpr Index kMostCrowdForCdcl = 20;  // with more blocks live at once, it hardly ever gets anywhere
+constexpr Ticks kSmallDive = kMillisecond;
+constexpr Ticks kQuickDive = 10 * kMillisecond;
 
-struct Traits {
-  explicit Traits(const Instance& instance)
-      : table_size(SearchSpace::table_size(instance)),
-        dive(SearchSpace::dive_cost(instance, table_size)),
-        crowd(mean_crowd(instance)),
-        small(dive < kMillisecond),
-        lengthy(instance.size() / crowd >= kCrowdsOfALongPart) {
-    instance.for_items([&](Index) { ++items; });
-  }
-
-  std::int64_t table_size;
-  Ticks dive;
-  Index crowd;
-  Index items = 0;
-  bool small;    // the exact search usually wins within milliseconds, so the others keep out of its way at first
-  bool lengthy;  // trouble is local, so windows come before anything that goes over the whole
+// The kinds of part, of which each part is some.
+enum Kind : unsigned {
+  kAny = 0,
+  kSmall = 1 << 0,     // the exact search usually wins within milliseconds
+  kQuick = 1 << 1,     // the exact search places every block in a few
+  kLong = 1 << 2,      // many crowds long, so that trouble is local
+  kFew = 1 << 3,       // items
+  kSome = 1 << 4,      // more than a few blocks
+  kMany = 1 << 5,      // blocks
+  kVeryThin = 1 << 6,  // few blocks are live at once
+  kThin = 1 << 7,
+  kConstrained = 1 << 8,
+  kInterlocking = 1 << 9,  // shapes with hollows, for which only CDCL is complete
+  kSolid = 1 << 10,        // no such shapes
+  kSearchable = 1 << 11,   // the exact search's tables fit in memory
+  kNoRestarts = 1 << 12,
 };
 
-void add_heuristics(std::vector<Recruit>& roster, const Instance& instance, const Traits& traits, const Rules& rules,
-                    std::uint64_t seed, Accelerator& accelerator) {
-  const bool small = traits.small;
-  const bool lengthy = traits.lengthy;
-  const Ticks pass = kMicrosecond * instance.size();
-  const Ticks wait = small ? kMillisecond : 0;
-  const int for_the_whole = lengthy ? 1 : 4;
-  roster.push_back({std::make_unique<Portfolio>(instance), small ? 2 : for_the_whole, 0});
-  roster.push_back(
-      {std::make_unique<Crux>(instance, rules, mix(seed, 3)), for_the_whole, lengthy ? 4 * pass : 2 * wait + pass / 8});
-  if (instance.size() > kFewItems) {
-    roster.push_back({std::make_unique<NeighbourhoodSearch>(instance, rules, mix(seed, 4), accelerator),
-                      small && !lengthy ? 4 : 32, lengthy && !small ? pass : 2 * wait + 4 * pass});
-  }
-  roster.push_back({std::make_unique<Reordering>(instance, Constructor::kSkyline, mix(seed, 6)),
-                    small || lengthy ? 1 : 8, wait + pass});
-  // Where it suits, it does the work of all the others in a fraction of the time.
-  if (instance.size() > kManyBlocks)
-    roster.push_back({std::make_unique<Skeleton>(instance, rules, mix(seed, 7), accelerator), 256, 32 * pass});
-}
+enum class Method { kConstructors, kCrux, kWindows, kEjection, kSkeleton, kSubtrees, kCdcl, kLadder };
 
-// Learning from conflicts is far the strongest search where few blocks are live at once, and little use in a crowd.
-void add_learner(std::vector<Recruit>& roster, const Instance& instance, const Traits& traits) {
-  const auto add = [&](int share, Ticks delay) {
-    roster.push_back({std::make_unique<PrecedenceSearch>(instance), share, delay});
-  };
-  if (!instance.hollow.empty()) {
-    add(traits.small ? 16 : 1, 0);
-  } else if (traits.items <= kFewItems) {
-    add(instance.unconstrained() ? 16 : 32, 50 * kMicrosecond);
-  } else if (traits.crowd <= kMostCrowdToLearn / 2) {
-    add(traits.small ? 16 : 4, 4 * traits.dive);
-  } else if (traits.crowd <= kMostCrowdToLearn || (traits.small && !instance.unconstrained())) {
-    add(2, 4 * traits.dive);
-  }
+// A method starts with `share` of the effort, once the others have had a delay's worth for a share as large. The delay
+// is in microseconds, plus nanoseconds per block, plus quarters of a dive of the exact search.
+struct Row {
+  Method method;
+  unsigned kinds;
+  int share;
+  Ticks microseconds, per_block, quarter_dives;
+};
+
+// Each method goes by the first of its rows whose kinds the part has, and is left out if there is none.
+// clang-format off
+constexpr std::array kRoster{
+    //  method                 kinds                                   share    delay
+    Row{Method::kConstructors, kSmall,                                 2,       0,     0,      0},
+    Row{Method::kConstructors, kLong,                                  1,       0,     0,      0},
+    Row{Method::kConstructors, kAny,                                   4,       0,     0,      0},
+    Row{Method::kCrux,         kLong,                                  1,       0,     4'000,  0},
+    Row{Method::kCrux,         kSmall,                                 4,       2'000, 125,    0},
+    Row{Method::kCrux,         kAny,                                   4,       0,     125,    0},
+    Row{Method::kWindows,      kLong | kSmall | kSome,                 32,      2'000, 4'000,  0},
+    Row{Method::kWindows,      kLong | kSome,                          32,      0,     1'000,  0},
+    Row{Method::kWindows,      kSmall | kSome,                         4,       2'000, 4'000,  0},
+    Row{Method::kWindows,      kSome,                                  8,       0,     4'000,  0},
+    Row{Method::kEjection,     kSmall | kSome,                         16,      4'000, 8'000,  0},
+    Row{Method::kEjection,     kSome,                                  64,      0,     8'000,  1},
+    Row{Method::kSkeleton,     kMany,                                  256,     0,     32'000, 0},
+    Row{Method::kSubtrees,     kSearchable | kSolid | kNoRestarts,     2,       0,     0,      0},
+    Row{Method::kSubtrees,     kSearchable | kSolid | kSmall,          2,       2'000, 0,      4},
+    Row{Method::kSubtrees,     kSearchable | kSolid,                   1,       2'000, 0,      4},
+    Row{Method::kCdcl,         kInterlocking | kSmall,                 16,      0,     0,      0},
+    Row{Method::kCdcl,         kInterlocking,                          1,       0,     0,      0},
+    Row{Method::kCdcl,         kFew | kConstrained,                    32,      50,    0,      0},
+    Row{Method::kCdcl,         kFew,                                   16,      50,    0,      0},
+    Row{Method::kCdcl,         kVeryThin | kSmall,                     16,      0,     0,      16},
+    Row{Method::kCdcl,         kVeryThin | kSearchable,                4,       0,     0,      16},
+    Row{Method::kCdcl,         kThin | kSearchable,                    2,       0,     0,      16},
+    Row{Method::kCdcl,         kSmall | kConstrained,                  2,       0,     0,      16},
+    Row{Method::kLadder,       kSearchable | kNoRestarts,              1,       kSky / kMicrosecond, 0, 0},
+    Row{Method::kLadder,       kSmall,                                 16,      0,     0,      1},
+    Row{Method::kLadder,       kQuick,                                 4,       0,     0,      1},
+    Row{Method::kLadder,       kSearchable,                            2,       0,     0,      8},
+};
+// clang-format on
+
+struct MethodSwitch {
+  std::string_view name;
+  bool Rules::*enabled;
+  bool heuristic;
+};
+
+// By Method.
+constexpr std::array kMethods{
+    MethodSwitch{"constructors", &Rules::constructors, true},
+    MethodSwitch{"crux", &Rules::crux, true},
+    MethodSwitch{"windows", &Rules::windows, true},
+    MethodSwitch{"ejection", &Rules::ejection, true},
+    MethodSwitch{"skeleton", &Rules::skeleton, true},
+    MethodSwitch{"subtrees", &Rules::subtrees, false},
+    MethodSwitch{"cdcl", &Rules::cdcl, false},
+    MethodSwitch{"ladder", &Rules::ladder, false},
+};
+
+unsigned kinds_of(const Instance& instance, const Rules& rules, std::int64_t table_size) {
+  const Ticks dive = SearchSpace::dive_cost(instance, table_size);
+  const Index crowd = mean_crowd(instance);
+  Index items = 0;
+  instance.for_items([&](Index) { ++items; });
+  const auto when = [](bool holds, Kind kind) { return holds ? kind : kAny; };
+  return when(dive < kSmallDive, kSmall) | when(dive < kQuickDive, kQuick) |
+         when(instance.size() / crowd >= kCrowdsOfLongPart, kLong) | when(items <= kFewItems, kFew) |
+         when(instance.size() > kFewItems, kSome) | when(instance.size() > kManyBlocks, kMany) |
+         when(crowd <= kMostCrowdForCdcl / 2, kVeryThin) | when(crowd <= kMostCrowdForCdcl, kThin) |
+         when(!instance.unconstrained(), kConstrained) | (instance.hollow.empty() ? kSolid : kInterlocking) |
+         when(table_size <= SearchSpace::kLargestTable, kSearchable) | when(!rules.restarts, kNoRestarts);
 }
 
 }  // namespace
 
-std::vector<Recruit> roster_for(const Instance& instance, LazySearchSpace& space, const Rules& rules,
-                                std::uint64_t seed, Accelerator& accelerator) {
-  const Traits traits(instance);
+std::vector<Recruit> roster_for(const Instance& instance, DfsContext& context, const Rules& rules, std::uint64_t seed,
+                                Accelerator& accelerator) {
+  const auto make = [&](Method method) -> std::unique_ptr<Improver> {
+    switch (method) {
+      case Method::kConstructors:
+        return std::make_unique<Constructors>(instance);
+      case Method::kCrux:
+        return std::make_unique<Crux>(instance, rules, mix(seed, 3));
+      case Method::kWindows:
+        return std::make_unique<WindowSearch>(instance, rules, mix(seed, 4));
+      case Method::kEjection:
+        return std::make_unique<EjectionSearch>(instance, mix(seed, 8), accelerator);
+      case Method::kSkeleton:
+        return std::make_unique<Skeleton>(instance, rules, mix(seed, 7), accelerator);
+      case Method::kSubtrees:
+        return std::make_unique<SubtreeTeam>(context, rules, mix(seed, 2));
+      case Method::kCdcl:
+        return std::make_unique<CdclSearch>(instance);
+      case Method::kLadder:
+        break;
+    }
+    return std::make_unique<Ladder>(context, rules, mix(seed, 1));
+  };
+  const std::int64_t table_size = SearchSpace::table_size(instance);
+  const Ticks dive = SearchSpace::dive_cost(instance, table_size);
+  const unsigned kinds = kinds_of(instance, rules, table_size);
   std::vector<Recruit> roster;
-  if (rules.heuristics) {
-    add_heuristics(roster, instance, traits, rules, seed, accelerator);
-    if (traits.table_size > SearchSpace::kLargestTable) return roster;
+  for (const Row& row : kRoster) {
+    const auto [name, enabled, heuristic] = kMethods[static_cast<int>(row.method)];
+    if ((row.kinds & ~kinds) != 0 || !(rules.*enabled) || (heuristic && !rules.heuristics)) continue;
+    if (!roster.empty() && roster.back().name == name) continue;
+    const Ticks delay =
+        row.microseconds * kMicrosecond + row.per_block * instance.size() + row.quarter_dives * dive / 4;
+    roster.push_back({name, make(row.method), row.share, delay});
   }
-
-  auto ladder = std::make_unique<Ladder>(space, rules, mix(seed, 1));
-  if (instance.hollow.empty()) {
-    roster.push_back({std::make_unique<SubtreeTeam>(space, rules, mix(seed, 2), *ladder), traits.small ? 2 : 1,
-                      rules.restarts ? 2 * kMillisecond + traits.dive : 0});
-  }
-  add_learner(roster, instance, traits);
-  const bool quick = traits.dive < 10 * kMillisecond;
-  const Ticks delay = quick ? traits.dive / 4 : 2 * traits.dive;
-  roster.push_back({std::move(ladder), traits.small ? 16 : quick ? 4 : 2, rules.restarts ? delay : kSky});
   return roster;
 }
 

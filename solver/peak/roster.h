@@ -5,19 +5,20 @@
 #include <vector>
 
 #include "core/rules.h"
-#include "cpu/dfs/search_space.h"
 #include "gpu/accelerator.h"
 #include "solver/improver.h"
+#include "solver/peak/dfs_context.h"
 
 namespace snugfit {
 
 struct Recruit {
+  std::string_view name;
   std::unique_ptr<Improver> improver;
   int share;
   Ticks delay;  // it waits until the others have had this much for a share as large
 };
 
-[[nodiscard]] std::vector<Recruit> roster_for(const Instance& instance, LazySearchSpace& space, const Rules& rules,
+[[nodiscard]] std::vector<Recruit> roster_for(const Instance& instance, DfsContext& context, const Rules& rules,
                                               std::uint64_t seed, Accelerator& accelerator);
 
 }  // namespace snugfit

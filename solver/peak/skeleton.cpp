@@ -8,12 +8,15 @@ namespace {
 constexpr int kAreaLeftOut = 200;  // one part in this many
 constexpr int kLeastShrinkage = 4;
 constexpr int kSearchPerCompletion = 2;
+constexpr Ticks kLagPerBlock = 5'000;  // how long its own plan may stay behind the incumbent
 constexpr int kAttemptsOnTrust = 2;
 
 }  // namespace
 
 Skeleton::Skeleton(const Instance& instance, const Rules& rules, std::uint64_t seed, Accelerator& accelerator)
-    : instance_(instance), rules_(rules), random_(seed), accelerator_(accelerator), nucleus_(instance) {}
+    : instance_(instance), rules_(rules), random_(seed), accelerator_(accelerator), nucleus_(instance) {
+  rules_.ejection = false;  // it leaves out the small blocks by itself
+}
 
 // How many of the largest hold nearly all the area, or zero if that takes too many.
 Index Skeleton::count_large_blocks() {
@@ -46,8 +49,8 @@ Ticks Skeleton::gather(const Turn& turn) {
 }
 
 // Starts over with a larger skeleton if more of the waste is due to the rest than to the skeleton itself.
-Ticks Skeleton::complete(Standing& standing, const Turn& turn) {
-  const Standing& own = attempt_->solver.standing();
+Ticks Skeleton::complete(Incumbent& incumbent, const Turn& turn) {
+  const Incumbent& own = attempt_->solver.incumbent();
   attempt_->completed_peak = own.peak;
   Offsets kept(instance_.size(), -1);
   attempt_->bones.scatter(own.offsets, kept);
@@ -56,8 +59,8 @@ Ticks Skeleton::complete(Standing& standing, const Turn& turn) {
   if (exhausted_) return made.ticks;
   until_completion_ = kSearchPerCompletion * made.ticks;
   const Height peak = instance_.peak_of(made.offsets);
-  if (peak < standing.peak) fruitless_attempts_ = 0;
-  standing.offer(instance_, made.offsets);
+  if (peak < incumbent.peak) fruitless_attempts_ = 0;
+  incumbent.offer(instance_, made.offsets);
 
   const Height target = std::max(turn.goal, own.peak);
   if (peak - target <= target - std::max(turn.goal, own.lower_bound)) return made.ticks;
@@ -66,27 +69,30 @@ Ticks Skeleton::complete(Standing& standing, const Turn& turn) {
   return made.ticks + nucleus_.heat_overflow(made, target);
 }
 
-bool Skeleton::misplaced() const { return fruitless_attempts_ > kAttemptsOnTrust; }
+bool Skeleton::misplaced() const {
+  return fruitless_attempts_ > kAttemptsOnTrust || behind_for_ > kLagPerBlock * instance_.size();
+}
 
-Ticks Skeleton::improve(Standing& standing, const Turn& turn) {
+Ticks Skeleton::improve(Incumbent& incumbent, const Turn& turn) {
   own_gain_ = 0;
   const bool fresh = !attempt_;
   Ticks ticks = fresh ? gather(turn) : 0;
   exhausted_ = !attempt_;
   if (exhausted_) return ticks;
   PartSolver& solver = attempt_->solver;
-  const Standing& own = solver.standing();
+  const Incumbent& own = solver.incumbent();
   const auto gap = [&] { return own.peak - std::max(turn.goal, own.lower_bound); };
   if (const Height before = gap(); !fresh && before > 0) {
     ticks = solver.improve(turn);
     own_gain_ = gain_of(before, gap());
   }
-  standing.lower_bound = std::max(standing.lower_bound, own.lower_bound);
+  incumbent.lower_bound = std::max(incumbent.lower_bound, own.lower_bound);
 
+  behind_for_ = own.peak < incumbent.peak ? 0 : behind_for_ + ticks;
   until_completion_ -= ticks;
-  const bool worth_completing = own.peak < std::min(attempt_->completed_peak, standing.peak);
+  const bool worth_completing = own.peak < std::min(attempt_->completed_peak, incumbent.peak);
   if (gap() <= 0 || (worth_completing && (until_completion_ <= 0 || solver.exhausted())))
-    return ticks + complete(standing, turn);
+    return ticks + complete(incumbent, turn);
   exhausted_ = solver.exhausted();
   return ticks;
 }

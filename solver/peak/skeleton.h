@@ -17,7 +17,7 @@ class Skeleton : public Improver {
  public:
   Skeleton(const Instance& instance, const Rules& rules, std::uint64_t seed, Accelerator& accelerator);
 
-  Ticks improve(Standing& standing, const Turn& turn) override;
+  Ticks improve(Incumbent& incumbent, const Turn& turn) override;
   [[nodiscard]] int promise(int peak_gain) const override { return std::max(peak_gain, own_gain_); }
   [[nodiscard]] bool misplaced() const override;
   [[nodiscard]] bool exhausted() const override { return exhausted_; }
@@ -33,7 +33,7 @@ class Skeleton : public Improver {
 
   Index count_large_blocks();
   Ticks gather(const Turn& turn);
-  Ticks complete(Standing& standing, const Turn& turn);
+  Ticks complete(Incumbent& incumbent, const Turn& turn);
 
   const Instance& instance_;
   Rules rules_;
@@ -43,6 +43,7 @@ class Skeleton : public Improver {
   Index large_blocks_ = 0;
   std::unique_ptr<Attempt> attempt_;
   Ticks until_completion_ = 0;
+  Ticks behind_for_ = 0;
   int own_gain_ = 0;
   int fruitless_attempts_ = 0;
   bool exhausted_ = false;

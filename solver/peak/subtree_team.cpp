@@ -8,8 +8,8 @@ constexpr Ticks kGrowthBetweenTrees = 8;
 
 }  // namespace
 
-SubtreeTeam::SubtreeTeam(LazySearchSpace& space, const Rules& rules, std::uint64_t seed, Ladder& teacher)
-    : space_(space), rules_(rules), may_restart_(rules.restarts), seed_(seed), teacher_(teacher) {
+SubtreeTeam::SubtreeTeam(DfsContext& context, const Rules& rules, std::uint64_t seed)
+    : context_(context), rules_(rules), may_restart_(rules.restarts), seed_(seed) {
   rules_.restarts = false;
 }
 
@@ -21,7 +21,7 @@ void SubtreeTeam::begin(Height capacity) {
     worker.next.reset();
   }
   Worker& first = workers_.front();
-  if (const Guide* guide = teacher_.guide()) first.search.guide() = *guide;
+  if (context_.guide != nullptr) first.search.guide() = *context_.guide;
   first.next.emplace();
   first.busy = true;
 }
@@ -40,11 +40,12 @@ void SubtreeTeam::share_subtrees() {
   }
 }
 
-Ticks SubtreeTeam::improve(Standing& standing, const Turn& turn) {
-  Ticks ticks = space_.build();
-  while (std::ssize(workers_) < turn.slots) workers_.emplace_back(*space_, rules_, seed_, teacher_.refuted());
-  const Height capacity = turn.decisive_capacity(standing);
-  const bool outgrown = may_restart_ && spent_ > kGrowthBetweenTrees * (spent_before_this_tree_ + turn.ticks_a_slot);
+Ticks SubtreeTeam::improve(Incumbent& incumbent, const Turn& turn) {
+  Ticks ticks = context_.space.build();
+  while (std::ssize(workers_) < context_.affordable(turn.slots))
+    workers_.emplace_back(*context_.space, rules_, seed_, context_.nogoods);
+  const Height capacity = turn.decisive_capacity(incumbent);
+  const bool outgrown = may_restart_ && spent_ > kGrowthBetweenTrees * (spent_before_this_tree_ + turn.ticks_per_slot);
   if (capacity != capacity_ || outgrown) begin(capacity);
   share_subtrees();
 
@@ -52,21 +53,24 @@ Ticks SubtreeTeam::improve(Standing& standing, const Turn& turn) {
   for (Worker& worker : workers_) {
     if (worker.busy) busy.push_back(&worker);
   }
-  for (const Worker* worker : busy) ticks -= worker->search.ticks();
-  turn.scheduler.run_all(static_cast<int>(busy.size()), turn.ticks_a_slot, [&](int slot) {
+  std::vector<Ticks> spent(busy.size());
+  turn.scheduler.run_all(static_cast<int>(busy.size()), turn.ticks_per_slot, [&](int slot) {
     Worker& worker = *busy[slot];
+    const Ticks before = worker.search.ticks();
     if (worker.next) worker.search.start(capacity, *std::exchange(worker.next, std::nullopt));
-    worker.busy = worker.search.run(turn.ticks_a_slot, turn.scheduler.interrupt()) == Verdict::kUndecided;
+    worker.busy = worker.search.run(turn.ticks_per_slot, turn.scheduler.interrupt()) == Verdict::kUndecided;
+    spent[slot] = worker.search.ticks() - before;
   });
+  ticks += turn.side_by_side(spent);
   bool refuted = true;
   for (Worker* worker : busy) {
-    ticks += worker->search.ticks();
-    teacher_.refuted().absorb(worker->search.new_nogoods());
+    context_.nogoods.absorb(worker->search.new_nogoods());
     refuted = refuted && worker->search.verdict() == Verdict::kNoFit;
-    if (worker->search.verdict() == Verdict::kFits) standing.offer((*space_).instance, worker->search.offsets());
+    if (worker->search.verdict() == Verdict::kFits)
+      incumbent.offer((*context_.space).instance, worker->search.offsets());
   }
-  if (refuted) standing.refute(capacity);
-  if (refuted || standing.peak <= capacity) capacity_ = -1;
+  if (refuted) incumbent.refute(capacity);
+  if (refuted || incumbent.peak <= capacity) capacity_ = -1;
   spent_ += ticks;
   return ticks;
 }

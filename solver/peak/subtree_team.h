@@ -1,22 +1,21 @@
 // One exhaustive search shared among workers. Between rounds, idle workers take open subtrees from busy ones in a
-// fixed order; within a round, each worker's subtree is a task that any oneTBB thread may steal.
+// fixed order; within a round, each worker's subtree is a task that any oneTBB thread may steal. The subtrees
+// cover the whole tree, so the capacity is refuted once every one of them is.
 #pragma once
 
 #include <deque>
 
 #include "core/rules.h"
-#include "cpu/dfs/valley_search.h"
 #include "solver/improver.h"
-#include "solver/peak/ladder.h"
+#include "solver/peak/dfs_context.h"
 
 namespace snugfit {
 
 class SubtreeTeam : public Improver {
  public:
-  // The team orders its search by what `teacher` has learned, and the two share what they refute.
-  SubtreeTeam(LazySearchSpace& space, const Rules& rules, std::uint64_t seed, Ladder& teacher);
+  SubtreeTeam(DfsContext& context, const Rules& rules, std::uint64_t seed);
 
-  Ticks improve(Standing& standing, const Turn& turn) override;
+  Ticks improve(Incumbent& incumbent, const Turn& turn) override;
 
  private:
   struct Worker {
@@ -30,11 +29,10 @@ class SubtreeTeam : public Improver {
   void begin(Height capacity);
   void share_subtrees();
 
-  LazySearchSpace& space_;
+  DfsContext& context_;
   Rules rules_;
   bool may_restart_;
   std::uint64_t seed_;
-  Ladder& teacher_;
   std::deque<Worker> workers_;
   Height capacity_ = -1;
   Ticks spent_ = 0;

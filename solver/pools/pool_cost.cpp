@@ -63,11 +63,11 @@ class CostMinimizer {
     if (on_progress_) job.on_round = [&](Height, Height) { report(pool_.cost()); };
     if (budget.interrupted()) return false;
     const Outcome outcome = budget.solve(std::move(separated.instance), job);
-    if (outcome.standing.lower_bound > capacity && !separated.tightened) {
+    if (outcome.incumbent.lower_bound > capacity && !separated.tightened) {
       pool_.raise_cost_bound(unavoidable_ + penalties_[count - 1].cost);
     }
-    if (outcome.standing.peak > capacity) return false;
-    pool_.adopt_if_cheaper(lift(problem_, separated, outcome.standing.offsets));
+    if (outcome.incumbent.peak > capacity) return false;
+    pool_.adopt_if_cheaper(lift(problem_, separated, outcome.incumbent.offsets));
     return true;
   }
 

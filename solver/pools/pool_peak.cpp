@@ -64,7 +64,7 @@ class PeakMinimizer {
     Lowered lowered = lower(relaxed);
     budget.spend_on_lowering(relaxed);
     const Outcome outcome = budget.solve(std::move(lowered.instance), job_in(lowered.unit));
-    return lower_plan(pool_.lowered(), lift(relaxed, lowered, outcome.standing.offsets));
+    return lower_plan(pool_.lowered(), lift(relaxed, lowered, outcome.incumbent.offsets));
   }
 
   // `instance` has been taken out of `lowered`.
@@ -82,9 +82,9 @@ class PeakMinimizer {
     }
     if (pool_.has_plan()) instance.hint = lower_plan(lowered, pool_.plan());
     const Outcome outcome = share.solve(std::move(instance), job);
-    pool_.adopt_if_lower(lift(problem_, lowered, outcome.standing.offsets));
+    pool_.adopt_if_lower(lift(problem_, lowered, outcome.incumbent.offsets));
     // The engine takes least_peak on trust, so only a bound above it is proved.
-    const Height bound = outcome.standing.lower_bound;
+    const Height bound = outcome.incumbent.lower_bound;
     if (!lowered.tightened && bound != job.least_peak) pool_.raise_held_bound(bound * unit);
   }
 

@@ -30,12 +30,13 @@ Problem level_problem(std::uint64_t seed) {
 }
 
 // Searches at one capacity until there is a verdict or the budget is spent, and returns the effort.
-Ticks search_at(Ladder& ladder, Height capacity, Standing& standing, Ticks budget) {
+Ticks search_at(Ladder& ladder, Height capacity, Incumbent& incumbent, Ticks budget) {
   Scheduler scheduler(1, {});
-  standing = {.offsets = {}, .peak = capacity + 1, .lower_bound = capacity};
+  SearchStats stats;
+  incumbent = {.offsets = {}, .peak = capacity + 1, .lower_bound = capacity};
   Ticks spent = 0;
-  while (standing.peak > standing.lower_bound && spent < budget) {
-    spent += ladder.improve(standing, {capacity, true, 2, 100 * kMicrosecond, scheduler}) + 1;
+  while (incumbent.peak > incumbent.lower_bound && spent < budget) {
+    spent += ladder.improve(incumbent, {capacity, true, 2, 100 * kMicrosecond, scheduler, stats}) + 1;
   }
   return spent;
 }
@@ -49,13 +50,13 @@ TEST(Nogoods, NeverRuleOutACapacityThatHasAPlan) {
     options.work_limit = 3'000;
     const Lowered lowered = lower(problem);
     const Height peak = solve(problem, options).peak / lowered.unit;
-    LazySearchSpace space(lowered.instance);
-    Ladder ladder(space, {}, seed);
-    Standing standing;
-    search_at(ladder, peak - 1, standing, kMillisecond);
-    search_at(ladder, peak, standing, 3 * kMillisecond);
-    ASSERT_EQ(standing.lower_bound, peak) << describe(problem);
-    found += static_cast<int>(standing.peak <= peak);
+    DfsContext context(lowered.instance);
+    Ladder ladder(context, {}, seed);
+    Incumbent incumbent;
+    search_at(ladder, peak - 1, incumbent, kMillisecond);
+    search_at(ladder, peak, incumbent, 3 * kMillisecond);
+    ASSERT_EQ(incumbent.lower_bound, peak) << describe(problem);
+    found += static_cast<int>(incumbent.peak <= peak);
   }
   EXPECT_GT(found, 150);
 }
@@ -69,14 +70,15 @@ TEST(Nogoods, SpareTheSearchTheOrdersOfAStack) {
     stack.alignment.push_back(size == 1 ? 1 : 4);
   }
   const Height optimum = 220 - 4 - 3;  // the smallest block lies in padding, and the highest needs none
-  LazySearchSpace space(stack);
-  Standing standing;
-  Ladder remembering(space, {}, 0);
-  const Ticks work = search_at(remembering, optimum - 1, standing, 1000 * kMillisecond);
-  EXPECT_EQ(standing.lower_bound, optimum);
-  Ladder forgetting(space, {.memory = false}, 0);
-  search_at(forgetting, optimum - 1, standing, 5 * work);
-  EXPECT_LT(standing.lower_bound, optimum);
+  DfsContext with_memory(stack);
+  DfsContext without_memory(stack);
+  Incumbent incumbent;
+  Ladder remembering(with_memory, {}, 0);
+  const Ticks work = search_at(remembering, optimum - 1, incumbent, 1000 * kMillisecond);
+  EXPECT_EQ(incumbent.lower_bound, optimum);
+  Ladder forgetting(without_memory, {.memory = false}, 0);
+  search_at(forgetting, optimum - 1, incumbent, 5 * work);
+  EXPECT_LT(incumbent.lower_bound, optimum);
 }
 
 TEST(Nogoods, TellApartTheSameBlocksOnOtherFloors) {

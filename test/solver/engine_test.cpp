@@ -5,10 +5,6 @@
 #include <numeric>
 
 #include "api/solve.h"
-#include "core/checker.h"
-#include "core/lowering/lowering.h"
-#include "solver/lns/neighbourhood_search.h"
-#include "solver/peak/portfolio.h"
 #include "test/support/planted.h"
 
 namespace snugfit::test {
@@ -134,27 +130,6 @@ TEST(Engine, BoundsTheWorkOfAFirstPlanAmongThousandsOfPins) {
   const Result result = solve(problem, working_for(0));
   EXPECT_TRUE(result.has_plan());
   EXPECT_LT(result.work, 25 * std::ssize(problem.size));
-}
-
-TEST(NeighbourhoodSearch, ClosesMostOfTheWasteUnderEveryConstraint) {
-  for (const Problem& problem :
-       {Planted(3000, 11).problem, Planted(3000, 12).align().problem, Planted(3000, 13).pin().problem,
-        Planted(3000, 14).align().pin().open_gaps().problem}) {
-    const Lowered lowered = lower(problem);
-    Standing standing;
-    construct_first_plan(lowered.instance, standing, {});
-    const Height enough = Planted::kOptimum + (standing.peak - Planted::kOptimum) / 2;
-    Scheduler scheduler(0, {});
-    Accelerator accelerator(Device::kCpu, scheduler);
-    NeighbourhoodSearch search(lowered.instance, {}, 0, accelerator);
-    for (Ticks spent = 0; spent < 1000 * kMillisecond && standing.peak > enough;) {
-      spent += search.improve(standing, {Planted::kOptimum, false, 4, kMillisecond, scheduler});
-      const CheckResult checked = check(problem, lift(problem, lowered, standing.offsets));
-      ASSERT_FALSE(checked.fault) << *checked.fault;
-      ASSERT_EQ(checked.peak, standing.peak);
-    }
-    EXPECT_LE(standing.peak, enough);
-  }
 }
 
 }  // namespace

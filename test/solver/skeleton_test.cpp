@@ -5,7 +5,7 @@
 #include "core/checker.h"
 #include "core/lowering/bounds.h"
 #include "core/lowering/lowering.h"
-#include "solver/peak/portfolio.h"
+#include "solver/peak/constructors.h"
 #include "test/support/breeder.h"
 #include "tools/generate/generate.h"
 
@@ -16,18 +16,19 @@ namespace {
 struct SkeletonAlone {
   explicit SkeletonAlone(const Problem& problem, int threads = 0) {
     const Lowered lowered = lower(problem);
-    Standing standing{.offsets = {}, .lower_bound = lower_bound_of(lowered.instance)};
-    construct_first_plan(lowered.instance, standing, {});
-    first_peak = standing.peak * lowered.unit;
+    Incumbent incumbent{.offsets = {}, .lower_bound = lower_bound_of(lowered.instance)};
+    construct_first_plan(lowered.instance, incumbent, {});
+    first_peak = incumbent.peak * lowered.unit;
     Scheduler scheduler(threads, {});
+    SearchStats stats;
     Accelerator accelerator(Device::kCpu, scheduler);
     Skeleton skeleton(lowered.instance, {}, 0, accelerator);
-    while (spent < 200 * kMillisecond && standing.peak > standing.lower_bound && !skeleton.exhausted())
-      spent += skeleton.improve(standing, {standing.lower_bound, false, 4, kMillisecond, scheduler});
-    offsets = lift(problem, lowered, standing.offsets);
+    while (spent < 200 * kMillisecond && incumbent.peak > incumbent.lower_bound && !skeleton.exhausted())
+      spent += skeleton.improve(incumbent, {incumbent.lower_bound, false, 4, kMillisecond, scheduler, stats});
+    offsets = lift(problem, lowered, incumbent.offsets);
     EXPECT_FALSE(check(problem, offsets).fault);
-    peak = standing.peak * lowered.unit;
-    bound = standing.lower_bound * lowered.unit;
+    peak = incumbent.peak * lowered.unit;
+    bound = incumbent.lower_bound * lowered.unit;
   }
 
   std::vector<Bytes> offsets;

@@ -22,9 +22,13 @@ class Soundness : public testing::TestWithParam<Family> {
   }
 };
 
+// The switches after these turn whole methods off, without which a problem may stay open.
+constexpr std::size_t kRulesOfTheSearch =
+    std::ranges::find(kRuleSwitches, "constructors", &RuleSwitch::name) - kRuleSwitches.begin();
+
 Rules rules_of(unsigned switched_off) {
   Rules rules;
-  for (std::size_t rule = 0; rule < kRuleSwitches.size(); ++rule) {
+  for (std::size_t rule = 0; rule < kRulesOfTheSearch; ++rule) {
     rules.*kRuleSwitches[rule].enabled = (switched_off >> rule & 1) == 0;
   }
   return rules;
@@ -53,7 +57,7 @@ TEST_P(Soundness, AgreesWithBruteForce) {
 TEST_P(Soundness, AgreesUnderEveryCombinationOfSwitches) {
   Options options;
   for (const Specimen& specimen : specimens(40, 2)) {
-    for (unsigned switched_off = 0; switched_off < 1U << kRuleSwitches.size(); ++switched_off) {
+    for (unsigned switched_off = 0; switched_off < 1U << kRulesOfTheSearch; ++switched_off) {
       options.rules = rules_of(switched_off);
       ASSERT_NO_FATAL_FAILURE(expect_true_verdicts(specimen, options)) << switched_off << '\n'
                                                                        << describe(specimen.problem);
@@ -69,17 +73,19 @@ TEST_P(Soundness, SharingSubtreesLosesNoPlan) {
   for (const Specimen& specimen : specimens(300, 3)) {
     const Lowered lowered = lower(specimen.problem);
     if (!lowered.instance.hollow.empty()) continue;
-    LazySearchSpace space(lowered.instance);
-    Ladder untaught(space, rules, 0);
-    SubtreeTeam team(space, rules, 0, untaught);
-    Standing standing;
-    standing.peak = 2 * specimen.optimum / lowered.unit;
-    standing.lower_bound = lowered.fixed_peak;
-    while (standing.peak > standing.lower_bound) {
-      team.improve(standing, {.goal = 0, .must_fit = false, .slots = 5, .ticks_a_slot = 1, .scheduler = scheduler});
+    DfsContext context(lowered.instance);
+    SubtreeTeam team(context, rules, 0);
+    SearchStats stats;
+    Incumbent incumbent;
+    incumbent.peak = 2 * specimen.optimum / lowered.unit;
+    incumbent.lower_bound = lowered.fixed_peak;
+    while (incumbent.peak > incumbent.lower_bound) {
+      team.improve(
+          incumbent,
+          {.goal = 0, .must_fit = false, .slots = 5, .ticks_per_slot = 1, .scheduler = scheduler, .stats = stats});
     }
-    ASSERT_EQ(standing.lower_bound * lowered.unit, specimen.optimum) << describe(specimen.problem);
-    ASSERT_FALSE(check(specimen.problem, lift(specimen.problem, lowered, standing.offsets), specimen.optimum).fault);
+    ASSERT_EQ(incumbent.lower_bound * lowered.unit, specimen.optimum) << describe(specimen.problem);
+    ASSERT_FALSE(check(specimen.problem, lift(specimen.problem, lowered, incumbent.offsets), specimen.optimum).fault);
   }
 }
 

@@ -11,17 +11,14 @@ namespace snugfit {
 [[nodiscard]] Construction construct(const Instance& instance, Constructor constructor, const Order& order,
                                      const Interrupt& interrupt);
 
-// A constructor cannot be paused, and holds several arrays as long as the instance, so a large one gets few slots.
-[[nodiscard]] int constructors_at_once(const Instance& instance, const Turn& turn);
-
 // A plan to start from: the hints completed, if there are any. An interrupt only makes it hastier.
-Ticks construct_first_plan(const Instance& instance, Standing& standing, const Interrupt& interrupt);
+Ticks construct_first_plan(const Instance& instance, Incumbent& incumbent, const Interrupt& interrupt);
 
-class Portfolio : public Improver {
+class Constructors : public Improver {
  public:
-  explicit Portfolio(const Instance& instance);
+  explicit Constructors(const Instance& instance);
 
-  Ticks improve(Standing& standing, const Turn& turn) override;
+  Ticks improve(Incumbent& incumbent, const Turn& turn) override;
   // What one order gained says nothing of the next.
   [[nodiscard]] int promise(int /*peak_gain*/) const override { return 0; }
   [[nodiscard]] bool exhausted() const override;

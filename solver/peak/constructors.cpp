@@ -1,4 +1,4 @@
-#include "solver/peak/portfolio.h"
+#include "solver/peak/constructors.h"
 
 #include <algorithm>
 #include <array>
@@ -16,24 +16,31 @@ struct Recipe {
 };
 
 // With hints the first plan keeps them, and the next lets them settle. Without, the first plan is the second recipe's.
-constexpr std::array<Recipe, 9> kRecipes{{
+constexpr std::array<Recipe, 10> kRecipes{{
     {Constructor::kFirstFit, Ranking::kHint},
     {Constructor::kSkyline, Ranking::kArea},
     {Constructor::kSkyline, Ranking::kStart},
     {Constructor::kSkyline, Ranking::kLoadThenWidth},
     {Constructor::kFirstFit, Ranking::kLoadThenSize},
+    {Constructor::kFirstFit, Ranking::kSizeThenStart},
     {Constructor::kFirstFit, Ranking::kSize},
     {Constructor::kFirstFit, Ranking::kStart},
     {Constructor::kSkyline, Ranking::kWidth},
     {Constructor::kFirstFit, Ranking::kArea},
 }};
 
-constexpr Ticks kTicksToRankABlock = 40;
-constexpr Ticks kTypicalTicksABlock = 300;
+constexpr Ticks kRankingTicksPerBlock = 40;
+constexpr Ticks kTypicalTicksPerBlock = 300;
 
 Construction follow(const Instance& instance, Recipe recipe, const Interrupt& interrupt) {
   if (interrupt.due()) return {};
   return construct(instance, recipe.constructor, rank_blocks(instance, recipe.ranking), interrupt);
+}
+
+// A constructor cannot be paused, and holds several arrays as long as the instance, so a large one gets few slots.
+int constructors_at_once(const Instance& instance, const Turn& turn) {
+  const Ticks affordable = turn.slots * turn.ticks_per_slot / (kMicrosecond * instance.size());
+  return static_cast<int>(std::min<Ticks>(turn.slots, std::max<Ticks>(2, affordable / 2 * 2)));
 }
 
 }  // namespace
@@ -42,16 +49,11 @@ Construction construct(const Instance& instance, Constructor constructor, const 
                        const Interrupt& interrupt) {
   Construction made = constructor == Constructor::kSkyline ? skyline(instance, order, interrupt)
                                                            : first_fit(instance, order, {}, interrupt);
-  made.ticks += kTicksToRankABlock * instance.size();
+  made.ticks += kRankingTicksPerBlock * instance.size();
   return made;
 }
 
-int constructors_at_once(const Instance& instance, const Turn& turn) {
-  const Ticks affordable = turn.slots * turn.ticks_a_slot / (kMicrosecond * instance.size());
-  return static_cast<int>(std::min<Ticks>(turn.slots, std::max<Ticks>(2, affordable / 2 * 2)));
-}
-
-Ticks construct_first_plan(const Instance& instance, Standing& standing, const Interrupt& interrupt) {
+Ticks construct_first_plan(const Instance& instance, Incumbent& incumbent, const Interrupt& interrupt) {
   // In order of start, blocks of one size reach their load.
   const bool one_size =
       std::ranges::adjacent_find(instance.blocks, std::not_equal_to(), &Block::size) == instance.blocks.end();
@@ -60,16 +62,16 @@ Ticks construct_first_plan(const Instance& instance, Standing& standing, const I
   if (!instance.hint.empty()) made = first_fit(instance, order, instance.hint, interrupt);
   const Ticks wasted = made.offsets.empty() ? made.ticks : 0;
   if (made.offsets.empty()) made = sure_skyline(instance, order, interrupt);
-  standing.offer(instance, made.offsets);
-  return kTicksToRankABlock * instance.size() + wasted + made.ticks;
+  incumbent.offer(instance, made.offsets);
+  return kRankingTicksPerBlock * instance.size() + wasted + made.ticks;
 }
 
-Portfolio::Portfolio(const Instance& instance) : instance_(instance), next_(instance.hint.empty() ? 2 : 0) {}
+Constructors::Constructors(const Instance& instance) : instance_(instance), next_(instance.hint.empty() ? 2 : 0) {}
 
-bool Portfolio::exhausted() const { return next_ == std::ssize(kRecipes); }
+bool Constructors::exhausted() const { return next_ == std::ssize(kRecipes); }
 
-Ticks Portfolio::improve(Standing& standing, const Turn& turn) {
-  const Ticks typical = kTypicalTicksABlock * instance_.size();
+Ticks Constructors::improve(Incumbent& incumbent, const Turn& turn) {
+  const Ticks typical = kTypicalTicksPerBlock * instance_.size();
   const int slots =
       std::min(next_ == 0 ? 1 : constructors_at_once(instance_, turn), static_cast<int>(kRecipes.size()) - next_);
   std::vector<Construction> made(slots);
@@ -78,12 +80,12 @@ Ticks Portfolio::improve(Standing& standing, const Turn& turn) {
     return !made[slot].offsets.empty() && instance_.peak_of(made[slot].offsets) <= turn.goal;
   });
   next_ += counted;
-  Ticks ticks = 0;
+  std::vector<Ticks> spent;
   for (int slot = 0; slot < counted; ++slot) {
-    ticks += made[slot].ticks;
-    if (!made[slot].offsets.empty()) standing.offer(instance_, made[slot].offsets);
+    spent.push_back(made[slot].ticks);
+    if (!made[slot].offsets.empty()) incumbent.offer(instance_, made[slot].offsets);
   }
-  return ticks;
+  return turn.side_by_side(spent);
 }
 
 }  // namespace snugfit

@@ -1,0 +1,120 @@
+#include "solver/lns/ejection_search.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "solver/bandit.h"
+
+namespace snugfit {
+namespace {
+
+constexpr int kStepShare = 6;            // a step closes one part in this many of the gap
+constexpr int kLastStepShare = 2'000;    // a gap below one part in this many of the bound is closed at once
+constexpr int kLeastRoundsPerStep = 8;   // before it is halved, for having cost more than all that went before
+constexpr int kOverflowShare = 8;        // blocks that were left out may add one part in this many to the gap
+constexpr int kSearchPerCompletion = 4;  // between two completions, at least this many times their cost goes to search
+constexpr int kCompletionsPerRun = 32;   // and at least one part in this many of the effort so far
+constexpr int kRepairPerCompletion = 2;  // a repair may cost this many times the completion
+
+Height goal_of(const Incumbent& incumbent, const Turn& turn) { return std::max(turn.goal, incumbent.lower_bound); }
+
+}  // namespace
+
+void EjectionSearch::begin(const Incumbent& incumbent) {
+  reduction_.emplace(instance_, incumbent.lower_bound);
+  reduced_.emplace(reduction_->instance(), random_.next(), accelerator_);
+  spent_ += Ticks{150} * instance_.size() + reduced_->building_cost();
+}
+
+void EjectionSearch::set_capacity(Height capacity) {
+  reduced_->set_capacity(capacity);
+  spent_ += reduced_->resetting_cost();
+  step_begun_ = spent_;
+}
+
+void EjectionSearch::step_down(const Incumbent& incumbent, const Turn& turn) {
+  const Height gap = solved_peak_ - incumbent.lower_bound;
+  const Height step = gap < incumbent.lower_bound / kLastStepShare ? gap : std::max<Height>(1, gap / kStepShare);
+  set_capacity(std::max(solved_peak_ - step, goal_of(incumbent, turn)));
+}
+
+// Follows what the other improvers have found and proved, and shortens a step that takes too long.
+void EjectionSearch::adjust_capacity(const Incumbent& incumbent, const Turn& turn) {
+  const Height capacity = reduced_->capacity();
+  const Height step = std::min(solved_peak_, incumbent.peak) - capacity;
+  if (incumbent.peak <= capacity) {
+    solved_peak_ = incumbent.peak;
+    unpublished_ = {};
+    reduced_->start_from(reduction_->gather(incumbent.offsets));
+    step_down(incumbent, turn);
+  } else if (capacity < goal_of(incumbent, turn)) {
+    set_capacity(goal_of(incumbent, turn));
+  } else if (step > 1 && spent_ - step_begun_ > step_begun_ && reduced_->rounds_at_capacity() > kLeastRoundsPerStep) {
+    set_capacity(capacity + step / 2);
+  }
+}
+
+// Moves cost more among all the blocks, but a few usually make room for short-lived ones that overflow.
+void EjectionSearch::repair(const Construction& overflowing, Height capacity, Incumbent& incumbent, const Turn& turn) {
+  if (!whole_) spent_ += whole_.emplace(instance_, random_.next(), accelerator_).building_cost();
+  whole_->start_from(overflowing.offsets);
+  whole_->set_capacity(capacity);
+  spent_ += whole_->resetting_cost();
+  const Ticks end = spent_ + std::min(kRepairPerCompletion * overflowing.ticks, turn.ticks_left);
+  for (Turn part = turn; whole_->waiting() > 0 && spent_ < end && !turn.scheduler.interrupt().due();) {
+    part.ticks_left = end - spent_;
+    spent_ += whole_->run_round(part, 0);
+  }
+  if (whole_->waiting() == 0) incumbent.offer(instance_, whole_->offsets());
+}
+
+// The search goes back to the plan that overflowed, with the blocks that did so waiting.
+void EjectionSearch::grow_reduction(const Offsets& overflowing, Height capacity, const Incumbent& incumbent) {
+  std::vector<Weight> gained(instance_.size());
+  for (Index b = 0; b < reduction_->instance().size(); ++b)
+    gained[reduction_->origin_of(b)] = reduced_->gained_weight(b);
+  reduction_->take_in(overflowing, capacity);
+  if (reduction_->is_whole()) whole_.reset();
+  reduced_.emplace(reduction_->instance(), random_.next(), accelerator_);
+  reduced_->start_from(reduction_->gather(overflowing.empty() ? incumbent.offsets : overflowing));
+  for (Index b = 0; b < reduction_->instance().size(); ++b) reduced_->add_weight(b, gained[reduction_->origin_of(b)]);
+  spent_ += Ticks{20} * instance_.size() + 2 * reduced_->building_cost();
+  solved_peak_ = incumbent.peak;
+  set_capacity(capacity);
+}
+
+void EjectionSearch::publish(Incumbent& incumbent, const Turn& turn) {
+  const Construction made = reduction_->complete(std::exchange(unpublished_, {}), turn.scheduler.interrupt());
+  spent_ += made.ticks;
+  if (!made.offsets.empty()) incumbent.offer(instance_, made.offsets);
+  if (reduction_->is_whole() || turn.scheduler.interrupt().due()) return;
+  const Height goal = goal_of(incumbent, turn);
+  const Height reached = std::max(solved_peak_, goal);
+  const Height tolerated = reached + (reached - goal) / kOverflowShare;
+  if (incumbent.peak > tolerated && reduction_->only_short_above(made.offsets, reached))
+    repair(made, reached, incumbent, turn);
+  if (incumbent.peak > tolerated) grow_reduction(made.offsets, reached, incumbent);
+  publish_from_ = spent_ + std::max(kSearchPerCompletion * made.ticks, spent_ / kCompletionsPerRun);
+}
+
+Ticks EjectionSearch::improve(Incumbent& incumbent, const Turn& turn) {
+  const Ticks before = spent_;
+  if (!reduction_) begin(incumbent);
+  adjust_capacity(incumbent, turn);
+
+  const Height goal = goal_of(incumbent, turn);
+  const Height peak = std::min(solved_peak_, incumbent.peak);
+  const std::int64_t waited = reduced_->waiting();
+  if (waited > 0) spent_ += reduced_->run_round(turn, spent_);
+  own_gain_ = gain_of(waited, reduced_->waiting()) * gain_of(peak - goal, reduced_->capacity() - goal) / 1024;
+  if (reduced_->waiting() == 0) {
+    unpublished_ = reduced_->offsets();
+    solved_peak_ = reduction_->instance().peak_of(unpublished_);
+    step_down(incumbent, turn);
+  }
+  const bool last_chance = solved_peak_ <= goal || turn.ticks_left <= 2 * (spent_ - before);
+  if (!unpublished_.empty() && (spent_ >= publish_from_ || last_chance)) publish(incumbent, turn);
+  return spent_ - before;
+}
+
+}  // namespace snugfit
