@@ -486,5 +486,19 @@ def plan_damaged(data):
     return bool(needed)
 
 
+@pytest.mark.parametrize(("name", "status"), [("in.onnx", 2), ("w", 2), ("c", 2), ("link", 2), ("out.json", 0)])
+def test_command_never_overwrites_a_model_or_its_weights(name, status, command, tmp_path):
+    model = parse("g (float[2] x) => (float[2] y) { c = Constant <value = float[1] {1}> () y = Sum(x, w, c) }")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones(2, np.float32), "w"))
+    model.graph.node[0].attribute[0].t.CopyFrom(onnx.numpy_helper.from_array(np.ones(2, np.float32), "c"))
+    apart = {"all_tensors_to_one_file": False, "size_threshold": 0, "convert_attribute": True}
+    onnx.save(model, tmp_path / "in.onnx", save_as_external_data=True, **apart)
+    (tmp_path / "link").symlink_to("w")
+    files = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    done = command("onnx", tmp_path / "in.onnx", "--dump", tmp_path / name)
+    assert (done.returncode, "would overwrite the input" in done.stderr) == (status, status == 2), done.stderr
+    assert {path: path.read_bytes() for path in files} == files
+
+
 def test_damaged_models(damage):
     damage("onnx", 120)

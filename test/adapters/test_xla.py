@@ -44,6 +44,15 @@ def test_a_worse_plan_gives_way_to_xla(spoil_plans):
     assert (planned.offsets, planned.peak, planned.saved) == ([0, 0], 1024, 0)
 
 
+@pytest.mark.parametrize("name", ["in.pb", "link"])
+def test_command_never_overwrites_its_input(name, command, tmp_path):
+    source, data = tmp_path / "in.pb", dump({1: (0, 64)}, [(ALLOC, 1)])
+    source.write_bytes(data)
+    (tmp_path / "link").symlink_to(source)
+    done = command("xla", source, "--dump", tmp_path / name)
+    assert (done.returncode, "would overwrite the input" in done.stderr, source.read_bytes()) == (2, True, data)
+
+
 def test_a_large_alignment_is_kept():
     (planned,) = plan(dump({1: (0, 8), 2: (4096, 8), 3: (8192, 8)}, [(ALLOC, 1), (ALLOC, 2), (FREE, 1), (ALLOC, 3)]))
     assert (planned.heap.alignment, planned.peak, sorted(set(planned.offsets))) == (4096, 4104, [0, 4096])

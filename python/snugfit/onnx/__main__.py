@@ -6,8 +6,9 @@ import argparse
 from pathlib import Path
 
 from snugfit import Options, dump
-from snugfit._adapter import lay_out, run_command
+from snugfit._adapter import lay_out, refuse_to_overwrite, run_command
 from snugfit.onnx import DEFAULT_ALIGNMENT, problem
+from snugfit.onnx._weights import external_files
 
 
 def _shape(text: str) -> tuple[str, list[int]]:
@@ -35,6 +36,8 @@ def _command(arguments: argparse.Namespace, options: Options) -> tuple[str, dict
         alignment=arguments.alignment,
     )
     if arguments.dump:
+        for weights in external_files(arguments.input) if arguments.input.is_file() else ():
+            refuse_to_overwrite(weights, arguments.dump)
         dump(arguments.dump, tensors)
     layout = lay_out(tensors, options)
     result = layout.result

@@ -1,18 +1,39 @@
-"""Tells the weights from the inputs, and drops their data."""
+"""Tells the weights from the inputs, finds the files that hold them, and drops their data."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from math import prod
+from pathlib import Path
 
-from onnx import ModelProto, TensorProto
+from google.protobuf.message import Message
+from onnx import ModelProto, TensorProto, load
 
-from snugfit._adapter import ModelError
+from snugfit._adapter import ModelError, real_path
 from snugfit.onnx._facts import SMALL, Fact, facts_of_initializers
 from snugfit.onnx._graphs import all_graphs, initializer_names
 
 # From this version on, an initializer that is also an input is only a default.
 _IR_WITH_DEFAULTS = 4
+
+
+def _tensors_in(message: Message) -> Iterator[TensorProto]:
+    """At any depth, so in attributes, sparse tensors and functions too."""
+    if isinstance(message, TensorProto):
+        yield message
+        return
+    for field, value in message.ListFields():
+        if field.message_type is not None:
+            for inner in [value] if isinstance(value, Message) else value:
+                yield from _tensors_in(inner)
+
+
+def external_files(model: Path) -> set[Path]:
+    """Where the model is a link, a runtime may look beside the link or beside its target."""
+    tensors = _tensors_in(load(model, format="protobuf", load_external_data=False))
+    names = {os.fsdecode(entry.value) for each in tensors for entry in each.external_data if entry.key == "location"}
+    return {folder / name for folder in (model.parent, real_path(model).parent) for name in names}
 
 
 def drop_weights(model: ModelProto) -> None:
