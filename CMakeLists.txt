@@ -17,6 +17,7 @@ endif()
 include(CMakeDependentOption)
 option(SNUGFIT_WERROR "Treat warnings as errors" OFF)
 option(SNUGFIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SNUGFIT_TUNING "Read the constants of core/tuning.h from the environment; turns CUDA off" OFF)
 option(SNUGFIT_THREADS "Search on all cores; needs oneTBB" ON)
 option(SNUGFIT_FILES "Read and write files; needs fmt and nlohmann/json" ON)
 option(SNUGFIT_INSTALL "Install the libraries and the commands" ${PROJECT_IS_TOP_LEVEL})
@@ -39,6 +40,10 @@ if(SNUGFIT_FILES)
 endif()
 if(SNUGFIT_COMMANDS)
   find_package(CLI11 REQUIRED)
+endif()
+
+if(SNUGFIT_TUNING)
+  set(SNUGFIT_CUDA OFF) # device code needs the constants at compile time
 endif()
 
 include(cmake/targets.cmake)

@@ -11,6 +11,7 @@
 #include "core/lowering/lowering.h"
 #include "core/lowering/pool_choices.h"
 #include "core/subproblem.h"
+#include "core/tuning.h"
 #include "core/util/sort.h"
 #include "solver/budget.h"
 
@@ -19,21 +20,10 @@ namespace {
 
 using Buffers = std::vector<std::size_t>;
 
-constexpr int kLoweringsToSpill = 10;                // the least that the search for a spill costs, in lowerings
-constexpr int kLoweringsToUncap = 2;                 // likewise for the solve without capacities
-constexpr Ticks kNegligible = 10 * kMillisecond;     // a step that costs no more runs whatever the limits
-constexpr Ticks kProbeBase = 100 * kMillisecond;     // the most for each of those two steps, unless a plan is asked for
-constexpr Ticks kProbePerBuffer = 3 * kMicrosecond;  // added to that
-constexpr int kProbeParts = 3;                       // each also takes at most one part in this many of what is left
-constexpr int kDeletionParts = 8;                    // likewise for each solve of the deletion filter
-constexpr std::int64_t kBaseWork = 1'000'000;        // the default work limit
-constexpr std::int64_t kWorkPerBuffer = 10;          // added to that
-constexpr std::int64_t kWorkPerSolveWork = 4;        // added to that, per unit that the solve took
-
 Options limits_for(const Problem& problem, Options options, const Result& result) {
   const auto buffers = static_cast<std::int64_t>(problem.buffers());
-  options.work_limit =
-      options.work_limit.value_or(kBaseWork + kWorkPerBuffer * buffers + kWorkPerSolveWork * result.work);
+  options.work_limit = options.work_limit.value_or(tuning::kExplainWork + tuning::kExplainWorkPerBuffer * buffers +
+                                                   tuning::kExplainWorkPerSolveWork * result.work);
   if (options.time_limit) *options.time_limit -= std::chrono::duration<double>(result.seconds);
   options.capacity.reset();
   options.minimize = false;
@@ -64,7 +54,7 @@ class Explainer {
         choices_(pool_choices(problem_)) {}
 
   Explanation run(OverCapacityPlan wanted) {
-    const Ticks probe = kProbeBase + kProbePerBuffer * std::ssize(problem_.size);
+    const Ticks probe = tuning::kExplainProbe + tuning::kExplainProbePerBuffer * std::ssize(problem_.size);
     find_shortfalls();
     const bool loads_fit = std::ranges::all_of(
         explanation_.shortfalls, [](const Shortfall& pool) { return pool.load + pool.reserved <= pool.capacity; });
@@ -74,11 +64,12 @@ class Explainer {
       const auto within = [&](ByteRange range) { return range.end <= pool.capacity.value_or(range.end); };
       return pool.capacity.value_or(0) >= 0 && std::ranges::all_of(pool.reserved, within);
     });
-    if (has_remedy && can_afford(kLoweringsToSpill)) find_spill(budget_.share(kProbeParts, probe));
+    if (has_remedy && can_afford(tuning::kExplainLoweringsToSpill))
+      find_spill(budget_.share(tuning::kExplainProbeParts, probe));
     if (wanted == OverCapacityPlan::kYes) {
       explanation_.over_capacity = solve_uncapped(budget_.share(needs_conflict ? 2 : 1));
-    } else if (can_afford(kLoweringsToUncap)) {
-      solve_uncapped(budget_.share(kProbeParts, probe));
+    } else if (can_afford(tuning::kExplainLoweringsToUncap)) {
+      solve_uncapped(budget_.share(tuning::kExplainProbeParts, probe));
     }
     if (needs_conflict && has_remedy) find_conflict();
     return std::move(explanation_);
@@ -88,7 +79,7 @@ class Explainer {
   // However low its limit, a solve lowers the problem a few times and makes a first plan.
   bool can_afford(int lowerings) {
     const Ticks least = lowerings * Budget::cost_of_lowering(problem_);
-    return least <= kNegligible || (!budget_.interrupted() && budget_.expected_left(least) == least);
+    return least <= tuning::kExplainNegligible || (!budget_.interrupted() && budget_.expected_left(least) == least);
   }
 
   static Result solve_within(const Problem& problem, Budget& budget) {
@@ -246,7 +237,7 @@ class Explainer {
       std::size_t at = 0;
       while (at < groups.size() && !budget_.exhausted()) {
         const std::size_t end = std::min(at + run, groups.size());
-        Budget share = budget_.share(kDeletionParts);
+        Budget share = budget_.share(tuning::kExplainDeletionParts);
         const Status status = solve_within(subproblem(problem_, buffers_without(at, end)), share).status;
         irreducible = irreducible && status != Status::kUnknown;
         if (status == Status::kInfeasible) {

@@ -21,3 +21,7 @@ snugfit_library(
     lowering/separations.cpp
     util/sort.cpp
 )
+if(SNUGFIT_TUNING)
+  target_sources(snugfit_core PRIVATE tuning.cpp)
+  target_compile_definitions(snugfit_core PUBLIC SNUGFIT_TUNING)
+endif()

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "core/tuning.h"
 #include "gpu/cpu_runner.h"
 
 namespace snugfit {
@@ -101,7 +102,7 @@ std::vector<WindowResult> Accelerator::run_on_gpu(Workpiece& work, std::span<con
 
 std::vector<WindowResult> Accelerator::run(Workpiece& work, std::span<const Window> windows,
                                            const RoundSettings& round) {
-  const bool large = std::ssize(windows) * round.replicas >= kSlotsToFillGpu / 2;
+  const bool large = std::ssize(windows) * round.replicas >= tuning::kChainSlotsToFillGpu / 2;
   if ((large || forced_) && gpu_ready()) {
     try {
       return run_on_gpu(work, windows, round);

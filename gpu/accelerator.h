@@ -39,9 +39,6 @@ class Accelerator {
   };
   [[nodiscard]] static Driver cuda();
 
-  // A GPU runs one chain far slower than a core does, and pays only through their number.
-  static constexpr int kSlotsToFillGpu = 2'048;
-
   Accelerator(Device device, Scheduler& scheduler, Driver driver = cuda());
 
   // As run_on_cpu(). Under Device::kAuto a GPU that fails, or that returns an invalid plan, is dropped, and the CPU

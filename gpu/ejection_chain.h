@@ -5,6 +5,7 @@
 // The partial plan is valid after every move. The idea is Nagata and Bräysy's, from vehicle routing.
 #pragma once
 
+#include "core/tuning.h"
 #include "gpu/elastic_plan.h"
 
 namespace snugfit {
@@ -48,7 +49,8 @@ class EjectionChain {
       }
     });
     const Ticks end = lesser(ticks() + greater(window_.budget, ticks()), most_ticks_);
-    const Index moves_per_fade = greater<Index>(kMovesPerFade, window_.nodes() / kNodesPerMoveToFade);
+    const Index moves_per_fade =
+        greater<Index>(tuning::kChainMovesPerFade, window_.nodes() / tuning::kChainFadeNodeParts);
     std::int64_t next_fade = seed_ % moves_per_fade;
     for (; !scratch_.waiting.empty() && ticks() < end && (moves_ % kMovesPerPoll != 0 || !moot()); ++moves_) {
       if (moves_ == next_fade) {
@@ -62,15 +64,7 @@ class EjectionChain {
 
  private:
   static constexpr int kMovesPerPoll = 32;
-  static constexpr int kMovesPerFade = 3000;  // at least; a fade looks at every node
-  static constexpr int kNodesPerMoveToFade = 16;
-  static constexpr int kFadeShare = 10;       // a fade takes one part in this many off what a weight has gained
-  static constexpr int kGrowthShare = 4;      // ejecting others adds one part in this many of the base weight
-  static constexpr int kCompoundShare = 128;  // and one part in this many of the present weight
-  static constexpr int kFewestBins = 64;
-  static constexpr int kBinsPerNeighbour = 2;
-  static constexpr Index kHit = -2;                       // marks a node that make_room() has yet to deal with
-  static constexpr std::uint64_t kScorePerWeight = 1024;  // noise adds up to 63
+  static constexpr Index kHit = -2;  // marks a node that make_room() has yet to deal with
   static constexpr std::uint64_t kBarred = std::uint64_t{1} << 36;  // the price of a piece that cannot be ejected
 
   // One item as seen from one side. Its candidates are distances from that side, at most one per bin.
@@ -119,7 +113,7 @@ class EjectionChain {
     team_.sync();
     for_lanes(team_, window_.end - window_.begin, [&](Index at) {
       Weight& weight = plan_[window_.crossers + at].weight;
-      if (weight != 0) weight -= (weight - plan_.piece(window_.crossers + at).base_weight) / kFadeShare;
+      if (weight != 0) weight -= (weight - plan_.piece(window_.crossers + at).base_weight) / tuning::kChainFadeParts;
     });
   }
 
@@ -167,7 +161,8 @@ class EjectionChain {
     bid.farthest = capacity_ - bid.extent - (bid.side == kTop ? plan_.piece(node).head : 0);
     neighbour_count_ = plan_.gather(node, neighbours_);
     const Index wanted =
-        lesser<Index>(greater<Index>(kFewestBins, kBinsPerNeighbour * neighbour_count_), ChainScratch::kMostBins);
+        lesser<Index>(greater<Index>(tuning::kChainFewestBins, tuning::kChainBinsPerNeighbour * neighbour_count_),
+                      ChainScratch::kMostBins);
     while (bid.farthest >> bid.bin_shift >= wanted - 1) ++bid.bin_shift;
     bid.bins = static_cast<int>(bid.farthest >> bid.bin_shift) + 2;
     if ((random >> 62 & 1) != 0)
@@ -198,7 +193,7 @@ class EjectionChain {
     const Index ejector = plan_[bid.node].ejected_by;
     for_neighbours(bid, [&](Index other, Height from, Height to) {
       // Ejecting its own ejector would mostly undo the last move.
-      const std::uint64_t weight = plan_[other].weight << (other == ejector ? 1 : 0);
+      const std::uint64_t weight = plan_[other].weight << (other == ejector ? tuning::kChainEjectorDoublings : 0);
       const std::uint64_t price = weight == 0 ? kBarred : weight;
       team_.add(scratch_.price_change[first_bin_from(lesser(from, to))], price);
       team_.add(scratch_.price_change[first_bin_from(to)], 0 - price);
@@ -218,7 +213,7 @@ class EjectionChain {
     for (int bin = begin; bin < end; ++bin) {
       price += scratch_.price_change[bin];
       const std::uint32_t noise = (static_cast<std::uint32_t>(bid.noise) + bin) * 0x9e3779b9U >> 26;
-      std::uint64_t score = price * (kScorePerWeight + noise);
+      std::uint64_t score = price * (tuning::kChainScorePerWeight + noise);
       const bool open = (scratch_.candidate[bin] >= 0) & (price < kBarred);
       if (open && price == 0) {
         int last = bin + 1;
@@ -230,7 +225,7 @@ class EjectionChain {
     best = team_.min(best);
     if (best == Least::kNoKey) return {kWaiting, false};
     return {scratch_.candidate[best % ChainScratch::kMostBins] ^ bid.scramble,
-            best / ChainScratch::kMostBins >= kScorePerWeight};
+            best / ChainScratch::kMostBins >= tuning::kChainScorePerWeight};
   }
 
   // Ejects the items that cannot give way to `node` at `distance`.
@@ -276,8 +271,8 @@ class EjectionChain {
       if (offer.ejects || bid.rigid) make_room(bid, node, distance);
       plan_.insert(node, bid.side, distance, bid.rigid, neighbours_, neighbour_count_);
       if (offer.ejects && team_.lane() == 0) {
-        const Weight grown =
-            plan_[node].weight + 1 + plan_.piece(node).base_weight / kGrowthShare + plan_[node].weight / kCompoundShare;
+        const Weight grown = plan_[node].weight + 1 + plan_.piece(node).base_weight / tuning::kChainGrowthParts +
+                             plan_[node].weight / tuning::kChainCompoundParts;
         plan_[node].weight = lesser(grown, Weight{kHeaviest});
       }
       plan_.relax();

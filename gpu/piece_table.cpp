@@ -5,13 +5,13 @@
 #include <numeric>
 
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 
 namespace snugfit {
 namespace {
 
 constexpr std::size_t kLeastPiecesPerCheckpoint = 8;
 constexpr std::size_t kMostListedPerPiece = 4;
-constexpr Height kSlackThatHalves = 20;  // what a section counts for, in thousandths of the load
 
 // About the root of a block's area, in which a section counts for more the fuller it is. Only products and square roots
 // are taken, which round alike on every platform.
@@ -21,7 +21,7 @@ std::vector<Weight> base_weights(const Instance& instance) {
   std::vector<std::int64_t> fullness_before(loads.size() + 1);
   for (std::size_t x = 0; x < loads.size(); ++x) {
     const Height slack = load < 1'000'000 ? (load - loads[x]) * 1000 / load : (load - loads[x]) / (load / 1000);
-    fullness_before[x + 1] = fullness_before[x] + 100'000 / (kSlackThatHalves + slack);
+    fullness_before[x + 1] = fullness_before[x] + 100'000 / (tuning::kChainHalvingSlack + slack);
   }
   std::vector<double> roots(instance.size());
   for (Index b = 0; b < instance.size(); ++b) {

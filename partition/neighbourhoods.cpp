@@ -30,7 +30,7 @@ void join_stacked(std::vector<Obstacle>& obstacles) {
   obstacles.resize(end);
 }
 
-// Obstacles with no room beneath them are only a ground to build on, which the search handles far faster.
+// Obstacles with no room beneath them become least offsets (heads), which the search handles far faster.
 void turn_ground_into_heads(Instance& instance) {
   if (!instance.hollow.empty() || !instance.sibling.empty()) return;
   std::vector<Height> ground(instance.sections);

@@ -1,4 +1,7 @@
 // Windows of time cut out of a plan: the items inside are freed, and those that cross an edge become obstacles.
+//
+// These are the neighbourhoods of solver/lns/window_search.h. Nothing outside a window moves, so any plan for it is
+// valid in the whole, but its lower bound says nothing of the whole.
 #pragma once
 
 #include <vector>

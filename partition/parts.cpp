@@ -4,20 +4,15 @@
 #include <numeric>
 
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 #include "partition/extract.h"
 
 namespace snugfit {
-namespace {
-
-constexpr Index kMostParts = 256;   // no part has less than this share of the blocks
-constexpr Index kLeastBlocks = 32;  // or fewer blocks than this
-
-}  // namespace
 
 std::vector<Instance> split_into_parts(Instance whole) {
   const std::vector<Index> crossing = crossing_items(whole);
   const std::vector<Index> first_block = first_blocks(whole);
-  const Index least = std::max(kLeastBlocks, whole.size() / kMostParts);
+  const Index least = std::max(tuning::kLeastBlocksPerPart, whole.size() / tuning::kMostParts);
   std::vector<Section> cuts{0};
   for (Section x = 1; x < whole.sections; ++x) {
     const Index smaller_side = std::min(first_block[x] - first_block[cuts.back()], whole.size() - first_block[x]);

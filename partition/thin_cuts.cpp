@@ -5,14 +5,9 @@
 #include <numeric>
 
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 
 namespace snugfit {
-namespace {
-
-constexpr int kThinShare = 16;
-constexpr Index kBlocksAround = 250;
-
-}  // namespace
 
 std::vector<Height> cut_weights(const Instance& instance) {
   std::vector<Height> weights(instance.sections + 1);
@@ -28,15 +23,16 @@ std::vector<Section> thin_cuts(const Instance& instance, Height load) {
   const std::vector<Height> weights = cut_weights(instance);
   const std::vector<Index> first_block = first_blocks(instance);
   std::vector<Section> cuts;
-  std::deque<Section> thinnest;  // of the cuts around, and after each the thinnest that follows it
+  std::deque<Section> thinnest;  // a sliding-window minimum over the cuts near x
   Section ahead = 0;
   for (Section x = 0; x <= instance.sections; ++x) {
-    for (; ahead <= instance.sections && first_block[ahead] <= first_block[x] + kBlocksAround; ++ahead) {
+    for (; ahead <= instance.sections && first_block[ahead] <= first_block[x] + tuning::kThinCutBlocksAround; ++ahead) {
       while (!thinnest.empty() && weights[thinnest.back()] >= weights[ahead]) thinnest.pop_back();
       if (ahead > 0 && ahead < instance.sections) thinnest.push_back(ahead);
     }
-    while (!thinnest.empty() && first_block[thinnest.front()] < first_block[x] - kBlocksAround) thinnest.pop_front();
-    if (!thinnest.empty() && weights[x] == weights[thinnest.front()] && weights[x] <= load / kThinShare)
+    while (!thinnest.empty() && first_block[thinnest.front()] < first_block[x] - tuning::kThinCutBlocksAround)
+      thinnest.pop_front();
+    if (!thinnest.empty() && weights[x] == weights[thinnest.front()] && weights[x] <= load / tuning::kThinCutParts)
       cuts.push_back(x);
   }
   return cuts;

@@ -1,5 +1,6 @@
-// Shares effort among ways of working: each gets its base share, and many times that while it gains most for its
-// effort.
+// Shares effort among searches, the *arms*: each gets its base share, and many times that while it gains most for its
+// effort. The arm with the least effort per share goes next, as in Waldspurger and Weihl's stride scheduling, so none
+// starves. It counts ticks and not time, so its choices are the same on every machine.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "core/effort.h"
+#include "core/tuning.h"
 
 namespace snugfit {
 
@@ -19,7 +21,7 @@ namespace snugfit {
 
 class Bandit {
  public:
-  // An arm whose least turn is long waits until the others have had as much for their shares.
+  // The arm starts as if it had already spent `delay`, so that cheaper ones go first.
   void add_arm(int share, Ticks delay) { arms_.push_back({.share = share, .debt = delay / share}); }
   void retire(int arm) { arms_[arm].debt = kRetired; }
   [[nodiscard]] bool all_retired() const { return arms_.empty() || arms_[pick()].debt == kRetired; }
@@ -31,30 +33,28 @@ class Bandit {
 
   // The arm has just made lasting progress. The arms that made the last few such steps get more, however long ago.
   void credit(int arm) {
-    for (Arm& each : arms_) each.credit -= each.credit / kMemory;
-    arms_[arm].credit += kAllCredit / kMemory;
+    for (Arm& each : arms_) each.credit -= each.credit / tuning::kBanditMemory;
+    arms_[arm].credit += kAllCredit / tuning::kBanditMemory;
   }
 
   void record(int arm, Ticks ticks, int gain) {
     Arm& played = arms_[arm];
     played.spent += ticks;
-    played.recent_ticks += ticks - played.recent_ticks / kMemory;
-    played.recent_gain += (std::int64_t{gain} << 6) - (played.recent_gain + kMemory - 1) / kMemory;
+    played.recent_ticks += ticks - played.recent_ticks / tuning::kBanditMemory;
+    played.recent_gain +=
+        (std::int64_t{gain} << 6) - (played.recent_gain + tuning::kBanditMemory - 1) / tuning::kBanditMemory;
     total_ += ticks;
     // A gain earns the whole boost only if it would close the distance in a few times the effort so far.
-    std::int64_t best_yield = Arm{.recent_ticks = kHorizon * total_, .recent_gain = 1024 << 6}.yield() + 1;
+    std::int64_t best_yield =
+        Arm{.recent_ticks = tuning::kBanditHorizon * total_, .recent_gain = 1024 << 6}.yield() + 1;
     for (const Arm& each : arms_) best_yield = std::max(best_yield, each.debt == kRetired ? 0 : each.yield());
-    const std::int64_t boost =
-        std::max(kBoost * played.yield() / best_yield, kBoostForCredit * played.credit / kAllCredit);
+    const std::int64_t boost = std::max(tuning::kBanditBoost * played.yield() / best_yield,
+                                        tuning::kBanditCreditBoost * played.credit / kAllCredit);
     played.debt += ticks / (played.share * (1 + boost)) + 1;
   }
 
  private:
   static constexpr Ticks kRetired = std::numeric_limits<Ticks>::max();
-  static constexpr int kMemory = 4;  // in turns
-  static constexpr int kBoost = 15;
-  static constexpr int kBoostForCredit = 7;
-  static constexpr int kHorizon = 4;
   static constexpr int kAllCredit = 1024;
 
   struct Arm {

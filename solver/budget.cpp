@@ -4,20 +4,21 @@
 #include <cassert>
 #include <utility>
 
+#include "core/tuning.h"
+
 namespace snugfit {
 namespace {
 
 using Clock = Budget::Clock;
 
-constexpr Ticks kBaseWork = 6'000 * kMillisecond;     // the default work limit
-constexpr Ticks kWorkPerBuffer = 20 * kMicrosecond;   // added to that
 constexpr Ticks kLoweringPerPool = 3 * kMicrosecond;  // the work charged for lowering a problem
 constexpr Ticks kLoweringPerEntry = 400;              // likewise, per buffer, gap or relation
 
 Ticks work_limit_of(const Options& options, std::size_t buffers) {
   constexpr Ticks kMostUnits = Budget::kUnlimited / kMicrosecond;
   if (options.work_limit) return std::clamp<Ticks>(*options.work_limit, 0, kMostUnits) * kMicrosecond;
-  return options.time_limit ? Budget::kUnlimited : kBaseWork + kWorkPerBuffer * static_cast<Ticks>(buffers);
+  return options.time_limit ? Budget::kUnlimited
+                            : tuning::kDefaultWork + tuning::kDefaultWorkPerBuffer * static_cast<Ticks>(buffers);
 }
 
 std::optional<Clock::time_point> deadline_of(const Options& options, Clock::time_point start, Clock::duration reserve) {

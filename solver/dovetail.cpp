@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/tuning.h"
 #include "solver/bandit.h"
 
 namespace snugfit {
 namespace {
 
 constexpr Ticks kLongestTurn = Budget::kUnlimited / 256;  // growth ends here, clear of overflow
-constexpr int kTurnsAhead = 2;          // a turn is stretched unless this many of the next length would still fit
-constexpr int kStretchSixteenths = 15;  // of what is left, for a stretched turn
 
 class Dovetail {
  public:
@@ -50,9 +49,9 @@ class Dovetail {
     Ticks effort = search.base_effort();
     for (; turn > 0 && effort < kLongestTurn; --turn) effort = std::min(effort * search.growth, kLongestTurn);
     if (search.pace != Pace::kStretchedLast) return effort;
-    const Ticks ample = effort * search.growth * kTurnsAhead;
+    const Ticks ample = effort * search.growth * tuning::kDovetailTurnsAhead;
     const Ticks left = budget_.expected_left(ample);
-    return left < ample ? left / 16 * kStretchSixteenths + 1 : effort;
+    return left < ample ? left / 16 * tuning::kDovetailStretch + 1 : effort;
   }
 
   void run_turn(int index) {

@@ -8,6 +8,7 @@
 #include <functional>
 #include <span>
 
+#include "core/tuning.h"
 #include "solver/budget.h"
 
 namespace snugfit {
@@ -27,7 +28,7 @@ struct Allowance {
 
 struct DovetailedSearch {
   Pace pace = Pace::kGeometric;
-  int growth = 4;
+  int growth = tuning::kDovetailGrowth;
   int weight = 1;
   // The first turn, and each later one, takes at most one part in this many of what is left.
   int first_parts = 1;

@@ -9,6 +9,7 @@
 #include "core/effort.h"
 #include "core/lowering/instance.h"
 #include "core/search_stats.h"
+#include "core/tuning.h"
 #include "cpu/threads/scheduler.h"
 
 namespace snugfit {
@@ -28,16 +29,15 @@ struct Incumbent {
   void refute(Height capacity) { lower_bound = std::max(lower_bound, capacity + 1); }
 };
 
-// One worker alone gains most from what it learns, so slots double only as effort outgrows `alone`, eightfold each
-// time.
+// How many slots to run after `spent` effort. One long search learns more than several short ones, so there is one
+// slot until `alone`, and their number then grows far more slowly than the effort.
 [[nodiscard]] inline int slots_after(Ticks spent, Ticks alone) {
-  constexpr int kMostSlots = 64;
   int slots = 1;
-  for (; spent >= alone && slots < kMostSlots; spent /= 8) slots *= 2;
+  for (; spent >= alone && slots < tuning::kMostSlots; spent /= tuning::kEffortPerSlotDoubling) slots *= 2;
   return slots;
 }
 
-// One round's orders. None of it depends on the hardware.
+// What an improver is asked to do in one round. None of it depends on the hardware.
 struct Turn {
   Height goal;           // a peak this low ends the work
   bool must_fit;         // the goal is the user's capacity, so a higher plan is worth nothing in itself
@@ -69,9 +69,9 @@ class Improver {
 
   // Works for about one turn, and returns the effort.
   virtual Ticks improve(Incumbent& incumbent, const Turn& turn) = 0;
-  // What the last turn promises of the next, given what it gained on the peak. Both are as gain_of() measures them.
+  // The bandit's reward for the last turn, given what that gained on the peak. Both are as gain_of() measures them.
   [[nodiscard]] virtual int promise(int peak_gain) const { return peak_gain; }
-  // It has had a fair trial, and the instance is not of the kind that it suits.
+  // It has stalled for so long that the instance seems not to suit it. It then gets far less effort.
   [[nodiscard]] virtual bool misplaced() const { return false; }
   // It has nothing more to try.
   [[nodiscard]] virtual bool exhausted() const { return false; }

@@ -5,11 +5,10 @@
 
 #include "core/lowering/range_max.h"
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 
 namespace snugfit {
 namespace {
-
-constexpr std::size_t kMostSteps = 24;  // the alignments for which a padded bound is computed
 
 // Blocks whose offsets leave one remainder when divided by `step` cannot start in one another's padding.
 Height padded_bound(const Instance& instance, Height step, Height remainder, Height known) {
@@ -35,7 +34,7 @@ std::vector<std::pair<Height, Height>> steps_of(const Instance& instance) {
     if (step > 1 && std::ranges::count(steps, std::pair(step, remainder)) == 0) steps.emplace_back(step, remainder);
   };
   add(grain_of(instance), 0);
-  for (Index b = 0; b < instance.size() && steps.size() < kMostSteps; ++b)
+  for (Index b = 0; b < instance.size() && steps.size() < tuning::kBoundMostAlignments; ++b)
     add(instance.alignment[b], instance.phase_of(b));
   return steps;
 }

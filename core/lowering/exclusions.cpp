@@ -4,12 +4,11 @@
 #include <span>
 
 #include "core/lowering/alias_groups.h"
+#include "core/tuning.h"
 #include "core/util/sort.h"
 
 namespace snugfit {
 namespace {
-
-constexpr Section kUnsharedPerShared = 32;  // this many sections of one buffer of a pair cost as much as one of both
 
 class ExclusionCover {
  public:
@@ -115,7 +114,9 @@ std::int64_t overlap_of(const std::vector<Block>& hulls, BufferPair pair) {
   const Block& a = hulls[pair.first];
   const Block& b = hulls[pair.second];
   const Section shared = std::min(a.last, b.last) - std::max(a.first, b.first);
-  return shared <= 0 ? 0 : shared + a.width() / kUnsharedPerShared + b.width() / kUnsharedPerShared;
+  return shared <= 0 ? 0
+                     : shared + a.width() / tuning::kExclusionSectionsPerOverlap +
+                           b.width() / tuning::kExclusionSectionsPerOverlap;
 }
 
 }  // namespace

@@ -7,15 +7,11 @@
 #include "core/lowering/sections.h"
 #include "core/lowering/separations.h"
 #include "core/rectangles.h"
+#include "core/tuning.h"
 #include "core/util/sort.h"
 
 namespace snugfit {
 namespace {
-
-// How many shared sections of excluded pairs are honoured: see honour_exclusions().
-constexpr std::int64_t kFullOverlap = 500'000;  // at Fidelity::kFull
-constexpr std::int64_t kBaseOverlap = 2'000;    // otherwise
-constexpr Index kPiecesPerOverlap = 2;          // and one more per this many pieces
 
 constexpr std::size_t kMostSteps = 1'000'000'000;  // a LoweringLimit refuses the problem past this much work
 constexpr Index kMostAddedPieces = 10'000'000;     // or past this much growth
@@ -66,7 +62,8 @@ Pieces cut_into_pieces(const Problem& problem, Fidelity fidelity, bool with_time
   }
   if (problem.exclusions.empty()) return pieces;
   const std::int64_t most_overlap =
-      fidelity == Fidelity::kFull ? kFullOverlap : kBaseOverlap + pieces.size() / kPiecesPerOverlap;
+      fidelity == Fidelity::kFull ? tuning::kExclusionFullOverlaps
+                                  : tuning::kExclusionBaseOverlaps + pieces.size() / tuning::kExclusionPiecesPerOverlap;
   return honour_exclusions(problem, pieces, most_overlap);
 }
 

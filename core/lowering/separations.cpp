@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
+#include "core/tuning.h"
+
 namespace snugfit {
 namespace {
-
-// Up to this many buffers, a clique also takes those that merely conflict with its members.
-constexpr std::size_t kFewBuffers = 128;
-constexpr int kMostRefusals = 32;  // a clique stops growing after this many neighbours could not join it
 
 class SeparationCover {
  public:
@@ -27,7 +25,7 @@ class SeparationCover {
       const auto same = [](Neighbour a, Neighbour b) { return a.buffer == b.buffer; };
       list.erase(std::unique(list.begin(), list.end(), same), list.end());
     }
-    if (problem.buffers() > kFewBuffers) return;
+    if (problem.buffers() > tuning::kCliqueFewBuffers) return;
     for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) largest_first_.push_back(buffer);
     std::ranges::sort(largest_first_, {}, [&](std::size_t buffer) { return std::pair(-problem.size[buffer], buffer); });
   }
@@ -39,7 +37,7 @@ class SeparationCover {
         if (next->covered) continue;
         clique_.assign({buffer, next->buffer});
         int refusals = 0;
-        for (auto other = next + 1; other != list.end() && refusals < kMostRefusals; ++other) {
+        for (auto other = next + 1; other != list.end() && refusals < tuning::kCliqueMostRefusals; ++other) {
           refusals += static_cast<int>(other->covered || !try_to_add(other->buffer));
         }
         for (const std::size_t other : largest_first_) try_to_add(other);

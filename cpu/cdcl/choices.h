@@ -6,12 +6,12 @@
 #include <optional>
 #include <vector>
 
+#include "core/tuning.h"
 #include "cpu/cdcl/domains.h"
 
 namespace snugfit::cdcl {
 
 class Choices {
-  static constexpr int kMemory = 32;                                   // the conflicts in which activity fades by 1/e
   static constexpr std::int64_t kFirstBump = 1 << 12;                  // large enough to grow in integers
   static constexpr std::int64_t kLargestBump = std::int64_t{1} << 44;  // past this, all activities are scaled down
   static constexpr int kShrinkBits = 32;                               // by this many bits
@@ -41,7 +41,7 @@ class Choices {
     if (entry.position >= 0) rise(side / 2, entry.position);
   }
   void decay() {
-    bump_ += bump_ / kMemory;
+    bump_ += bump_ / tuning::kCdclActivityMemory;
     if (bump_ < kLargestBump) return;
     bump_ >>= kShrinkBits;
     for (Entry& entry : entries_) entry.activity >>= kShrinkBits;

@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/tuning.h"
+
 namespace snugfit::cdcl {
-namespace {
-
-constexpr int kGlueAlwaysKept = 2;  // learned clauses of this glue or less are never forgotten
-
-}  // namespace
 
 bool is_asserting(std::span<const Literal> clause, const Domains& domains) {
   if (clause.empty() || domains.holds(clause[0]) || domains.fails(clause[0])) return false;
@@ -70,7 +67,7 @@ void Clauses::explain(int clause, Literal implied, Literals& causes) {
 void Clauses::forget(Domains& domains) {
   std::vector<std::int64_t> uses;
   for (const Clause& clause : clauses_) {
-    if (clause.glue > kGlueAlwaysKept) uses.push_back(clause.last_use);
+    if (clause.glue > tuning::kCdclGlueAlwaysKept) uses.push_back(clause.last_use);
   }
   std::ranges::sort(uses);
   const std::int64_t median_use = uses.empty() ? 0 : uses[uses.size() / 2];
@@ -79,7 +76,7 @@ void Clauses::forget(Domains& domains) {
   kept.grow(domains.sides());
   Literals open;
   for (const Clause& clause : clauses_) {
-    if (clause.glue > kGlueAlwaysKept && clause.last_use < median_use) continue;
+    if (clause.glue > tuning::kCdclGlueAlwaysKept && clause.last_use < median_use) continue;
     open.clear();
     for (const Literal literal : literals_of(clause)) {
       if (!domains.fails(literal)) open.push_back(literal);

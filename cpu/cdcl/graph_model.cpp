@@ -4,12 +4,9 @@
 #include <map>
 #include <numeric>
 
+#include "core/tuning.h"
+
 namespace snugfit::cdcl {
-namespace {
-
-constexpr std::size_t kMostGrids = 5;  // the alignments per clique that get a stack of their own
-
-}  // namespace
 
 GraphModel::GraphModel(Solver& solver, const PairGraph& graph, const Instance& instance, Literals present)
     : solver_(solver), present_(std::move(present)), peak_(solver.add_integer(0, graph.capacity)), offsets_{kZero} {
@@ -97,7 +94,7 @@ void GraphModel::add_sections(const PairGraph& graph, const Instance& instance, 
     std::vector<Grid> grids{{1, 0}};
     for (const Held& held : clique) {
       const Grid own{graph.nodes[held.node].alignment, graph.nodes[held.node].phase};
-      if (grids.size() < kMostGrids && std::ranges::count(grids, own) == 0) grids.push_back(own);
+      if (grids.size() < tuning::kCdclMostGrids && std::ranges::count(grids, own) == 0) grids.push_back(own);
     }
     for (const Grid grid : grids) add_stack(graph, clique, grid);
   }

@@ -13,9 +13,6 @@ namespace snugfit::cdcl {
 
 class GraphModel {
  public:
-  // Past this, one descent takes so long that the solver is of no use.
-  static constexpr Index kMostLinks = 10'000;
-
   // The graph is of all or part of the instance. `present` has, for each node, whether it is in this pool; if it is
   // empty, all are. Otherwise the peak counts the obstacles too.
   GraphModel(Solver& solver, const PairGraph& graph, const Instance& instance, Literals present = {});

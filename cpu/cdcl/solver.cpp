@@ -4,12 +4,11 @@
 #include <cassert>
 #include <utility>
 
+#include "core/tuning.h"
+
 namespace snugfit::cdcl {
 namespace {
 
-constexpr int kRedundancyDepth = 2;                  // how many reasons deep clause minimisation looks
-constexpr int kConflictsPerRestart = 100;            // at first; each restart adds one
-constexpr int kClausesBetweenForgettings = 1000;     // learned clauses added before half are dropped again
 constexpr Ticks kBetweenPolls = 100 * kMicrosecond;  // how often the interrupt is read
 
 }  // namespace
@@ -172,7 +171,8 @@ void Solver::learn() {
   int jump_level = 0;
   for (const int event : marked_) {
     const Literal literal{domains_.event(event).side, *needed_[event]};
-    if (in_clause_[literal.side] != event || (!clause_.empty() && is_redundant(literal, event, kRedundancyDepth)))
+    if (in_clause_[literal.side] != event ||
+        (!clause_.empty() && is_redundant(literal, event, tuning::kCdclMinimisationDepth)))
       continue;
     if (clause_.size() == 1) jump_level = level_of(event);
     glue += static_cast<int>(std::exchange(last_level, level_of(event)) != level_of(event));
@@ -193,10 +193,10 @@ void Solver::learn() {
 
 void Solver::restart() {
   backtrack(0);
-  conflicts_left_ = kConflictsPerRestart + restarts_++;
+  conflicts_left_ = tuning::kCdclConflictsPerRestart + restarts_++;
   if (clauses_.learned() <= most_learned_) return;
   clauses_.forget(domains_);
-  most_learned_ = clauses_.learned() + kClausesBetweenForgettings;
+  most_learned_ = clauses_.learned() + tuning::kCdclClausesPerReduction;
 }
 
 Solver::Verdict Solver::run(Ticks effort, const Interrupt& interrupt) {

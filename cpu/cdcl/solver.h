@@ -8,6 +8,7 @@
 // variable of its own.
 #pragma once
 
+#include "core/tuning.h"
 #include "cpu/cdcl/choices.h"
 #include "cpu/cdcl/clauses.h"
 #include "cpu/cdcl/differences.h"
@@ -42,11 +43,9 @@ class Solver {
   [[nodiscard]] bool holds(Literal literal) const { return domains_.holds(literal); }
 
   // The trail is too long to go on. Variables with different strides can push each other up one step at a time.
-  [[nodiscard]] bool stuck() const { return domains_.events() > kMostEvents; }
+  [[nodiscard]] bool stuck() const { return domains_.events() > tuning::kCdclLongestTrail; }
 
  private:
-  static constexpr int kMostEvents = 1 << 19;  // the longest trail
-
   [[nodiscard]] int level_of(int event) const { return domains_.event(event).level; }
   void backtrack(int level);
   bool propagate();

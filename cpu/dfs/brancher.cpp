@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/tuning.h"
 #include "core/util/integer_math.h"
 #include "cpu/dfs/select.h"
 
@@ -17,11 +18,7 @@ constexpr Score kMostChoice = 6'000;     // the top of the band for several bran
 constexpr Score kTied = 12'000;          // an item released in the valley also has blocks elsewhere
 constexpr Score kNoValley = 30'000;      // never branched on
 
-constexpr int kSlackBits = 10;      // slack is scaled so that the largest load has this many bits
-constexpr int kSlackShare = 10;     // slack below the load divided by this hardly adds to the cost
-constexpr int kWallBonus = 340;     // merit for touching a side of the valley
-constexpr int kLevelBonus = 220;    // merit for ending level with that side
-constexpr int kCeilingBonus = 350;  // merit for ending just under an obstacle
+constexpr int kSlackBits = 10;  // slack is scaled so that the largest load has this many bits
 
 constexpr auto kSmallLogs = [] {
   std::array<Score, 1 << kSlackBits> logs{};
@@ -42,7 +39,7 @@ Brancher::Brancher(const SearchSpace& space, const Rules& rules, const PartialPl
       free_standing_(instance_.unconstrained() && instance_.head.empty()),
       slack_shift_(
           std::max(0, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(space.largest_load))) - kSlackBits)),
-      slack_unit_((space.largest_load >> slack_shift_) / kSlackShare + 1),
+      slack_unit_((space.largest_load >> slack_shift_) / tuning::kDfsSlackParts + 1),
       cost_(instance_.sections),
       saved_ranges_(2 * instance_.blocks.size()),
       saved_costs_(4 * space.covering.values.size()),
@@ -199,12 +196,12 @@ int Brancher::snugness(Index block, Height floor) const {
   const auto [first, last, size] = instance_.blocks[block];
   const auto side = [&, top = floor + size](Section boundary, Section beyond) {
     const Height height = plan_.joined(boundary) ? plan_.floor(beyond) : kSky;
-    return (height != floor ? kWallBonus : 0) + (height == top ? kLevelBonus : 0);
+    return (height != floor ? tuning::kDfsWallBonus : 0) + (height == top ? tuning::kDfsLevelBonus : 0);
   };
   const bool reaches_an_obstacle =
       !instance_.obstacles.empty() &&
       std::ranges::count(space_.obstacles.barred[block], floor + 1, &AddressRange::low) > 0;
-  return side(first, first - 1) + side(last, last) + (reaches_an_obstacle ? kCeilingBonus : 0);
+  return side(first, first - 1) + side(last, last) + (reaches_an_obstacle ? tuning::kDfsCeilingBonus : 0);
 }
 
 Section Brancher::list_branches(SectionRange part, const Guide& guide, std::vector<Branch>& branches) {

@@ -4,12 +4,12 @@
 #include <bit>
 #include <utility>
 
+#include "core/tuning.h"
 #include "cpu/dfs/select.h"
 
 namespace snugfit {
 namespace {
 
-constexpr std::size_t kMostBytes = 16 << 20;    // past this, the cheapest nogoods are forgotten
 constexpr std::size_t kBytesPerEntry = 112;     // the hash table's overhead, beside the description
 constexpr std::size_t kBitsPerEntry = 16;       // the least that the filter of digests has
 constexpr std::size_t kMostBytesPerBlock = 25;  // of a description: three numbers
@@ -67,7 +67,7 @@ void Nogoods::absorb(Nogoods& other) {
   other.bytes_ = 0;
   other.digests_.clear();
   // Only here, so that what is forgotten never depends on the order of a hash table.
-  while (bytes_ > kMostBytes) {
+  while (bytes_ > tuning::kNogoodMostBytes) {
     least_cost_ = 2 * least_cost_ + kMicrosecond;
     std::erase_if(entries_, [&](const auto& each) { return each.second.cost < least_cost_; });
     index();

@@ -8,18 +8,19 @@
 #include "core/lowering/bounds.h"
 #include "core/lowering/instance_form.h"
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 
 namespace snugfit {
 namespace {
 
-constexpr std::int64_t kMostEntries = 64 * SearchSpace::kLargestTable;  // larger tables are refused
-constexpr std::int64_t kSearchBytesPerBlock = 1000;                     // its state, its frames and their branches
-constexpr std::int64_t kSearchBytesPerSection = 64;                     // its floor, room and scores
-constexpr std::int64_t kSearchBytesPerEntry = 16;                       // the trails, per entry of the tables
+constexpr std::int64_t kSearchBytesPerBlock = 1000;  // its state, its frames and their branches
+constexpr std::int64_t kSearchBytesPerSection = 64;  // its floor, room and scores
+constexpr std::int64_t kSearchBytesPerEntry = 16;    // the trails, per entry of the tables
 
 // This table is built first, so it checks that there is room for them all.
 Lists<Index> covering_blocks(const Instance& instance) {
-  if (SearchSpace::table_size(instance) > kMostEntries) throw std::bad_alloc();
+  constexpr int kMargin = 64;  // a table this many times the largest worth searching is refused
+  if (SearchSpace::table_size(instance) > kMargin * tuning::kDfsLargestTable) throw std::bad_alloc();
   std::vector<std::uint64_t> widths(instance.size());
   std::ranges::transform(instance.blocks, widths.begin(), &Block::width);
   return list_by_section<Index>(instance.sections, instance.blocks, widths, [](Index b) { return b; });

@@ -16,8 +16,6 @@ struct SearchSpace {
 
   // The number of entries in the tables, which grows with blocks times their widths.
   [[nodiscard]] static std::int64_t table_size(const Instance& instance);
-  // Above this table size, the exact search is too slow and too large to be worth starting.
-  static constexpr std::int64_t kLargestTable = 4'000'000;
   // About what it costs to place every block once.
   [[nodiscard]] static Ticks dive_cost(const Instance& instance, std::int64_t table_size) {
     return Ticks{400} * instance.size() + 20 * table_size;

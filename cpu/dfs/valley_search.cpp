@@ -3,16 +3,15 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/tuning.h"
+
 namespace snugfit {
 namespace {
 
-constexpr int kFailuresPerRestart = 29;  // the unit of the Luby sequence
-constexpr int kPatiencePerPart = 21;     // a part restarts alone until it costs this many times the parts solved before
 constexpr Ticks kTicksPerNode = 60;      // the effort of a branch, beside its propagation
 constexpr Ticks kTicksToRemember = 500;  // the effort of storing a nogood
 constexpr Ticks kTicksToRecall = 150;    // the effort of looking one up
-constexpr Ticks kLeastNogoodCostPerBlock = 100;  // a cheaper refutation is repeated, not stored
-constexpr int kStepsBetweenPolls = 64;           // how often the interrupt is read
+constexpr int kStepsBetweenPolls = 64;   // how often the interrupt is read
 
 // 1, 1, 2, 1, 1, 2, 4, ...: within a logarithmic factor of the best fixed run length, whatever that is.
 std::int64_t luby(std::uint64_t run) {
@@ -41,7 +40,7 @@ void ValleySearch::start(Height capacity, Subtree subtree) {
   waiting_.clear();
   brancher_.undo(0);
   restarts_ = 1;
-  failures_left_ = kFailuresPerRestart;
+  failures_left_ = tuning::kDfsFailuresPerRestart;
   const SectionRange all{0, space_.instance.sections};
   const bool alive =
       plan_.reset(capacity) && brancher_.update() == kNone &&
@@ -89,7 +88,7 @@ void ValleySearch::exhaust(const Frame& frame) {
     const SectionRange part = frame.part.sections;
     const Ticks cost = ticks() - frame.begun;
     const Index blocks = space_.first_block[part.last] - space_.first_block[part.first];
-    if (rules_.memory && frame.whole && cost > known_.least_cost() + kLeastNogoodCostPerBlock * blocks) {
+    if (rules_.memory && frame.whole && cost > known_.least_cost() + tuning::kNogoodLeastCostPerBlock * blocks) {
       ticks_ += Nogoods::describe(space_, plan_, part, description_);
       new_nogoods_.add(description_, {capacity_, plan_.digest(part), cost});
       ticks_ += kTicksToRemember;
@@ -198,7 +197,7 @@ void ValleySearch::restart() {
   for (; frames_[root].part.parent != kNone; root = frames_[root].part.parent) {
     const Frame& frame = frames_[root];
     const bool follows_solved_parts = frame.part.parent + 1 < root;
-    if (follows_solved_parts && nodes_ - frame.born < frame.sunk_cost * kPatiencePerPart) break;
+    if (follows_solved_parts && nodes_ - frame.born < frame.sunk_cost * tuning::kDfsPatiencePerPart) break;
   }
   rewind(root);
   const Frame old = frames_.back();
@@ -206,7 +205,7 @@ void ValleySearch::restart() {
   branches_.resize(frames_.empty() ? 0 : frames_.back().end_branch);
   guide_.restart(old.part.sections);
   ticks_ += Ticks{3} * (old.part.sections.last - old.part.sections.first);
-  failures_left_ = kFailuresPerRestart * luby(++restarts_);
+  failures_left_ = tuning::kDfsFailuresPerRestart * luby(++restarts_);
   push_frame(old.part, old.born, old.sunk_cost);
 }
 

@@ -1,19 +1,18 @@
 #include "cpu/greedy/first_fit.h"
 
+#include "core/tuning.h"
 #include "cpu/greedy/occupancy.h"
 
 namespace snugfit {
 namespace {
 
-constexpr Ticks kBaseBudget = 100 * kMillisecond;     // the effort after which it gives up
-constexpr Ticks kBudgetPerBlock = 30 * kMicrosecond;  // added to that
-constexpr std::size_t kItemsBetweenPolls = 256;       // how often the interrupt is read
+constexpr std::size_t kItemsBetweenPolls = 256;  // how often the interrupt is read
 
 }  // namespace
 
 Construction first_fit(const Instance& instance, const Order& order, const Offsets& hints, const Interrupt& interrupt) {
   constexpr Height kUnplaced = -1;
-  const Ticks budget = kBaseBudget + kBudgetPerBlock * instance.size();
+  const Ticks budget = tuning::kFirstFitEffort + tuning::kFirstFitEffortPerBlock * instance.size();
   Occupancy occupancy(instance);
   Offsets offsets(instance.size(), kUnplaced);
   std::vector<Section> widest_from(order.size() + 1);

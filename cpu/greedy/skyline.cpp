@@ -5,6 +5,7 @@
 
 #include "core/lowering/range_max.h"
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 #include "cpu/greedy/occupancy.h"
 #include "cpu/greedy/orders.h"
 #include "cpu/greedy/rank_tree.h"
@@ -12,11 +13,7 @@
 namespace snugfit {
 namespace {
 
-constexpr Ticks kBaseBudget = 100 * kMillisecond;     // the effort after which it gives up
-constexpr Ticks kBudgetPerBlock = 12 * kMicrosecond;  // added to that
-constexpr Ticks kBaseGrace = 10 * kMillisecond;       // the effort for which sure_skyline() ignores an interrupt
-constexpr Ticks kGracePerBlock = kMicrosecond;        // added to that
-constexpr int kStepsBetweenPolls = 1024;              // how often the budget and the interrupt are read
+constexpr int kStepsBetweenPolls = 1024;  // how often the budget and the interrupt are read
 
 // The blocks that an obstacle keeps from the floor, each waiting for the height at which it is clear.
 class Waiting {
@@ -168,7 +165,9 @@ class Skyline {
   std::vector<Plateau> ahead_;  // the nearest last
 };
 
-Ticks budget_of(const Instance& instance) { return kBaseBudget + kBudgetPerBlock * instance.size(); }
+Ticks budget_of(const Instance& instance) {
+  return tuning::kSkylineEffort + tuning::kSkylineEffortPerBlock * instance.size();
+}
 
 }  // namespace
 
@@ -178,7 +177,7 @@ Construction skyline(const Instance& instance, const Order& order, const Interru
 
 // The fallback ranks by start. The first block that fits a valley is then the best, which keeps each tree query short.
 Construction sure_skyline(const Instance& instance, const Order& order, const Interrupt& interrupt) {
-  const Ticks grace = kBaseGrace + kGracePerBlock * instance.size();
+  const Ticks grace = tuning::kSkylineGrace + tuning::kSkylineGracePerBlock * instance.size();
   Construction tried = Skyline(instance, order, std::nullopt).run(grace, budget_of(instance), interrupt);
   if (!tried.offsets.empty()) return tried;
   Height base = instance.head.empty() ? 0 : std::ranges::max(instance.head);

@@ -2,21 +2,17 @@
 
 #include <atomic>
 
+#include "core/tuning.h"
 #include "cpu/threads/threads.h"
 
 namespace snugfit {
-namespace {
-
-constexpr Ticks kWorthSharing = 400 * kMicrosecond;  // less work than this does not repay waking a thread
-
-}  // namespace
 
 Scheduler::Scheduler(int threads, Interrupt interrupt) : threads_(threads), interrupt_(interrupt) {}
 
 Scheduler::~Scheduler() = default;
 
 void Scheduler::run_all(int slots, Ticks ticks_per_slot, const std::function<void(int)>& run) {
-  const bool worth_sharing = threads_ != 1 && (slots - 1) * ticks_per_slot >= kWorthSharing;
+  const bool worth_sharing = threads_ != 1 && (slots - 1) * ticks_per_slot >= tuning::kWorthSharing;
   if (worth_sharing) std::call_once(started_, [this] { arena_ = make_arena(threads_); });
   if (!worth_sharing || !arena_) {
     for (int slot = 0; slot < slots; ++slot) run(slot);

@@ -3,18 +3,10 @@
 #include <algorithm>
 #include <thread>
 
+#include "core/tuning.h"
+
 namespace snugfit {
 namespace {
-
-constexpr std::int64_t kLifetimesPerWindow = 8;  // at least
-constexpr int kWindowDoublings = 5;              // a window's length is doubled at random, fewer than this many times
-constexpr int kRoundsPerDoubling = 16;           // at one capacity, after which it may be doubled once more
-constexpr int kRoundShare = 8;                   // a round takes up to one part in this many of the effort so far
-constexpr Ticks kEffortPerSlot = 500 * kMillisecond;  // a round has one slot for each this much effort so far
-constexpr Ticks kMostChainSlots = 64;
-constexpr Ticks kLongestChain = 60 * kMillisecond;
-constexpr Ticks kLeastTicksPerNode = 2'000;      // so that a chain repays the loading of its window
-constexpr Ticks kChainOnGpu = 4 * kMillisecond;  // of a core's time; a warp takes many times as long
 
 Index mean_lifetime_of(const PieceTable& table) {
   std::int64_t lifetimes = 0;
@@ -58,9 +50,10 @@ void ChainRounds::add_weight(Index block, Weight gained) {
 // piece's item, so long-lived blocks move too.
 std::vector<Window> ChainRounds::choose_windows() {
   const PieceTable& table = work_.table;
-  const int doublings = random_.below(std::min(kWindowDoublings + rounds_ / kRoundsPerDoubling, 30));
-  const std::int64_t lifetimes =
-      std::min<std::int64_t>((kLifetimesPerWindow + random_.below(kLifetimesPerWindow)) << doublings, table.size());
+  const int doublings =
+      random_.below(std::min(tuning::kChainWindowDoublings + rounds_ / tuning::kChainRoundsPerDoubling, 30));
+  const std::int64_t lifetimes = std::min<std::int64_t>(
+      (tuning::kChainLifetimesPerWindow + random_.below(tuning::kChainLifetimesPerWindow)) << doublings, table.size());
   std::vector<Window> windows;
   for (const Index waiting : work_.plan.waiting) {
     const Piece& piece = table.pieces[waiting];
@@ -79,15 +72,17 @@ Ticks ChainRounds::run_round(const Turn& turn, Ticks experience) {
   ++rounds_;
   std::vector<Window> windows = choose_windows();
   const bool fill_gpu = accelerator_.wants_filling();
-  const Ticks wanted = fill_gpu ? Accelerator::kSlotsToFillGpu
-                                : std::clamp<Ticks>(experience / kEffortPerSlot, 2, kMostChainSlots) / 2 * 2;
+  const Ticks wanted =
+      fill_gpu ? tuning::kChainSlotsToFillGpu
+               : std::clamp<Ticks>(experience / tuning::kChainEffortPerSlot, 2, tuning::kChainMostSlots) / 2 * 2;
   const auto replicas = static_cast<int>(std::max<Ticks>(1, wanted / std::ssize(windows)));
   const Ticks slots = replicas * std::ssize(windows);
-  const Ticks length =
-      fill_gpu ? kChainOnGpu : std::min(std::max(experience / kRoundShare / slots, turn.ticks_per_slot), kLongestChain);
+  const Ticks length = fill_gpu ? tuning::kChainLengthOnGpu
+                                : std::min(std::max(experience / tuning::kChainRoundParts / slots, turn.ticks_per_slot),
+                                           tuning::kChainLongest);
   Ticks nodes = 0;
   for (Window& window : windows) {
-    window.budget = std::max(length, kLeastTicksPerNode * window.nodes());
+    window.budget = std::max(length, tuning::kChainLeastTicksPerNode * window.nodes());
     nodes += window.nodes();
   }
 

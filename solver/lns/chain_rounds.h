@@ -20,7 +20,7 @@ class ChainRounds {
 
   // Forgets all weights.
   void start_from(const Offsets& plan);
-  // Whatever lies above it waits.
+  // Ejects whatever lies above it.
   void set_capacity(Height capacity);
   // `experience` is the effort so far, which the round grows with. Something must be waiting.
   Ticks run_round(const Turn& turn, Ticks experience);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 #include "cpu/greedy/orders.h"
 #include "partition/thin_cuts.h"
 #include "solver/lns/working_plan.h"
@@ -12,8 +13,6 @@
 namespace snugfit {
 namespace {
 
-constexpr Index kShortestStretch = 4'000;
-constexpr Index kCrowdsPerStretch = 32;
 constexpr Ticks kCuttingTicksPerBlock = 200;
 
 // The better of the two constructors, or the quicker if that reaches the goal. Obstacles slow the skyline most.
@@ -39,8 +38,9 @@ Construction draft_whole(const Instance& instance, Height goal, Scheduler& sched
 
 Construction draft_plan(const Instance& instance, const Neighbourhoods& neighbourhoods, Height goal,
                         Scheduler& scheduler) {
-  const std::int64_t stretch = std::max<std::int64_t>(kShortestStretch, kCrowdsPerStretch * mean_crowd(instance));
-  if (instance.size() < 4 * stretch) return draft_whole(instance, goal, scheduler);
+  const std::int64_t stretch =
+      std::max<std::int64_t>(tuning::kDraftShortestStretch, tuning::kDraftCrowdsPerStretch * mean_crowd(instance));
+  if (instance.size() < tuning::kDraftFewestStretches * stretch) return draft_whole(instance, goal, scheduler);
   const std::vector<Section> cuts = evenly_spaced_cuts(instance, static_cast<Index>(stretch));
 
   const std::vector<bool> crosses = crossers_of(instance, cuts);

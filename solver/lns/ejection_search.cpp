@@ -3,18 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/tuning.h"
 #include "solver/bandit.h"
 
 namespace snugfit {
 namespace {
-
-constexpr int kStepShare = 6;            // a step closes one part in this many of the gap
-constexpr int kLastStepShare = 2'000;    // a gap below one part in this many of the bound is closed at once
-constexpr int kLeastRoundsPerStep = 8;   // before it is halved, for having cost more than all that went before
-constexpr int kOverflowShare = 8;        // blocks that were left out may add one part in this many to the gap
-constexpr int kSearchPerCompletion = 4;  // between two completions, at least this many times their cost goes to search
-constexpr int kCompletionsPerRun = 32;   // and at least one part in this many of the effort so far
-constexpr int kRepairPerCompletion = 2;  // a repair may cost this many times the completion
 
 Height goal_of(const Incumbent& incumbent, const Turn& turn) { return std::max(turn.goal, incumbent.lower_bound); }
 
@@ -34,7 +27,9 @@ void EjectionSearch::set_capacity(Height capacity) {
 
 void EjectionSearch::step_down(const Incumbent& incumbent, const Turn& turn) {
   const Height gap = solved_peak_ - incumbent.lower_bound;
-  const Height step = gap < incumbent.lower_bound / kLastStepShare ? gap : std::max<Height>(1, gap / kStepShare);
+  const Height step = gap < incumbent.lower_bound / tuning::kEjectionLastStepParts
+                          ? gap
+                          : std::max<Height>(1, gap / tuning::kEjectionStepParts);
   set_capacity(std::max(solved_peak_ - step, goal_of(incumbent, turn)));
 }
 
@@ -49,18 +44,19 @@ void EjectionSearch::adjust_capacity(const Incumbent& incumbent, const Turn& tur
     step_down(incumbent, turn);
   } else if (capacity < goal_of(incumbent, turn)) {
     set_capacity(goal_of(incumbent, turn));
-  } else if (step > 1 && spent_ - step_begun_ > step_begun_ && reduced_->rounds_at_capacity() > kLeastRoundsPerStep) {
+  } else if (step > 1 && spent_ - step_begun_ > step_begun_ &&
+             reduced_->rounds_at_capacity() > tuning::kEjectionRoundsPerStep) {
     set_capacity(capacity + step / 2);
   }
 }
 
-// Moves cost more among all the blocks, but a few usually make room for short-lived ones that overflow.
+// Runs chains on the whole instance. Its moves cost more, but a few usually place the short-lived blocks that overflow.
 void EjectionSearch::repair(const Construction& overflowing, Height capacity, Incumbent& incumbent, const Turn& turn) {
   if (!whole_) spent_ += whole_.emplace(instance_, random_.next(), accelerator_).building_cost();
   whole_->start_from(overflowing.offsets);
   whole_->set_capacity(capacity);
   spent_ += whole_->resetting_cost();
-  const Ticks end = spent_ + std::min(kRepairPerCompletion * overflowing.ticks, turn.ticks_left);
+  const Ticks end = spent_ + std::min(tuning::kEjectionRepairPerFill * overflowing.ticks, turn.ticks_left);
   for (Turn part = turn; whole_->waiting() > 0 && spent_ < end && !turn.scheduler.interrupt().due();) {
     part.ticks_left = end - spent_;
     spent_ += whole_->run_round(part, 0);
@@ -90,11 +86,11 @@ void EjectionSearch::publish(Incumbent& incumbent, const Turn& turn) {
   if (reduction_->is_whole() || turn.scheduler.interrupt().due()) return;
   const Height goal = goal_of(incumbent, turn);
   const Height reached = std::max(solved_peak_, goal);
-  const Height tolerated = reached + (reached - goal) / kOverflowShare;
+  const Height tolerated = reached + (reached - goal) / tuning::kEjectionOverflowParts;
   if (incumbent.peak > tolerated && reduction_->only_short_above(made.offsets, reached))
     repair(made, reached, incumbent, turn);
   if (incumbent.peak > tolerated) grow_reduction(made.offsets, reached, incumbent);
-  publish_from_ = spent_ + std::max(kSearchPerCompletion * made.ticks, spent_ / kCompletionsPerRun);
+  publish_from_ = spent_ + std::max(tuning::kEjectionSearchPerFill * made.ticks, spent_ / tuning::kEjectionFillParts);
 }
 
 Ticks EjectionSearch::improve(Incumbent& incumbent, const Turn& turn) {

@@ -2,7 +2,7 @@
 // and runs rounds of chains until nothing waits. Then it puts the other blocks back, offers the plan, and takes the
 // capacity a step towards the lower bound.
 //
-// It only offers plans, so no proof rests on it.
+// It only offers plans, so no proof rests on it. gpu/ejection_chain.h has the moves and their source.
 #pragma once
 
 #include <optional>

@@ -4,19 +4,15 @@
 
 #include "core/lowering/range_max.h"
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 #include "cpu/greedy/first_fit.h"
 #include "cpu/greedy/orders.h"
 
 namespace snugfit {
 namespace {
 
-constexpr Section kLongLived = 64;  // sections
-constexpr int kSlackPerSize =
-    6;  // a short-lived block fits anywhere if the slack around it is this many times its size
-constexpr int kDustShare = 1'000;  // the dust that is live at one time is at most one part in this many of the load
-
 Height largest_dust(const Instance& instance, Height lower_bound) {
-  const Height most = lower_bound / kDustShare;
+  const Height most = lower_bound / tuning::kReductionDustParts;
   for (Height size = most / 4; size > 0; size /= 4) {
     const auto if_dust = [&](Index b) { return instance.blocks[b].size <= size ? instance.blocks[b].size : 0; };
     if (std::ranges::max(sum_by_section(instance, if_dust)) <= most) return size;
@@ -31,7 +27,8 @@ Reduction::Reduction(const Instance& whole, Height lower_bound) : whole_(whole),
   const Height dust = largest_dust(whole, lower_bound);
   for (Index b = 0; b < whole.size(); ++b) {
     const Block& block = whole.blocks[b];
-    const bool easy = block.width() < kLongLived && block.size <= (lower_bound - loads[b]) / kSlackPerSize;
+    const bool easy = block.width() < tuning::kReductionLongLived &&
+                      block.size <= (lower_bound - loads[b]) / tuning::kReductionSlackPerSize;
     if (!is_member_[b] && !easy && block.size > dust) whole.for_item(b, [&](Index at) { is_member_[at] = true; });
   }
   restrict_to_members();
@@ -44,7 +41,7 @@ void Reduction::restrict_to_members() {
     if (is_member_[b]) members.push_back(b);
   }
   kept_.reset();
-  if (!members.empty() && std::ssize(members) <= whole_.size() / 2)
+  if (!members.empty() && std::ssize(members) <= whole_.size() / tuning::kReductionKeptParts)
     kept_ = restrict_to(whole_, members, whole_.obstacles);
 }
 
@@ -57,7 +54,7 @@ Construction Reduction::complete(Offsets offsets, const Interrupt& interrupt) co
 
 bool Reduction::only_short_above(const Offsets& plan, Height height) const {
   for (Index b = 0; b < std::ssize(plan); ++b) {
-    if (whole_.top_of(b, plan[b]) > height && whole_.blocks[b].width() >= kLongLived) return false;
+    if (whole_.top_of(b, plan[b]) > height && whole_.blocks[b].width() >= tuning::kReductionLongLived) return false;
   }
   return !plan.empty();
 }

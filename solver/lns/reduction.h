@@ -1,6 +1,8 @@
 // Most blocks of a real graph fit anywhere: they are short-lived and small beside the slack around them, or they are
-// dust. A reduction leaves those out, so that a long-lived block has a few hundred neighbours in place of many
-// thousands. First fit puts them back, and any that overflows is no longer left out.
+// *dust*, so small that all of it together hardly adds to the load. A reduction leaves those out, so that a long-lived
+// block has a few hundred neighbours in place of many thousands.
+//
+// First fit puts them back, and any that overflows is no longer left out.
 #pragma once
 
 #include <optional>
@@ -13,7 +15,7 @@ namespace snugfit {
 
 class Reduction {
  public:
-  // Leaves nothing out unless that would at least halve the instance.
+  // Leaves nothing out unless that would make the instance much smaller.
   Reduction(const Instance& whole, Height lower_bound);
 
   [[nodiscard]] bool is_whole() const { return !kept_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/tuning.h"
 #include "partition/disjoint_ranges.h"
 #include "solver/lns/draft.h"
 #include "solver/peak/ladder.h"
@@ -9,23 +10,14 @@
 namespace snugfit {
 namespace {
 
-constexpr Index kSmallestWindow = 32;          // in blocks
-constexpr Index kLargestWindow = 3'000;        // in blocks
-constexpr Index kWindowGrowth = 3;             // from one size of window to the next
 constexpr Ticks kTicksPerWindowBlock = 6'000;  // a first guess
-constexpr int kDivesPerWindow = 8;             // the search's budget
-constexpr int kMostWindowsPerSlot = 8;         // in one round
-constexpr Ticks kStallBeforeDraft = 40 * kMillisecond;
-constexpr int kProgressShare = 8;  // progress takes one part in this many off the excess
-// After this long with no progress, windows are taken not to suit the instance.
-constexpr Ticks kStallBase = 100 * kMillisecond;
-constexpr Ticks kStallPerBlock = 4'000;
 
 }  // namespace
 
 WindowSearch::WindowSearch(const Instance& instance, const Rules& rules, std::uint64_t seed)
     : instance_(instance), rules_(rules), random_(seed) {
-  for (Index blocks = kSmallestWindow; blocks < std::min(instance.size(), kLargestWindow); blocks *= kWindowGrowth) {
+  for (Index blocks = tuning::kWindowFewestBlocks; blocks < std::min(instance.size(), tuning::kWindowMostBlocks);
+       blocks *= tuning::kWindowGrowth) {
     sizes_.push_back({blocks, kTicksPerWindowBlock * blocks});
     bandit_.add_arm(2, sizes_.back().ticks_per_window);
   }
@@ -33,7 +25,7 @@ WindowSearch::WindowSearch(const Instance& instance, const Rules& rules, std::ui
 
 void WindowSearch::note_progress() {
   stalled_for_ = 0;
-  excess_to_beat_ = plan_->excess() - plan_->excess() / kProgressShare;
+  excess_to_beat_ = plan_->excess() - plan_->excess() / tuning::kWindowProgressParts;
 }
 
 // With hints, the search starts from the plan that keeps them, and drafts one of its own only if that stalls.
@@ -55,25 +47,26 @@ Ticks WindowSearch::draft(const Turn& turn) {
   return made.ticks;
 }
 
-// Windows that do not meet, around the highest blocks. If there are too few, more try the very highest: the
-// longer it has held out, the more.
+// Windows that do not meet, around the highest blocks. If there are too few, extra ones go around the very
+// highest block, and more of them the longer no round has gained.
 std::vector<WindowSearch::Attempt> WindowSearch::choose_windows(Index blocks, int count) {
-  const std::vector<Index> highest = plan_->highest_blocks(std::size_t{8} * count);
+  const std::vector<Index> highest = plan_->highest_blocks(tuning::kCandidatesPerWindow * count);
   std::vector<Attempt> attempts;
   DisjointRanges taken;
   const auto add = [&](Index block, bool may_meet) {
     const SectionRange sections = neighbourhoods_->window_around(block, blocks, random_);
-    if (neighbourhoods_->blocks_starting_in(sections) > 2 * kWindowGrowth * blocks) return;
+    if (neighbourhoods_->blocks_starting_in(sections) > 2 * tuning::kWindowGrowth * blocks) return;
     if (may_meet || taken.try_add(sections)) attempts.push_back({sections, random_.next()});
   };
   for (std::size_t next = 0; next < highest.size() && std::ssize(attempts) < count; ++next) add(highest[next], false);
   const auto apart = static_cast<int>(attempts.size());
-  for (int more = std::min(count - apart, 2 + apart % 2 + barren_rounds_ / 4 * 2); more > 0; --more)
+  for (int more = std::min(count - apart, 2 + apart % 2 + barren_rounds_ / tuning::kWindowRoundsPerRetry * 2); more > 0;
+       --more)
     add(highest.front(), true);
   return attempts;
 }
 
-// On one thread. It aims for the goal, or as often for a step towards it.
+// On one thread. Half the attempts aim for the goal, and half for a step towards it.
 Ticks WindowSearch::solve(Attempt& attempt, const Turn& turn) const {
   attempt.blocks = neighbourhoods_->cut_out(attempt.sections, plan_->offsets());
   const Instance& window = attempt.blocks.instance;
@@ -81,16 +74,17 @@ Ticks WindowSearch::solve(Attempt& attempt, const Turn& turn) const {
   result.peak = window.peak_of(attempt.blocks.gather(plan_->offsets()));
   Ticks ticks = Ticks{150} * (window.size() + std::ssize(window.obstacles)) + 5 * kMicrosecond;
   const std::int64_t table_size = SearchSpace::table_size(window);
-  if (table_size > SearchSpace::kLargestTable) return ticks;
+  if (table_size > tuning::kDfsLargestTable) return ticks;
 
   Random random(~attempt.seed);
-  const Height step = (result.peak - turn.goal) >> (random.below(2) == 0 ? 0 : 1 + random.below(3));
+  const Height step =
+      (result.peak - turn.goal) >> (random.below(2) == 0 ? 0 : 1 + random.below(tuning::kWindowMostHalvings));
   const Height target = result.peak - std::max<Height>(1, step);
   DfsContext context(window);
   Ladder ladder(context, rules_, attempt.seed);
   Scheduler one_thread(1, turn.scheduler.interrupt());
   SearchStats unseen;
-  const Ticks end = ticks + kDivesPerWindow * SearchSpace::dive_cost(window, table_size);
+  const Ticks end = ticks + tuning::kDivesPerWindow * SearchSpace::dive_cost(window, table_size);
   while (ticks < end && result.lower_bound <= target && result.peak > target && !one_thread.interrupt().due())
     ticks += ladder.improve(result, {target, true, 1, end - ticks, one_thread, unseen}) + kMicrosecond;
   return ticks;
@@ -98,7 +92,7 @@ Ticks WindowSearch::solve(Attempt& attempt, const Turn& turn) const {
 
 Ticks WindowSearch::run_windows(WindowSize& size, Ticks affordable, const Turn& turn) {
   const Ticks count = std::clamp<Ticks>(affordable / size.ticks_per_window / 2 * 2, std::min(turn.slots, 2),
-                                        kMostWindowsPerSlot * turn.slots);
+                                        tuning::kMostWindowsPerSlot * turn.slots);
   std::vector<Attempt> attempts = choose_windows(size.blocks, static_cast<int>(count));
   if (attempts.empty()) return size.ticks_per_window;
   std::vector<Ticks> spent(attempts.size());
@@ -130,7 +124,9 @@ Ticks WindowSearch::run_round(const Turn& turn) {
   return ticks;
 }
 
-bool WindowSearch::misplaced() const { return stalled_for_ > kStallBase + kStallPerBlock * instance_.size(); }
+bool WindowSearch::misplaced() const {
+  return stalled_for_ > tuning::kWindowStall + tuning::kWindowStallPerBlock * instance_.size();
+}
 
 Ticks WindowSearch::improve(Incumbent& incumbent, const Turn& turn) {
   gain_ = 0;
@@ -141,7 +137,7 @@ Ticks WindowSearch::improve(Incumbent& incumbent, const Turn& turn) {
       plan_.emplace(instance_, Offsets(plan_->offsets()), turn.goal);
       ticks += Ticks{5} * instance_.size();
     }
-    ticks += !drafted_ && stalled_for_ > kStallBeforeDraft ? draft(turn) : run_round(turn);
+    ticks += !drafted_ && stalled_for_ > tuning::kWindowStallToDraft ? draft(turn) : run_round(turn);
   } else {
     ticks += begin(incumbent, turn);
   }

@@ -2,7 +2,8 @@
 // plan, solves them side by side, and commits in slot order those that came out lower and do not meet. It suits long
 // graphs made of small, tight puzzles with little between them.
 //
-// Blocks that cross a window's edge stay where they are, so a window that does not fit proves nothing.
+// Blocks that cross a window's edge stay where they are, so a window that does not fit proves nothing. Freeing part
+// of a solution and solving it again exactly is Shaw's idea (1998), from vehicle routing.
 #pragma once
 
 #include <optional>

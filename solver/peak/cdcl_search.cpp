@@ -1,11 +1,11 @@
 #include "solver/peak/cdcl_search.h"
 
+#include "core/tuning.h"
+
 namespace snugfit {
 namespace {
 
 using Verdict = cdcl::Solver::Verdict;
-
-constexpr Index kMostLinks = 100'000;
 
 }  // namespace
 
@@ -14,7 +14,7 @@ Ticks CdclSearch::improve(Incumbent& incumbent, const Turn& turn) {
   if (!model_) {
     begun_ = true;
     ticks += Ticks{30} * instance_.size();
-    graph_ = conflict_graph(instance_, turn.decisive_capacity(incumbent), kMostLinks);
+    graph_ = conflict_graph(instance_, turn.decisive_capacity(incumbent), tuning::kCdclMostLinksForPeak);
     if (!graph_) return ticks;
     model_.emplace(solver_, *graph_, instance_);
   }

@@ -1,6 +1,8 @@
 // Conflict-driven clause learning (cpu/cdcl) as an improver. It decides which of two blocks lies lower, where the
 // depth-first searches build from the bottom up. So it is complete for shapes that interlock, and it finds the few
 // buffers to blame where alignments, obstacles or several intervals raise the optimum.
+//
+// The capacity only falls, so every learned clause stays valid, and a refutation raises the lower bound.
 #pragma once
 
 #include <optional>

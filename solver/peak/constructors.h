@@ -1,4 +1,5 @@
-// Runs each constructor in each order that is worth trying, the likeliest first.
+// Greedy plans: runs first fit and the skyline (cpu/greedy) in each order that is worth trying, the likeliest first.
+// It only offers plans, so no proof rests on it.
 #pragma once
 
 #include "cpu/greedy/construction.h"
@@ -11,7 +12,7 @@ namespace snugfit {
 [[nodiscard]] Construction construct(const Instance& instance, Constructor constructor, const Order& order,
                                      const Interrupt& interrupt);
 
-// A plan to start from: the hints completed, if there are any. An interrupt only makes it hastier.
+// A plan to start from: the hints completed, if there are any. An interrupt makes it worse, but there is one.
 Ticks construct_first_plan(const Instance& instance, Incumbent& incumbent, const Interrupt& interrupt);
 
 class Constructors : public Improver {

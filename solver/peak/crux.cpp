@@ -3,25 +3,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/tuning.h"
 #include "core/util/sort.h"
 
 namespace snugfit {
-namespace {
-
-constexpr int kTightShare = 100;  // a section is tight if its slack is under one part in this many
-constexpr int kDivesOfPatience = 30;
-constexpr Ticks kLongestRung = 4 * kMillisecond;
-constexpr int kTriesOnTrust = 3;
-constexpr int kMostFreshStarts = 8;
-
-}  // namespace
 
 Crux::Crux(const Instance& instance, const Rules& rules, std::uint64_t seed)
     : instance_(instance), rules_(rules), random_(seed), nucleus_(instance) {}
 
 void Crux::start_from_the_tightest(Height goal) {
   const Height highest = std::min(goal, nucleus_.load());
-  nucleus_.start_from_sections_of(highest - highest / kTightShare / (1 + random_.below(1 + 4 * fresh_starts_)));
+  nucleus_.start_from_sections_of(highest -
+                                  highest / tuning::kCruxTightParts /
+                                      (1 + random_.below(1 + tuning::kCruxNarrowingPerStart * fresh_starts_)));
   ++fresh_starts_;
 }
 
@@ -47,17 +41,18 @@ Ticks Crux::gather_crux(Height peak) {
   std::vector<Index> members = nucleus_.with_largest(nucleus_.hot_blocks(), 0);
   const Ticks ticks = Ticks{30} * instance_.size() + 150 * (std::ssize(members) + std::ssize(instance_.obstacles));
   // A crux that is most of the problem is no easier than the problem.
-  if (members.empty() || std::ssize(members) > instance_.size() - instance_.size() / 4) return ticks;
+  if (members.empty() || std::ssize(members) > instance_.size() - instance_.size() / tuning::kCruxLeftOutParts)
+    return ticks;
   kept_.assign(instance_.size(), -1);
   const Height base = stack_the_widest(members);
   Subinstance crux = restrict_to(instance_, members, instance_.obstacles);
   if (base > 0) crux.instance.head.assign(members.size(), base);
   const std::int64_t table_size = SearchSpace::table_size(crux.instance);
-  if (table_size > SearchSpace::kLargestTable) return ticks;
+  if (table_size > tuning::kDfsLargestTable) return ticks;
   attempt_ = std::make_unique<Attempt>(std::move(crux), rules_, random_.next());
   attempt_->incumbent.peak = peak;
   const Ticks dive = SearchSpace::dive_cost(attempt_->crux.instance, table_size);
-  attempt_->patience = kDivesOfPatience * std::min(fresh_starts_, kMostFreshStarts) * dive;
+  attempt_->patience = tuning::kCruxDivesPerAttempt * std::min(fresh_starts_, tuning::kCruxMostFreshStarts) * dive;
   return ticks;
 }
 
@@ -73,9 +68,9 @@ Ticks Crux::complete(Incumbent& incumbent, const Turn& turn) {
   return made.ticks + heating;
 }
 
-// A crux usually has to grow once or twice before it pays, so the first tries are taken on trust.
+// A crux usually has to grow once or twice before it pays, so its first tries report a gain whatever they achieve.
 int Crux::promise(int peak_gain) const {
-  return completions_ < kTriesOnTrust && fresh_starts_ == 1 ? 1024 >> completions_ : peak_gain;
+  return completions_ < tuning::kCruxTriesOnTrust && fresh_starts_ == 1 ? 1024 >> completions_ : peak_gain;
 }
 
 Ticks Crux::improve(Incumbent& incumbent, const Turn& turn) {
@@ -83,10 +78,10 @@ Ticks Crux::improve(Incumbent& incumbent, const Turn& turn) {
   if (!attempt_) {
     const bool fresh = nucleus_.cold();
     if (fresh) start_from_the_tightest(turn.goal);
-    ticks += gather_crux(std::min(incumbent.peak, turn.goal + turn.goal / kTightShare + 1));
+    ticks += gather_crux(std::min(incumbent.peak, turn.goal + turn.goal / tuning::kCruxTightParts + 1));
     if (!attempt_) {
       nucleus_.cool();
-      exhausted_ = fresh && fresh_starts_ > kMostFreshStarts;
+      exhausted_ = fresh && fresh_starts_ > tuning::kCruxMostFreshStarts;
       return ticks;
     }
   }
@@ -94,7 +89,7 @@ Ticks Crux::improve(Incumbent& incumbent, const Turn& turn) {
   attempt.incumbent.lower_bound = std::max(attempt.incumbent.lower_bound, incumbent.lower_bound);
   if (attempt.incumbent.peak > turn.goal) {
     Turn rung = turn;
-    rung.ticks_per_slot = std::min(turn.ticks_per_slot, kLongestRung);
+    rung.ticks_per_slot = std::min(turn.ticks_per_slot, tuning::kCruxLongestTurn);
     const Ticks searched = attempt.ladder.improve(attempt.incumbent, rung);
     attempt.spent += searched;
     ticks += searched;

@@ -1,5 +1,8 @@
-// Most graphs are tight in a few places only. This makes a nucleus of the blocks that are live there, the *crux*, and
-// searches it exactly.
+// Most graphs are tight in a few places only. This takes the blocks that are live there, the *crux*, searches them
+// exactly, and places the rest around them by first fit. Where that overflows, the crux grows (see nucleus.h).
+//
+// The crux is a relaxation, so its lower bound holds for the whole. Growing a relaxation by what its solution violates
+// is the idea of constraint generation.
 #pragma once
 
 #include <memory>

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/tuning.h"
 #include "cpu/dfs/valley_search.h"
 
 namespace snugfit {
@@ -12,9 +13,9 @@ struct DfsContext {
 
   // Of the slots that a turn offers, how many searches of one improver fit in memory. The space must have been built.
   [[nodiscard]] int affordable(int slots) const {
-    constexpr std::int64_t kBytesPerImprover = std::int64_t{256} << 20;
     const std::int64_t bytes = (*space).bytes_per_search();
-    return static_cast<int>(std::min<std::int64_t>(std::max<std::int64_t>(kBytesPerImprover / bytes, 2), slots));
+    return static_cast<int>(
+        std::min<std::int64_t>(std::max<std::int64_t>(tuning::kDfsBytesPerImprover / bytes, 2), slots));
   }
 
   LazySearchSpace space;

@@ -4,6 +4,7 @@
 #include <deque>
 #include <new>
 
+#include "core/tuning.h"
 #include "core/util/integer_math.h"
 #include "partition/parts.h"
 #include "solver/peak/part_solver.h"
@@ -12,9 +13,6 @@ namespace snugfit {
 namespace {
 
 constexpr Ticks kFirstPlanTicksPerBlock = 300;
-constexpr Ticks kShortestTurn = 500 * kMicrosecond;
-constexpr Ticks kLongestTurn = 8 * kMillisecond;
-constexpr Ticks kAlone = 3 * kMillisecond;  // until then, the search stays on the caller's thread
 
 class InstanceSolver {
  public:
@@ -50,12 +48,14 @@ class InstanceSolver {
   [[nodiscard]] Height goal() const { return must_fit() ? *job_.capacity : outcome_.incumbent.lower_bound; }
 
   void run_round() {
-    const int slots = std::max(1, slots_after(outcome_.ticks, kAlone) / static_cast<int>(active_.size()));
+    const int slots =
+        std::max(1, slots_after(outcome_.ticks, tuning::kSerialEffort) / static_cast<int>(active_.size()));
     const Ticks all_slots = slots * std::ssize(active_);
     const Ticks left = job_.work_limit - outcome_.ticks;
-    const Ticks length = std::min(std::clamp<Ticks>(outcome_.ticks / (16 * all_slots), kShortestTurn, kLongestTurn),
+    const Ticks length = std::min(std::clamp<Ticks>(outcome_.ticks / (tuning::kRoundParts * all_slots),
+                                                    tuning::kShortestTurn, tuning::kLongestTurn),
                                   left / all_slots + 1);
-    run_active(outcome_.ticks < kAlone ? 0 : length, [&](PartSolver& part, SearchStats& stats) {
+    run_active(outcome_.ticks < tuning::kSerialEffort ? 0 : length, [&](PartSolver& part, SearchStats& stats) {
       part.improve({.goal = goal(),
                     .must_fit = must_fit(),
                     .slots = slots,
@@ -99,7 +99,7 @@ class InstanceSolver {
   // Lowering a part that is far under the peak may turn out to be of no use, so it waits until the peak comes near.
   bool choose_active_parts() {
     const Height peak = outcome_.incumbent.peak;
-    const Height threshold = must_fit() ? goal() : peak - 1 - (peak - goal()) / 2;
+    const Height threshold = must_fit() ? goal() : peak - 1 - (peak - goal()) / tuning::kActiveGapParts;
     active_.clear();
     for (PartSolver& part : parts_) {
       if (part.incumbent().peak > std::max(threshold, goal()) && !part.exhausted()) active_.push_back(&part);

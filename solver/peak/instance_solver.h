@@ -1,4 +1,6 @@
 // Solves a lowered instance: splits it, and runs rounds over its parts until there is a verdict or a limit.
+//
+// The parts share no time, so the peak is the highest of their peaks, and the bound the highest of their bounds.
 #pragma once
 
 #include <functional>

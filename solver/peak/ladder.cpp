@@ -3,22 +3,9 @@
 #include <bit>
 #include <optional>
 
+#include "core/tuning.h"
+
 namespace snugfit {
-namespace {
-
-// How long a worker stays at one capacity.
-constexpr int kFirstTurnsPerRung = 8;
-constexpr int kTurnsPerRung = 2;
-constexpr int kDivesPerRung = 4;
-
-// Chances in sixteen.
-constexpr int kAimAtBound = 4;
-constexpr int kAimAtCapacity = 12;
-constexpr int kFollowBestPlan = 8;
-
-constexpr int kMostHalvings = 6;  // of the distance to the goal, to make a step
-
-}  // namespace
 
 Ladder::Ladder(DfsContext& context, const Rules& rules, std::uint64_t seed)
     : context_(context), rules_(rules), random_(seed) {}
@@ -27,8 +14,8 @@ Ladder::Ladder(DfsContext& context, const Rules& rules, std::uint64_t seed)
 Height Ladder::pick_capacity(int slot, const Incumbent& incumbent, const Turn& turn) {
   if (slot == 0 && spent_ == 0) return turn.goal;
   const Height gap = incumbent.peak - turn.goal;
-  if (random_.below(16) < (turn.must_fit ? kAimAtCapacity : kAimAtBound)) return turn.goal;
-  const Height step = gap >> (1 + random_.below(kMostHalvings));
+  if (random_.below(16) < (turn.must_fit ? tuning::kLadderAimAtCapacity : tuning::kLadderAimAtBound)) return turn.goal;
+  const Height step = gap >> (1 + random_.below(tuning::kLadderMostHalvings));
   return incumbent.peak - std::max<Height>(step, 1);
 }
 
@@ -38,7 +25,8 @@ Ticks Ladder::improve(Incumbent& incumbent, const Turn& turn) {
   const Instance& instance = space.instance;
   const Ticks dive = SearchSpace::dive_cost(instance, std::ssize(space.covering.values));
   const int slots =
-      std::min(context_.affordable(turn.slots), slots_after(spent_, std::max(2 * dive, 2 * kMillisecond)));
+      std::min(context_.affordable(turn.slots),
+               slots_after(spent_, std::max(tuning::kLadderSerialDives * dive, tuning::kLadderSerialEffort)));
   std::vector<std::optional<Height>> new_capacity(slots);
   std::vector<Ticks> spent(slots);
   for (int slot = 0; slot < slots; ++slot) {
@@ -51,13 +39,14 @@ Ticks Ladder::improve(Incumbent& incumbent, const Turn& turn) {
     const Height picked = pick_capacity(slot, incumbent, turn);
     worker.patient_until =
         worker.search.ticks() +
-        std::max((spent_ == 0 ? kFirstTurnsPerRung : kTurnsPerRung) * turn.ticks_per_slot, kDivesPerRung * dive);
+        std::max((spent_ == 0 ? tuning::kLadderFirstTurnsPerRung : tuning::kLadderTurnsPerRung) * turn.ticks_per_slot,
+                 tuning::kLadderDivesPerRung * dive);
     if (useful && picked == capacity) continue;
     new_capacity[slot] = picked;
     worker.started = true;
     worker.search.guide().trust_hints(slot % 2 == 0);
-    worker.search.guide().follow(picked != turn.goal && random_.below(16) < kFollowBestPlan ? incumbent.offsets
-                                                                                            : Offsets{});
+    worker.search.guide().follow(
+        picked != turn.goal && random_.below(16) < tuning::kLadderFollowIncumbent ? incumbent.offsets : Offsets{});
   }
   context_.guide = &workers_.front().search.guide();
   const int counted =

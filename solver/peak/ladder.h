@@ -1,6 +1,8 @@
 // A portfolio of restarting depth-first searches, each with a branching order of its own, at capacities between the
 // goal and the incumbent's peak. A search that runs out of branches has proved that its capacity is too low, unless
 // shapes interlock: then the canonical plans that it tries are not all that matter.
+//
+// Restarting a randomised search cuts off its heavy tail of long runs, as Gomes, Selman and Kautz showed (1998).
 #pragma once
 
 #include <deque>

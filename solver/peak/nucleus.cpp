@@ -5,15 +5,11 @@
 
 #include "core/lowering/range_max.h"
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 #include "cpu/greedy/first_fit.h"
 #include "cpu/greedy/orders.h"
 
 namespace snugfit {
-namespace {
-
-constexpr Section kSectionsAround = 4;
-
-}  // namespace
 
 const std::vector<Height>& Nucleus::loads() {
   if (loads_.empty()) loads_ = section_loads(instance_);
@@ -36,8 +32,8 @@ void Nucleus::heat_around(Index block) {
   const auto [first, last, size] = instance_.blocks[block];
   const auto fullest =
       static_cast<Section>(std::max_element(loads_.begin() + first, loads_.begin() + last) - loads_.begin());
-  std::fill(hot_.begin() + std::max(0, fullest - kSectionsAround),
-            hot_.begin() + std::min(instance_.sections, fullest + kSectionsAround + 1), 1);
+  std::fill(hot_.begin() + std::max(0, fullest - tuning::kNucleusSectionsAround),
+            hot_.begin() + std::min(instance_.sections, fullest + tuning::kNucleusSectionsAround + 1), 1);
 }
 
 std::vector<Height> Nucleus::hot_blocks() const { return max_by_block(instance_, hot_); }

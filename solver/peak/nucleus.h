@@ -17,7 +17,7 @@ class Nucleus {
   [[nodiscard]] Height load();
   [[nodiscard]] const Order& by_area();
 
-  // It is cold until it is started, and again after it is cooled.
+  // Cold means that no sections are chosen: before start_from_sections_of(), and after cool().
   [[nodiscard]] bool cold() const { return hot_.empty(); }
   void cool() { hot_.clear(); }
   void start_from_sections_of(Height least_load);

@@ -4,15 +4,11 @@
 #include <utility>
 
 #include "core/lowering/bounds.h"
+#include "core/tuning.h"
 #include "solver/peak/constructors.h"
 #include "solver/peak/roster.h"
 
 namespace snugfit {
-namespace {
-
-constexpr int kHandicap = 64;  // what a misplaced improver is charged per tick
-
-}  // namespace
 
 PartSolver::PartSolver(Instance instance, const Rules& rules, std::uint64_t seed, Accelerator& accelerator)
     : instance_(std::move(instance)), rules_(rules), seed_(seed), accelerator_(accelerator), context_(instance_) {}
@@ -42,7 +38,8 @@ Ticks PartSolver::improve(const Turn& turn) {
   // What it passed on to the improvers of a smaller instance is in their rows.
   turn.stats.add({names_[arm], ticks - (turn.stats.ticks() - recorded), 1, gap() < before ? 1 : 0});
   if (gap() < before && !improver.misplaced()) bandit_.credit(arm);
-  bandit_.record(arm, improver.misplaced() ? kHandicap * ticks : ticks, improver.promise(gain_of(before, gap())));
+  bandit_.record(arm, improver.misplaced() ? tuning::kMisplacedHandicap * ticks : ticks,
+                 improver.promise(gain_of(before, gap())));
   if (improver.exhausted()) bandit_.retire(arm);
   return ticks;
 }

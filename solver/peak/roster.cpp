@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 #include "solver/lns/ejection_search.h"
 #include "solver/lns/window_search.h"
 #include "solver/peak/cdcl_search.h"
@@ -15,24 +16,17 @@
 namespace snugfit {
 namespace {
 
-constexpr Index kFewItems = 64;
-constexpr Index kManyBlocks = 1'000;
-constexpr Index kCrowdsOfLongPart = 50;
-constexpr Index kMostCrowdForCdcl = 20;  // with more blocks live at once, it hardly ever gets anywhere
-constexpr Ticks kSmallDive = kMillisecond;
-constexpr Ticks kQuickDive = 10 * kMillisecond;
-
-// The kinds of part, of which each part is some.
+// The traits of a part. It may have several.
 enum Kind : unsigned {
   kAny = 0,
   kSmall = 1 << 0,     // the exact search usually wins within milliseconds
-  kQuick = 1 << 1,     // the exact search places every block in a few
-  kLong = 1 << 2,      // many crowds long, so that trouble is local
-  kFew = 1 << 3,       // items
+  kQuick = 1 << 1,     // the exact search places every block within a few milliseconds
+  kLong = 1 << 2,      // far more blocks than are live at once, so that trouble is local
+  kFew = 1 << 3,       // few items
   kSome = 1 << 4,      // more than a few blocks
-  kMany = 1 << 5,      // blocks
+  kMany = 1 << 5,      // many blocks
   kVeryThin = 1 << 6,  // few blocks are live at once
-  kThin = 1 << 7,
+  kThin = 1 << 7,      // likewise, by a looser threshold
   kConstrained = 1 << 8,
   kInterlocking = 1 << 9,  // shapes with hollows, for which only CDCL is complete
   kSolid = 1 << 10,        // no such shapes
@@ -42,8 +36,8 @@ enum Kind : unsigned {
 
 enum class Method { kConstructors, kCrux, kWindows, kEjection, kSkeleton, kSubtrees, kCdcl, kLadder };
 
-// A method starts with `share` of the effort, once the others have had a delay's worth for a share as large. The delay
-// is in microseconds, plus nanoseconds per block, plus quarters of a dive of the exact search.
+// A method gets effort in proportion to `share`. It starts once a rival of equal share would have spent its delay,
+// which is in microseconds, plus nanoseconds per block, plus quarters of a dive of the exact search.
 struct Row {
   Method method;
   unsigned kinds;
@@ -110,12 +104,13 @@ unsigned kinds_of(const Instance& instance, const Rules& rules, std::int64_t tab
   Index items = 0;
   instance.for_items([&](Index) { ++items; });
   const auto when = [](bool holds, Kind kind) { return holds ? kind : kAny; };
-  return when(dive < kSmallDive, kSmall) | when(dive < kQuickDive, kQuick) |
-         when(instance.size() / crowd >= kCrowdsOfLongPart, kLong) | when(items <= kFewItems, kFew) |
-         when(instance.size() > kFewItems, kSome) | when(instance.size() > kManyBlocks, kMany) |
-         when(crowd <= kMostCrowdForCdcl / 2, kVeryThin) | when(crowd <= kMostCrowdForCdcl, kThin) |
+  return when(dive < tuning::kRosterSmallDive, kSmall) | when(dive < tuning::kRosterQuickDive, kQuick) |
+         when(instance.size() / crowd >= tuning::kRosterLongCrowds, kLong) |
+         when(items <= tuning::kRosterFewItems, kFew) | when(instance.size() > tuning::kRosterFewItems, kSome) |
+         when(instance.size() > tuning::kRosterManyBlocks, kMany) |
+         when(crowd <= tuning::kRosterVeryThinCrowd, kVeryThin) | when(crowd <= tuning::kRosterThinCrowd, kThin) |
          when(!instance.unconstrained(), kConstrained) | (instance.hollow.empty() ? kSolid : kInterlocking) |
-         when(table_size <= SearchSpace::kLargestTable, kSearchable) | when(!rules.restarts, kNoRestarts);
+         when(table_size <= tuning::kDfsLargestTable, kSearchable) | when(!rules.restarts, kNoRestarts);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ struct Recruit {
   std::string_view name;
   std::unique_ptr<Improver> improver;
   int share;
-  Ticks delay;  // it waits until the others have had this much for a share as large
+  Ticks delay;  // it starts once a rival of equal share would have spent this much
 };
 
 [[nodiscard]] std::vector<Recruit> roster_for(const Instance& instance, DfsContext& context, const Rules& rules,

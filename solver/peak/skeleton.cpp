@@ -1,17 +1,9 @@
 #include "solver/peak/skeleton.h"
 
+#include "core/tuning.h"
 #include "solver/bandit.h"
 
 namespace snugfit {
-namespace {
-
-constexpr int kAreaLeftOut = 200;  // one part in this many
-constexpr int kLeastShrinkage = 4;
-constexpr int kSearchPerCompletion = 2;
-constexpr Ticks kLagPerBlock = 5'000;  // how long its own plan may stay behind the incumbent
-constexpr int kAttemptsOnTrust = 2;
-
-}  // namespace
 
 Skeleton::Skeleton(const Instance& instance, const Rules& rules, std::uint64_t seed, Accelerator& accelerator)
     : instance_(instance), rules_(rules), random_(seed), accelerator_(accelerator), nucleus_(instance) {
@@ -28,8 +20,8 @@ Index Skeleton::count_large_blocks() {
   for (Index b = 0; b < instance_.size(); ++b) total += area(b);
   std::int64_t left = total;
   Index count = 0;
-  while (left > total / kAreaLeftOut) left -= area(static_cast<Index>(nucleus_.by_area()[count++]));
-  return count > instance_.size() / kLeastShrinkage ? 0 : count;
+  while (left > total / tuning::kSkeletonAreaParts) left -= area(static_cast<Index>(nucleus_.by_area()[count++]));
+  return count > instance_.size() / tuning::kSkeletonFirstParts ? 0 : count;
 }
 
 // Makes no attempt if the skeleton is not much smaller than the problem.
@@ -41,7 +33,7 @@ Ticks Skeleton::gather(const Turn& turn) {
     nucleus_.start_from_sections_of(kSky);  // none is hot until something overflows
   }
   const std::vector<Index> members = nucleus_.with_largest(nucleus_.hot_blocks(), large_blocks_);
-  if (std::ssize(members) > instance_.size() / 2) return ticks;
+  if (std::ssize(members) > instance_.size() / tuning::kSkeletonGrownParts) return ticks;
   attempt_ = std::make_unique<Attempt>(restrict_to(instance_, members, instance_.obstacles), rules_, random_.next(),
                                        accelerator_);
   return ticks + 150 * (std::ssize(members) + std::ssize(instance_.obstacles)) +
@@ -57,7 +49,7 @@ Ticks Skeleton::complete(Incumbent& incumbent, const Turn& turn) {
   const Construction made = nucleus_.complete(kept, turn.scheduler.interrupt());
   exhausted_ = made.offsets.empty();
   if (exhausted_) return made.ticks;
-  until_completion_ = kSearchPerCompletion * made.ticks;
+  until_completion_ = tuning::kSkeletonSearchPerFill * made.ticks;
   const Height peak = instance_.peak_of(made.offsets);
   if (peak < incumbent.peak) fruitless_attempts_ = 0;
   incumbent.offer(instance_, made.offsets);
@@ -70,7 +62,8 @@ Ticks Skeleton::complete(Incumbent& incumbent, const Turn& turn) {
 }
 
 bool Skeleton::misplaced() const {
-  return fruitless_attempts_ > kAttemptsOnTrust || behind_for_ > kLagPerBlock * instance_.size();
+  return fruitless_attempts_ > tuning::kSkeletonTriesOnTrust ||
+         behind_for_ > tuning::kSkeletonLagPerBlock * instance_.size();
 }
 
 Ticks Skeleton::improve(Incumbent& incumbent, const Turn& turn) {

@@ -1,5 +1,7 @@
 // In many graphs a few large blocks hold nearly all the bytes. This makes a nucleus of them, the *skeleton*, and solves
-// it as a problem of its own, on which every method is many times quicker.
+// it as a problem of its own, on which every method is many times quicker. First fit places the rest.
+//
+// The skeleton is a relaxation, so its lower bound holds for the whole (see nucleus.h).
 #pragma once
 
 #include <algorithm>
@@ -28,7 +30,7 @@ class Skeleton : public Improver {
         : bones(std::move(blocks)), solver(bones.instance, rules, seed, accelerator) {}
     Subinstance bones;
     PartSolver solver;
-    Height completed_peak = kSky;  // its own, when it was last completed
+    Height completed_peak = kSky;  // the skeleton's peak when it was last completed
   };
 
   Index count_large_blocks();

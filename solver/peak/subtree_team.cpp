@@ -1,12 +1,8 @@
 #include "solver/peak/subtree_team.h"
 
+#include "core/tuning.h"
+
 namespace snugfit {
-namespace {
-
-// A tree begun with little learned can be far larger than it need be, so it is begun again, ever more rarely.
-constexpr Ticks kGrowthBetweenTrees = 8;
-
-}  // namespace
 
 SubtreeTeam::SubtreeTeam(DfsContext& context, const Rules& rules, std::uint64_t seed)
     : context_(context), rules_(rules), may_restart_(rules.restarts), seed_(seed) {
@@ -45,7 +41,9 @@ Ticks SubtreeTeam::improve(Incumbent& incumbent, const Turn& turn) {
   while (std::ssize(workers_) < context_.affordable(turn.slots))
     workers_.emplace_back(*context_.space, rules_, seed_, context_.nogoods);
   const Height capacity = turn.decisive_capacity(incumbent);
-  const bool outgrown = may_restart_ && spent_ > kGrowthBetweenTrees * (spent_before_this_tree_ + turn.ticks_per_slot);
+  // A tree begun with little learned can be far larger than it need be, so it is begun again, ever more rarely.
+  const bool outgrown =
+      may_restart_ && spent_ > tuning::kSubtreeRestartGrowth * (spent_before_this_tree_ + turn.ticks_per_slot);
   if (capacity != capacity_ || outgrown) begin(capacity);
   share_subtrees();
 

@@ -1,6 +1,7 @@
 // One exhaustive search shared among workers. Between rounds, idle workers take open subtrees from busy ones in a
 // fixed order; within a round, each worker's subtree is a task that any oneTBB thread may steal. The subtrees
-// cover the whole tree, so the capacity is refuted once every one of them is.
+// cover the whole tree, so the capacity is refuted once every one of them is. This is work stealing, made
+// deterministic by stealing only between rounds.
 #pragma once
 
 #include <deque>

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/tuning.h"
 #include "core/util/integer_math.h"
 
 namespace snugfit {
@@ -16,11 +17,8 @@ namespace {
 using Price = std::int64_t;
 
 constexpr Price kMeanPenalty = Price{1} << 20;  // prices are scaled so that the mean penalty is this
-constexpr Price kHot = kMeanPenalty;            // the temperature at the start
-constexpr Price kCold = kMeanPenalty / 8;       // and in the last stage
 constexpr Price kHeaviest = Price{1} << 26;     // a weight past this makes all the hard links lighter
 constexpr int kDepthBits = 14;                  // depths are measured on a scale of this many bits
-constexpr int kStages = 64;                     // of cooling
 constexpr std::size_t kMostForBuckets = 1024;   // more events than this are sorted by comparison
 
 // Each step of a node raises the weights of its broken hard links by one part in 2^rise_bits, and lowers the others
@@ -29,9 +27,6 @@ struct Pressure {
   int rise_bits;
   int fall_bits;
 };
-constexpr Pressure kGentle{6, 10};   // as a rule
-constexpr Pressure kFirm{4, 15};     // while more links are broken than the stage allows
-constexpr Pressure kMending{3, 15};  // after the last stage
 
 // From this offset on, the price gains `constant + slope * scaled offset`.
 struct Event {
@@ -84,14 +79,19 @@ class Annealer {
   }();
 
   void follow_schedule() {
-    const Ticks cooling = run_.may_overlap ? run_.length / 8 * 7 : run_.length;
-    const Price stages_left = kStages - std::min<Price>(ticks_ / (cooling / kStages + 1), kStages);
+    const Ticks cooling = run_.may_overlap ? run_.length / 8 * tuning::kAnnealCoolingEighths : run_.length;
+    const Price stages_left =
+        tuning::kAnnealStages - std::min<Price>(ticks_ / (cooling / tuning::kAnnealStages + 1), tuning::kAnnealStages);
     if (std::exchange(stages_left_, stages_left) != stages_left && run_.on_stage) run_.on_stage(incumbent_.cost);
-    const Price hot = kHot * run_.heat / 16;
-    temperature_ = stages_left == 0 ? kCold / 2 : kCold + (hot - kCold) * stages_left / kStages;
+    const Price cold = kMeanPenalty / 256 * tuning::kAnnealCold;
+    const Price hot = kMeanPenalty / 256 * tuning::kAnnealHot * run_.heat / 16;
+    temperature_ = stages_left == 0 ? cold / 2 : cold + (hot - cold) * stages_left / tuning::kAnnealStages;
     mending_ = stages_left == 0 && broken_ > 0;
-    pressure_ = broken_ > graph_.size() * stages_left * stages_left / (2 * kStages * kStages) ? kFirm : kGentle;
-    if (mending_) pressure_ = kMending;
+    const bool firm =
+        broken_ > graph_.size() * stages_left * stages_left / (2 * tuning::kAnnealStages * tuning::kAnnealStages);
+    pressure_ = firm ? Pressure{tuning::kAnnealFirmRise, tuning::kAnnealFirmFall}
+                     : Pressure{tuning::kAnnealGentleRise, tuning::kAnnealGentleFall};
+    if (mending_) pressure_ = {tuning::kAnnealMendingRise, tuning::kAnnealMendingFall};
   }
 
   [[nodiscard]] bool graph_allows(const Offsets& offsets) const {
@@ -132,7 +132,7 @@ class Annealer {
     });
     ticks_ += 200 + 15 * Ticks{graph_.links};
     const Price mean_depth = depths / std::max(graph_.links, 1) + 1;
-    base_depth_ = 4 * mean_depth;
+    base_depth_ = tuning::kAnnealBaseDepth * mean_depth;
     first_weight_ = std::max<Price>(kMeanPenalty / mean_depth, 64);
     const int shift = std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(total))) - 40, 0);
     const Cost mean = std::max<Cost>((total >> shift) / std::max<Cost>(soft, 1), 1);
@@ -281,9 +281,9 @@ class Annealer {
   Price first_weight_ = 0;
   Price base_depth_ = 0;  // what the slightest overlap counts as
   int scale_ = 0;
-  Price stages_left_ = kStages;
+  Price stages_left_ = tuning::kAnnealStages;
   Price temperature_ = 0;
-  Pressure pressure_ = kGentle;
+  Pressure pressure_{tuning::kAnnealGentleRise, tuning::kAnnealGentleFall};
   bool mending_ = false;
 
   std::vector<Event> events_;

@@ -4,13 +4,9 @@
 #include <cassert>
 #include <utility>
 
+#include "core/tuning.h"
+
 namespace snugfit {
-namespace {
-
-constexpr Index kMostNodes = 256;          // for Russian dolls, which recurse on threads with small stacks
-constexpr std::size_t kMostOffsets = 256;  // per node, for Russian dolls
-
-}  // namespace
 
 PairCdcl::PairCdcl(const PairGraph& graph, const Instance& instance)
     : graph_(graph), model_(learner_, graph, instance), cost_(learner_.add_integer(0, kNoPlan)) {
@@ -41,7 +37,7 @@ Ticks PairCdcl::run(PairIncumbent& incumbent, const PairGoal& goal, Ticks effort
 }
 
 RussianDolls::RussianDolls(const PairGraph& graph) : graph_(graph), doll_(graph.size() - 1) {
-  if (graph.size() > kMostNodes || !list_offsets()) {
+  if (graph.size() > tuning::kDollsMostNodes || !list_offsets()) {
     offsets_.clear();
     return;
   }
@@ -65,7 +61,7 @@ bool RussianDolls::list_offsets() {
     if (at != offsets_[node].end() && *at == offset) return true;
     offsets_[node].insert(at, offset);
     found.emplace_back(node, offset);
-    return offsets_[node].size() <= kMostOffsets;
+    return offsets_[node].size() <= tuning::kDollsMostOffsets;
   };
   for (Index node = 0; node < graph_.size(); ++node) add(node, 0);
   while (!found.empty()) {

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/tuning.h"
 #include "core/util/integer_math.h"
 #include "solver/dovetail.h"
 #include "solver/penalties/pair_annealing.h"
@@ -15,19 +16,8 @@
 namespace snugfit {
 namespace {
 
-constexpr std::int64_t kFewMeetings = 50'000;         // this many pairs are listed whatever the budget
-constexpr std::int64_t kMostMeetings = 4'000'000;     // more are never listed
-constexpr Ticks kListingPerLink = 100;                // the work of listing a link
-constexpr Ticks kLeastEffortPerLink = 700;            // to list it, and to anneal it long enough to gain anything
-constexpr Ticks kFirstEffortPerLink = 400;            // in the first round
-constexpr Ticks kMendingPerLink = 10 * kMicrosecond;  // a shorter run of annealing could not mend its overlaps
-constexpr Ticks kCdclPerLink = kMicrosecond;          // a shorter turn does not repay building the CDCL model
-constexpr Index kOverheadInLinks = 16;                // what a graph costs besides its links
-constexpr Index kFewLinks = 1500;                     // up to here, CDCL is likely to finish a proof
-constexpr Index kMostLinksToLearn = 100'000;          // for CDCL in all the graphs, at about a kilobyte each
-constexpr Ticks kLongRound = 50 * kMillisecond;       // from here on, progress is reported during a round
-constexpr Ticks kWorthTwoRuns = 4 * kMillisecond;     // from here on, a graph is annealed twice at once
-constexpr int kShortRunHeat = 4;                      // in sixteenths of the usual, for a run too short for overlaps
+constexpr Ticks kListingPerLink = 100;           // the work of listing a link
+constexpr Ticks kLongRound = 50 * kMillisecond;  // from here on, progress is reported during a round
 
 // One graph's part in a round.
 struct GraphTurn {
@@ -76,8 +66,9 @@ class GraphSolver {
   SearchStats improve(const GraphTurn& turn, Scheduler& scheduler) {
     if (!dolls_) dolls_.emplace(graph_);
     // Once annealing has stopped gaining, only a proof is left to find.
-    const bool proving = idle_rounds_ > 1 && (dolls_->applies() || graph_.links <= kFewLinks);
-    const Ticks exact = turn.effort / 8 * (proving ? 7 : 1);
+    const bool proving =
+        idle_rounds_ > tuning::kPairIdleRounds && (dolls_->applies() || graph_.links <= tuning::kPairFewLinks);
+    const Ticks exact = turn.effort / 8 * (proving ? tuning::kPairProvingEighths : tuning::kPairExactEighths);
     const Cost before = incumbent_.cost;
     SearchStats stats = anneal_for(turn.effort - exact, turn, scheduler);
     idle_rounds_ = incumbent_.cost < before ? 0 : idle_rounds_ + 1;
@@ -97,26 +88,31 @@ class GraphSolver {
     };
     const auto wanted = [&] { return incumbent_.cost > std::max(turn.goal.enough, incumbent_.bound); };
     // Only Russian dolls raise the bound as they go, so a high bound shows that they suit the graph.
-    const Ticks for_dolls = !dolls_->applies() ? 0 : effort / 8 * (incumbent_.bound > incumbent_.cost / 2 ? 6 : 2);
+    const Ticks for_dolls =
+        !dolls_->applies()
+            ? 0
+            : effort / 8 *
+                  (incumbent_.bound > incumbent_.cost / 2 ? tuning::kDollsSuitedEighths : tuning::kDollsEighths);
     if (wanted() && for_dolls > 0) {
       record("russian-dolls", [&] { return dolls_->run(incumbent_, for_dolls, interrupt); });
     }
-    const bool affordable = graph_.links <= cdcl::GraphModel::kMostLinks && effort >= kCdclPerLink * graph_.links;
+    const bool affordable =
+        graph_.links <= tuning::kCdclMostLinksForCost && effort >= tuning::kPairCdclEffortPerLink * graph_.links;
     if (!wanted() || !affordable || !turn.may_learn) return;
     if (!cdcl_) cdcl_.emplace(graph_, instance_);
     record("pair-learner", [&] { return cdcl_->run(incumbent_, turn.goal, effort - for_dolls, interrupt); });
   }
 
   SearchStats anneal_for(Ticks effort, const GraphTurn& turn, Scheduler& scheduler) {
-    const bool long_enough = effort > kMendingPerLink * graph_.links;
-    const int runs = effort < kWorthTwoRuns ? 1 : 2;
+    const bool long_enough = effort > tuning::kAnnealMendingPerLink * graph_.links;
+    const int runs = effort < tuning::kAnnealWorthTwoRuns ? 1 : 2;
     std::vector<PairIncumbent> results(runs, incumbent_);
     std::vector<Ticks> spent(runs);
     scheduler.run_all(runs, effort / runs, [&](int index) {
       AnnealingRun run{effort / runs, mix(turn.seed, index), std::max(turn.goal.enough, incumbent_.bound)};
       run.may_overlap = incumbent_.cost == kNoPlan || (long_enough && (index == 0 || overlapping_pays_));
       if (index == 0) run.on_stage = turn.on_stage;
-      if (!long_enough) run.heat = kShortRunHeat;
+      if (!long_enough) run.heat = tuning::kAnnealShortRunHeat;
       spent[index] = anneal(graph_, results[index], run, scheduler.interrupt());
     });
     if (long_enough)
@@ -149,7 +145,7 @@ class PairSolver {
   void run() {
     const DovetailedSearch rounds{
         .pace = Pace::kStretchedLast,
-        .base_effort = [&] { return kFirstEffortPerLink * open_links(); },
+        .base_effort = [&] { return tuning::kPairFirstEffortPerLink * open_links(); },
         .is_open = [&](int) { return !finished() && open_links() > 0; },
         .run = [&](const Allowance& allowance) { run_round(allowance.turn, allowance.effort); }};
     dovetail({&rounds, 1}, budget_);
@@ -170,7 +166,8 @@ class PairSolver {
  private:
   [[nodiscard]] Ticks open_links() const {
     Ticks links = 0;
-    for (const GraphSolver& solver : solvers_) links += solver.open() ? solver.graph().links + kOverheadInLinks : 0;
+    for (const GraphSolver& solver : solvers_)
+      links += solver.open() ? solver.graph().links + tuning::kPairOverheadInLinks : 0;
     return links;
   }
 
@@ -188,10 +185,10 @@ class PairSolver {
     std::vector<SearchStats> spent(open.size());
     budget_.scheduler().run_all(static_cast<int>(open.size()), effort / std::ssize(open), [&](int index) {
       const Cost others = bound - open[index]->incumbent().bound;
-      GraphTurn turn{.effort = effort_per_link * (open[index]->graph().links + kOverheadInLinks),
+      GraphTurn turn{.effort = effort_per_link * (open[index]->graph().links + tuning::kPairOverheadInLinks),
                      .goal = {open.size() == 1 ? job_.goal.enough - others : 0, job_.goal.most - others},
                      .seed = mix(mix(budget_.options().seed, round), index),
-                     .may_learn = links <= kMostLinksToLearn};
+                     .may_learn = links <= tuning::kPairCdclMostLinks};
       if (index == 0 && reports_stages) turn.on_stage = [&](Cost cost) { job_.on_round(besides_first + cost); };
       spent[index] = open[index]->improve(turn, budget_.scheduler());
     });
@@ -213,13 +210,14 @@ class PairSolver {
 
 }  // namespace
 
-bool has_few_enough_pairs(const Instance& instance) { return meetings_in(instance) <= kMostMeetings; }
+bool has_few_enough_pairs(const Instance& instance) { return meetings_in(instance) <= tuning::kPairsMostListed; }
 
 std::optional<PairIncumbent> solve_pairs(const Problem& problem, const Lowered& lowered, Offsets start,
                                          const PairJob& job, Budget& budget) {
-  std::optional<PairGraph> whole = conflict_graph(lowered.instance, job.capacity, kFewMeetings);
+  std::optional<PairGraph> whole = conflict_graph(lowered.instance, job.capacity, tuning::kPairsAlwaysListed);
   if (!whole && has_few_enough_pairs(lowered.instance)) {
-    const std::int64_t affordable = budget.expected_left(kMostMeetings * kLeastEffortPerLink) / kLeastEffortPerLink;
+    const std::int64_t affordable = budget.expected_left(tuning::kPairsMostListed * tuning::kPairLeastEffortPerLink) /
+                                    tuning::kPairLeastEffortPerLink;
     whole = conflict_graph(lowered.instance, job.capacity, affordable);
   }
   if (!whole) return std::nullopt;

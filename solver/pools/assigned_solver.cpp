@@ -4,16 +4,13 @@
 #include <cassert>
 
 #include "core/subproblem.h"
+#include "core/tuning.h"
 #include "solver/dovetail.h"
 #include "solver/pools/pool_cost.h"
 #include "solver/pools/pool_peak.h"
 
 namespace snugfit {
 namespace {
-
-constexpr Ticks kProbe = 10 * kMillisecond;  // settles the easy pools, so that the hard ones share all the rest
-constexpr int kTurnsPerPool = 3;             // the probe, a full share, and a share of what the others left
-constexpr int kTermParts = 2;  // a term takes one part in this many of what is left, unless it is the last
 
 bool is_peak(Term term) { return term == Term::kTotalPeak || term == Term::kMaxPeak; }
 
@@ -65,11 +62,11 @@ void AssignedSolver::dovetail_pools(Budget& budget, Settled settled, Step step) 
   std::vector<DovetailedSearch> searches;
   for (PoolState& pool : states_) {
     const auto is_open = [&settled, &any_refuted, &pool](int turn) {
-      return !settled(pool) && (turn == 0 || (turn < kTurnsPerPool && !any_refuted));
+      return !settled(pool) && (turn == 0 || (turn < tuning::kTurnsPerPool && !any_refuted));
     };
     searches.push_back({.pace = Pace::kProbeThenShare,
                         .needs_first_turn = true,
-                        .base_effort = [] { return kProbe; },
+                        .base_effort = [] { return tuning::kPoolProbe; },
                         .is_open = is_open,
                         .run = [&run, &pool](const Allowance& allowance) { run(pool, allowance.budget); }});
   }
@@ -208,7 +205,7 @@ Result AssignedSolver::solve(const Objective& objective, Budget& budget, const P
   if (needs_fit_first && !objective.first_fit) {
     const std::vector<Term> order = search_order(terms);
     for (std::size_t at = 0; at < order.size(); ++at) {
-      Budget share = budget.share(at + 1 < order.size() ? kTermParts : 1);
+      Budget share = budget.share(at + 1 < order.size() ? tuning::kTermParts : 1);
       minimize_term(order[at], share);
       hold(order[at]);
     }

@@ -4,13 +4,12 @@
 #include <utility>
 
 #include "core/subproblem.h"
+#include "core/tuning.h"
 #include "core/util/integer_math.h"
 #include "solver/pools/pool_filler.h"
 
 namespace snugfit {
 namespace {
-
-constexpr int kLevelsToTry = 4;  // for the largest peak: 1/2, 1/4 and so on of the way from its bound to the incumbent
 
 class Cascades {
  public:
@@ -28,11 +27,12 @@ class Cascades {
   void run(Budget& budget) {
     const bool spill_leads = state_.leads(Term::kSpill);
     if (!state_.incumbent() || spill_leads) {
-      cascade(assignments_.all(0), assignments_.limit, budget.share(spill_leads ? 1 : 2));
+      cascade(assignments_.all(0), assignments_.limit, budget.share(spill_leads ? 1 : tuning::kCascadeFirstPlanParts));
     }
     if (state_.incumbent() && state_.leads(Term::kMaxPeak)) {
       const Bytes bound = state_.term_bounds()[state_.leading()];
-      const Bytes level = bound + ((state_.scores()[state_.leading()] - bound) >> (1 + turn_ % kLevelsToTry));
+      const Bytes level =
+          bound + ((state_.scores()[state_.leading()] - bound) >> (1 + turn_ % tuning::kCascadeMostHalvings));
       cascade(assignments_.all(0), level, budget.share(1));
     } else if (!spill_leads || !state_.incumbent()) {
       for (PoolIndex pool = 0; pool < problem_.pool_count() && !budget.exhausted(); ++pool) {
@@ -51,7 +51,7 @@ class Cascades {
     std::vector<Bytes> offsets(contents.buffers.size(), kNoOffset);
     if (whole_.interrupted()) return offsets;
     const Problem part = pool_problem(problem_, contents.buffers, pool);
-    return PoolFiller(part, contents.prices, capacity).fill(budget.share(2), seed_);
+    return PoolFiller(part, contents.prices, capacity).fill(budget.share(tuning::kCascadeFillParts), seed_);
   }
 
   void cascade(Ranks ranks, std::optional<Bytes> limit, Budget budget) {

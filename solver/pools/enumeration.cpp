@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/tuning.h"
+
 namespace snugfit {
 namespace {
-
-constexpr int kLeafParts = 4;  // a leaf takes at most one part in this many of what is left
 
 class Enumeration {
  public:
@@ -50,7 +50,7 @@ class Enumeration {
   }
 
   void solve_leaf(Scores bounds) {
-    const Result result = state_.evaluate(ranks_, {}, budget_.share(kLeafParts));
+    const Result result = state_.evaluate(ranks_, {}, budget_.share(tuning::kEnumerationLeafParts));
     if (result.has_plan()) bounds = each_raised(scores_of(result, &TermResult::bound), bounds);
     if (result.status != Status::kInfeasible) leaf_bound_ = std::min(leaf_bound_.value_or(bounds), bounds);
   }

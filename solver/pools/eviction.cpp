@@ -7,19 +7,15 @@
 #include <utility>
 
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 #include "core/util/integer_math.h"
+#include "core/util/load_ledger.h"
 #include "partition/span_index.h"
-#include "solver/pools/load_ledger.h"
 
 namespace snugfit {
 namespace {
 
-constexpr Ticks kEffortPerPair = 20 * kMicrosecond;  // the search stops after this much per pair of contested items
-constexpr Ticks kMostPartners = 1000;                // in that, an item counts as paired with at most this many
-constexpr Cost kHeatDivisor = 32;         // a move may at first lose the mean price of an evicted item, over this
-constexpr std::size_t kMostVictims = 24;  // a move that would evict more is given up
-constexpr std::size_t kMostReturns = 64;  // a move offers the freed room to at most this many items
-constexpr int kMovesPerPoll = 64;         // of the interrupt
+constexpr int kMovesPerPoll = 64;  // of the interrupt
 
 Height held_by(const Instance& instance, Index block) {
   return instance.blocks[block].size - instance.hollow_of(block);
@@ -65,9 +61,9 @@ class EvictionSearch {
     const Cost greedy_price = price_;
     Cost best_price = price_;
     const Ticks start = ticks_;
-    effort = std::min(effort,
-                      kEffortPerPair * std::ssize(contested_) * std::min<Ticks>(std::ssize(contested_), kMostPartners));
-    const Cost heat = price_ / std::max<Cost>(std::ranges::count(evicted_, true), 1) / kHeatDivisor;
+    effort = std::min(effort, tuning::kEvictionEffortPerPair * std::ssize(contested_) *
+                                  std::min<Ticks>(std::ssize(contested_), tuning::kEvictionMostPartners));
+    const Cost heat = price_ / std::max<Cost>(std::ranges::count(evicted_, true), 1) / tuning::kEvictionHeatParts;
     for (int moves = 1; price_ > enough && ticks_ - start < effort && (moves % kMovesPerPoll != 0 || !interrupt.due());
          ++moves) {
       const Index item = contested_[random_.below(contested_.size())];
@@ -161,7 +157,7 @@ class EvictionSearch {
     flip(newcomer);
     for (LoadLedger::Highest overload = overload_of(newcomer); overload.value > 0; overload = overload_of(newcomer)) {
       const Index victim = pick_victim(overload, newcomer, hull);
-      if (victim == kNone || changed_.size() > kMostVictims) return false;
+      if (victim == kNone || changed_.size() > tuning::kEvictionMostVictims) return false;
       flip(victim);
       freed.include(instance_.hull_of(victim).first, instance_.hull_of(victim).last);
     }
@@ -170,7 +166,7 @@ class EvictionSearch {
       ticks_ += 6;
       if (evicted_[item_[b]]) waiting_.emplace_back(-log_of(prices_[b] + 1) - random_.below(kLogOfTwo), item_[b]);
     });
-    for (; waiting_.size() > kMostReturns; waiting_.pop_back())
+    for (; waiting_.size() > tuning::kEvictionMostReturns; waiting_.pop_back())
       waiting_[random_.below(waiting_.size())] = waiting_.back();
     std::ranges::sort(waiting_);
     for (const auto& [rank, item] : waiting_) {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/tuning.h"
 #include "solver/dovetail.h"
 #include "solver/pools/cascade.h"
 #include "solver/pools/enumeration.h"
@@ -11,24 +12,13 @@
 namespace snugfit {
 namespace {
 
-constexpr std::size_t kFewGroups = 64;    // up to here the choices are enumerated, and the joint search gains most
-constexpr int kGrowth = 3;                // from each turn of a search to its next
-constexpr int kStartParts = 4;            // the hinted and the preferred pools each take at most one part in this many
-constexpr int kReserveParts = 4;          // one part in this many is kept for the later terms
-constexpr int kCascadeTurnsAmongFew = 4;  // after these, an incumbent is left to the exact searches
-constexpr int kJointEffortFactor = 4;     // its turns are this many times the cascade's among few groups, else 1 / this
-constexpr int kCascadeWeight = 4;         // in the dovetail
-constexpr int kJointWeightAmongFew = 16;  // likewise
-constexpr int kJointWeightAmongMany = 4;  // likewise
-constexpr int kEnumerationWeight = 1;     // likewise
-
 class FlexibleSolver {
  public:
   FlexibleSolver(const Assignments& assignments, Budget& budget, const ProgressCallback& on_progress)
       : assignments_(assignments),
         budget_(budget),
         state_(assignments, budget, on_progress),
-        few_(assignments.groups().size() <= kFewGroups) {}
+        few_(assignments.groups().size() <= tuning::kFlexibleFewGroups) {}
 
   Result solve() {
     budget_.attempt([&] {
@@ -44,7 +34,7 @@ class FlexibleSolver {
  private:
   void try_hinted_and_preferred() {
     const Problem& problem = assignments_.problem;
-    const auto share = [&] { return budget_.share(kStartParts, state_.base_effort()); };
+    const auto share = [&] { return budget_.share(tuning::kFlexibleStartParts, state_.base_effort()); };
     const Ranks hinted = hinted_ranks(problem, assignments_.choices);
     const std::optional<HintedPlan> plan = hinted_plan(problem, assignments_.pools_of(hinted), assignments_.limit);
     const bool is_preferred = hinted == assignments_.all(0);
@@ -61,29 +51,33 @@ class FlexibleSolver {
     const Ticks effort = state_.base_effort();
     const std::array searches{
         DovetailedSearch{
-            .growth = kGrowth,
-            .weight = kCascadeWeight,
-            .later_parts = 2,
+            .growth = tuning::kFlexibleGrowth,
+            .weight = tuning::kCascadeWeight,
+            .later_parts = tuning::kCascadeLaterParts,
             .needs_first_turn = true,
             .base_effort = [&] { return effort; },
             .is_open =
-                [&](int turn) { return (!few_ || !state_.incumbent() || turn < kCascadeTurnsAmongFew) && is_open(); },
+                [&](int turn) {
+                  return (!few_ || !state_.incumbent() || turn < tuning::kCascadeTurnsAmongFew) && is_open();
+                },
             .run =
                 [&](const Allowance& allowance) { run_cascades(state_, allowance.turn, allowance.budget, budget_); }},
         DovetailedSearch{
-            .growth = kGrowth,
-            .weight = few_ ? kJointWeightAmongFew : kJointWeightAmongMany,
-            .first_parts = few_ ? 1 : kJointEffortFactor,
-            .later_parts = few_ ? 1 : kJointEffortFactor,
-            .base_effort = [&] { return few_ ? effort * kJointEffortFactor : effort / kJointEffortFactor; },
+            .growth = tuning::kFlexibleGrowth,
+            .weight = few_ ? tuning::kJointWeightAmongFew : tuning::kJointWeightAmongMany,
+            .first_parts = few_ ? 1 : tuning::kJointEffortFactor,
+            .later_parts = few_ ? 1 : tuning::kJointEffortFactor,
+            .base_effort =
+                [&] { return few_ ? effort * tuning::kJointEffortFactor : effort / tuning::kJointEffortFactor; },
             .is_open = [&](int) { return joint_may_apply() && is_open(); },
             .run =
                 [&](const Allowance& allowance) { run_joint(allowance.budget, [&] { return pools_are_settled(); }); }},
-        DovetailedSearch{.growth = kGrowth,
-                         .weight = kEnumerationWeight,
-                         .base_effort = [&] { return joint_may_apply() ? effort / kJointEffortFactor : effort; },
-                         .is_open = [&](int) { return few_ && is_open(); },
-                         .run = [&](const Allowance& allowance) { enumerate_pools(state_, allowance.budget); }}};
+        DovetailedSearch{
+            .growth = tuning::kFlexibleGrowth,
+            .weight = tuning::kEnumerationWeight,
+            .base_effort = [&] { return joint_may_apply() ? effort / tuning::kJointEffortFactor : effort; },
+            .is_open = [&](int) { return few_ && is_open(); },
+            .run = [&](const Allowance& allowance) { enumerate_pools(state_, allowance.budget); }}};
     dovetail(searches, budget_, [&] { return state_.gap(); });
   }
 
@@ -104,7 +98,7 @@ class FlexibleSolver {
 
   // Nothing is kept back if the incumbent is already the best in its own pools.
   [[nodiscard]] bool must_leave_reserve(Ticks spent) {
-    const Ticks reserve = spent / (kReserveParts - 1);
+    const Ticks reserve = spent / (tuning::kFlexibleReserveParts - 1);
     return state_.incumbent() && state_.incumbent()->status != Status::kOptimal &&
            reserve > budget_.expected_left(reserve);
   }

@@ -6,15 +6,10 @@
 
 #include "core/checker.h"
 #include "core/lowering/group_shapes.h"
+#include "core/tuning.h"
 #include "solver/pools/assigned_solver.h"
 
 namespace snugfit {
-namespace {
-
-constexpr Ticks kBaseEffort = kMillisecond;               // of a short turn
-constexpr Ticks kBaseEffortPerBuffer = 2 * kMicrosecond;  // added to that
-
-}  // namespace
 
 FlexibleState::FlexibleState(const Assignments& assignments, Budget& budget, const ProgressCallback& on_progress)
     : assignments_(assignments),
@@ -37,7 +32,7 @@ FlexibleState::FlexibleState(const Assignments& assignments, Budget& budget, con
 }
 
 Ticks FlexibleState::base_effort() const {
-  return kBaseEffort + kBaseEffortPerBuffer * std::ssize(assignments_.problem.size);
+  return tuning::kFlexibleTurn + tuning::kFlexibleTurnPerBuffer * std::ssize(assignments_.problem.size);
 }
 
 bool FlexibleState::leads(Term term) const { return leading_ < terms_.size() && terms_[leading_] == term; }

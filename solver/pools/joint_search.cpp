@@ -4,6 +4,7 @@
 #include <cassert>
 
 #include "core/subproblem.h"
+#include "core/tuning.h"
 
 namespace snugfit {
 namespace {
@@ -15,7 +16,6 @@ using cdcl::Literals;
 using cdcl::negated;
 using cdcl::Summand;
 
-constexpr std::size_t kMostBuffers = 500;  // a larger problem is left to the cascade
 // No plan in which every buffer lies as low as it can is higher.
 constexpr Bytes kHighestPeak = kSky / 2;
 
@@ -23,12 +23,12 @@ constexpr Bytes kHighestPeak = kSky / 2;
 
 JointSearch::JointSearch(const Assignments& assignments, Budget& budget) : assignments_(assignments) {
   const Problem& problem = assignments.problem;
-  if (problem.buffers() > kMostBuffers) return;
+  if (problem.buffers() > tuning::kJointMostBuffers) return;
   group_of_.assign(problem.buffers(), kNone);
   for (Index group = 0; group < std::ssize(assignments.groups()); ++group) {
     for (const std::size_t member : assignments.groups()[group].members) group_of_[member] = group;
   }
-  Index links_left = GraphModel::kMostLinks;
+  Index links_left = tuning::kCdclMostLinksForCost;
   for (PoolIndex pool = 0; pool < problem.pool_count(); ++pool) {
     budget.spend_on_lowering(problem);
     if (lower_pool(pool, links_left)) continue;

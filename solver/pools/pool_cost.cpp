@@ -5,18 +5,12 @@
 #include <cassert>
 #include <utility>
 
+#include "core/tuning.h"
 #include "solver/dovetail.h"
 #include "solver/penalties/pair_solver.h"
 
 namespace snugfit {
 namespace {
-
-constexpr Ticks kProbeBase = kMillisecond;           // the engine's first try at avoiding every penalty
-constexpr Ticks kProbePerBuffer = 4 * kMicrosecond;  // added to that
-constexpr int kTradingProbeFactor = 16;              // the pair solver's first try is this many times as long
-constexpr int kProbeParts = 8;                       // a first try takes at most one part in this many of the budget
-constexpr int kLargeProbeParts = 2;                  // the same for the engine's, from kManyBuffers on
-constexpr int kAvoidingParts = 4;                    // the same for the engine's second and last try
 
 class CostMinimizer {
  public:
@@ -28,18 +22,19 @@ class CostMinimizer {
         on_progress_(on_progress) {}
 
   void run(Budget& budget) {
-    const Ticks probe = kProbeBase + kProbePerBuffer * std::ssize(problem_.size);
+    const Ticks probe = tuning::kAvoidProbe + tuning::kAvoidProbePerBuffer * std::ssize(problem_.size);
     bool pairs_listed = true;
     const std::array searches{
         DovetailedSearch{.pace = Pace::kProbeThenShare,
-                         .first_parts = problem_.buffers() < kManyBuffers ? kProbeParts : kLargeProbeParts,
-                         .later_parts = kAvoidingParts,
+                         .first_parts = problem_.buffers() < tuning::kPoolManyBuffers ? tuning::kCostProbeParts
+                                                                                      : tuning::kAvoidLargeProbeParts,
+                         .later_parts = tuning::kAvoidLastParts,
                          .base_effort = [&] { return probe; },
                          .is_open = [&](int turn) { return turn < 2 && may_avoid_all(); },
                          .run = [&](const Allowance& allowance) { avoid(penalties_.size(), allowance.budget); }},
         DovetailedSearch{.pace = Pace::kProbeThenShare,
-                         .first_parts = kProbeParts,
-                         .base_effort = [&] { return kTradingProbeFactor * probe; },
+                         .first_parts = tuning::kCostProbeParts,
+                         .base_effort = [&] { return tuning::kTradeProbeFactor * probe; },
                          .is_open = [&](int turn) { return !pool_.cost_settled() && (turn < 2 || pairs_listed); },
                          .run = [&](const Allowance& allowance) { pairs_listed = trade(allowance.budget); }}};
     dovetail(searches, budget);
@@ -55,7 +50,7 @@ class CostMinimizer {
   bool avoid(std::size_t count, Budget& budget) {
     Lowered separated = pool_.lower_with_separated(count);
     budget.spend_on_lowering(problem_);
-    if (problem_.buffers() >= kManyBuffers) separated.instance.hint = lower_plan(separated, pool_.plan());
+    if (problem_.buffers() >= tuning::kPoolManyBuffers) separated.instance.hint = lower_plan(separated, pool_.plan());
     const Height capacity = pool_.ceiling() / separated.unit;
     Job job;
     job.minimize = false;
@@ -75,7 +70,7 @@ class CostMinimizer {
   void avoid_the_dearest(Budget& budget) {
     for (std::size_t count = penalties_.size() / 2; count > 0; count /= 2) {
       if (pool_.cost_settled() || budget.exhausted()) return;
-      Budget share = budget.share(2);
+      Budget share = budget.share(tuning::kAvoidDearestParts);
       if (avoid(count, share)) return;
     }
   }

@@ -5,6 +5,7 @@
 
 #include "core/lowering/range_max.h"
 #include "core/subproblem.h"
+#include "core/tuning.h"
 #include "core/util/sort.h"
 #include "cpu/greedy/occupancy.h"
 #include "solver/pools/eviction.h"
@@ -13,12 +14,8 @@
 namespace snugfit {
 namespace {
 
-constexpr Height kOut = -1;                            // in place of an offset: evicted
-constexpr int kAttempts = 3;                           // at choosing and packing
-constexpr Index kItemsPerPoll = 256;                   // of the interrupt
-constexpr int kEvictionParts = 3;                      // choosing takes one part in this many of an attempt
-constexpr Ticks kPlacingBase = 100 * kMillisecond;     // after this much placing, what may be evicted is
-constexpr Ticks kPlacingPerBlock = 20 * kMicrosecond;  // added to that
+constexpr Height kOut = -1;           // in place of an offset: evicted
+constexpr Index kItemsPerPoll = 256;  // of the interrupt
 
 }  // namespace
 
@@ -82,7 +79,7 @@ PoolFiller::Filling PoolFiller::place(const Offsets& packed, Budget& budget) con
 
   Filling filling{Offsets(instance.size(), kOut)};
   Occupancy occupancy(instance);
-  const Ticks most_ticks = kPlacingBase + kPlacingPerBlock * instance.size();
+  const Ticks most_ticks = tuning::kFillerPlacing + tuning::kFillerPlacingPerBlock * instance.size();
   const auto is_within = [&](Index item, Height offset) {
     bool within = true;
     instance.for_item(item, [&](Index b) { within = within && instance.top_of(b, offset) <= height_; });
@@ -122,7 +119,8 @@ bool PoolFiller::make_room(const Offsets& packed, std::vector<Height>& room) con
   const Height peak = tops.empty() ? 0 : std::ranges::max(tops);
   // Which sections stick out is partly chance, so all give up a little.
   for (Section x = 0; x < instance.sections; ++x) {
-    room[x] = std::max<Height>(room[x] - std::max((peak - height_) / 4, (tops[x] - height_ + 1) / 2), 0);
+    room[x] = std::max<Height>(
+        room[x] - std::max((peak - height_) / tuning::kFillerShrinkParts, (tops[x] - height_ + 1) / 2), 0);
   }
   return peak > height_;
 }
@@ -140,10 +138,11 @@ std::vector<Bytes> PoolFiller::fill(Budget budget, std::uint64_t seed) {
     if (gained) best = std::move(filling);
     return packed;
   };
-  for (int left = kAttempts; left > 0; --left) {
-    Budget share = budget.share(std::min(left, 2));
-    const Eviction eviction = choose_evictions(instance, prices_, room, least, share.left() / kEvictionParts,
-                                               seed + left, share.scheduler().interrupt());
+  for (int left = tuning::kFillerAttempts; left > 0; --left) {
+    Budget share = budget.share(std::min(left, tuning::kFillerAttemptParts));
+    const Eviction eviction =
+        choose_evictions(instance, prices_, room, least, share.left() / tuning::kFillerEvictionParts, seed + left,
+                         share.scheduler().interrupt());
     share.spend("eviction", eviction.ticks, eviction.gained);
     if (!make_room(attempt(eviction.evicted, share.share(1)), room) || budget.exhausted()) break;
   }

@@ -5,14 +5,12 @@
 #include <utility>
 
 #include "core/lowering/sections.h"
+#include "core/tuning.h"
 #include "solver/dovetail.h"
 #include "solver/penalties/pair_solver.h"
 
 namespace snugfit {
 namespace {
-
-constexpr std::size_t kMostBuffersForPairs = 20'000;     // from here on, the engine leaves no budget for bisection
-constexpr Ticks kFirstEffortPerCapacity = kMillisecond;  // in the first pass of bisection
 
 class PeakMinimizer {
  public:
@@ -24,7 +22,7 @@ class PeakMinimizer {
     bool engine_suffices = false;
     if (!pool_.cost_held()) {
       Instance instance = pool_.take_instance();
-      if (wants_hint(instance)) instance.hint = hint_without_separations(budget_.share(2));
+      if (wants_hint(instance)) instance.hint = hint_without_separations(budget_.share(tuning::kPoolHintParts));
       run_engine(pool_.lowered(), std::move(instance));
       engine_suffices = !pool_.lowered().tightened;
     } else if (pool_.cost() == pool_.lowered().unavoidable_cost) {
@@ -53,7 +51,7 @@ class PeakMinimizer {
 
   [[nodiscard]] bool wants_hint(const Instance& instance) {
     return !pool_.has_plan() && instance.hint.empty() && !problem_.separations.empty() &&
-           problem_.buffers() >= kManyBuffers && !budget_.interrupted();
+           problem_.buffers() >= tuning::kPoolManyBuffers && !budget_.interrupted();
   }
 
   // A separated buffer reaches into sections past the end of time, which spoils every constructor but first fit. A plan
@@ -71,8 +69,8 @@ class PeakMinimizer {
   void run_engine(const Lowered& lowered, Instance instance) {
     const Bytes unit = lowered.unit;
     const bool bisection_follows =
-        lowered.tightened && problem_.buffers() < kMostBuffersForPairs && has_few_enough_pairs(instance);
-    Budget share = budget_.share(bisection_follows ? 2 : 1);
+        lowered.tightened && problem_.buffers() < tuning::kBisectionMostBuffers && has_few_enough_pairs(instance);
+    Budget share = budget_.share(bisection_follows ? tuning::kPoolEngineParts : 1);
     Job job = job_in(unit);
     if (on_progress_) {
       job.on_round = [&](Height peak, Height bound) {
@@ -95,7 +93,7 @@ class PeakMinimizer {
     for (const Height load : section_loads(exact.instance)) pool_.raise_lower_bound(load * exact.unit);
     bool pairs_listed = true;
     const DovetailedSearch passes{
-        .base_effort = [] { return kFirstEffortPerCapacity; },
+        .base_effort = [] { return tuning::kBisectionFirstEffort; },
         .is_open = [&](int) { return pairs_listed && !pool_.peak_settled(goal_); },
         .run = [&](const Allowance& allowance) { pairs_listed = bisect_once(exact, allowance.effort); }};
     dovetail({&passes, 1}, budget_);
@@ -109,7 +107,7 @@ class PeakMinimizer {
       const Height highest = std::min(pool_.peak() - 1, pool_.ceiling()) / exact.unit;
       if (untried > highest && pool_.fits()) break;
       const Height capacity = pool_.fits() ? std::midpoint(untried, highest) : highest;
-      Budget share = pool_.fits() ? budget_.share(2, effort_per_capacity) : budget_.share(1);
+      Budget share = pool_.fits() ? budget_.share(tuning::kBisectionParts, effort_per_capacity) : budget_.share(1);
       share.spend_on_lowering(problem_);
       PairJob job{capacity, {most, most}};
       if (on_progress_) job.on_round = [&](Cost) { on_progress_({pool_.peak(), pool_.lower_bound()}); };

@@ -9,9 +9,6 @@
 
 namespace snugfit {
 
-// From this many buffers on, the engine is better off repairing a hint than building a plan with separations in it.
-inline constexpr std::size_t kManyBuffers = 500;
-
 class PoolState {
  public:
   static constexpr Bytes kNoCeiling = kSky - 1;

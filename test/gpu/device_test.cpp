@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "api/solve.h"
+#include "core/tuning.h"
 #include "test/support/chain_sample.h"
 #include "test/support/planted.h"
 #include "tools/generate/generate.h"
@@ -66,8 +67,8 @@ struct Rig {
   }
 
   Problem problem = Planted(100, 1).problem;
-  ChainSample sample{problem, 1000, 10 * kMicrosecond, Accelerator::kSlotsToFillGpu / 2};
-  ChainSample reference{problem, 1000, 10 * kMicrosecond, Accelerator::kSlotsToFillGpu / 2};
+  ChainSample sample{problem, 1000, 10 * kMicrosecond, tuning::kChainSlotsToFillGpu / 2};
+  ChainSample reference{problem, 1000, 10 * kMicrosecond, tuning::kChainSlotsToFillGpu / 2};
   int starts = 0;
   int rounds_left = 2;
   Scheduler scheduler;
