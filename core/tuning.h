@@ -167,7 +167,7 @@ ROW(int,   kThinCutBlocksAround,   250,       1,   1 << 20,   "and no thinner on
 
 // Ejection: the blocks left out, and the steps of the capacity (solver/lns/reduction.cpp, ejection_search.cpp)
 ROW(int, kReductionLongLived,    64,    1, 1 << 20, "sections; a shorter block may be easy");
-ROW(int, kReductionSlackPerSize, 6,     1, 1'024,   "it is, with n times its size in slack around it");
+ROW(int, kReductionSlackPerSize, 8,     1, 1'024,   "it is, with n times its size in slack around it");
 ROW(int, kReductionDustParts,    1'000, 1, 1 << 20, "live dust is at most 1/n of the lower bound");
 ROW(int, kReductionKeptParts,    2,     1, 1'024,   "a reduction keeps at most 1/n of the blocks");
 ROW(int, kEjectionStepParts,     6,     1, 1'024,   "a step closes 1/n of the gap");
@@ -183,7 +183,7 @@ ROW(Long,  kChainLifetimesPerWindow, 8,         1,   1'024,     "the least lengt
 ROW(int,   kChainWindowDoublings,    5,         1,   30,        "it doubles at random, fewer times than this");
 ROW(int,   kChainRoundsPerDoubling,  16,        1,   1'024,     "at one capacity, to allow one more");
 ROW(int,   kChainRoundParts,         8,         1,   1'024,     "a round takes 1/n of the effort so far");
-ROW(Ticks, kChainEffortPerSlot,      500 * kMs, kUs, 60 * kSec, "the effort so far that earns a slot");
+ROW(Ticks, kChainEffortPerSlot,      250 * kMs, kUs, 60 * kSec, "the effort so far that earns a slot");
 ROW(Ticks, kChainMostSlots,          64,        2,   4'096,     "in a round on the CPU");
 ROW(Ticks, kChainLongest,            60 * kMs,  kUs, 10 * kSec, "on the CPU");
 ROW(Ticks, kChainLeastTicksPerNode,  2'000,     0,   kMs,       "so that it repays loading its window");
@@ -191,11 +191,11 @@ ROW(Ticks, kChainLengthOnGpu,        4 * kMs,   kUs, kSec,      "a warp takes fa
 ROW(int,   kChainSlotsToFillGpu,     2'048,     2,   65'536,    "a GPU pays only through their number");
 
 // Ejection: one chain (gpu/ejection_chain.h, gpu/piece_table.cpp)
-ROW(int,  kChainMovesPerFade,     3'000, 1,   1 << 24, "at least");
-ROW(int,  kChainFadeNodeParts,    16,    1,   1'024,   "and at least 1/n of the nodes, which a fade visits");
+ROW(Long, kChainTicksPerFade,     8 * kMs, kUs, kSec,  "at least");
+ROW(Long, kChainFadeTicksPerNode, 200,   0,   kMs,     "and at least this per node, since a fade visits all");
 ROW(int,  kChainFadeParts,        10,    1,   1'024,   "a fade takes 1/n off what a weight has gained");
 ROW(int,  kChainGrowthParts,      4,     1,   65'536,  "ejecting others adds 1/n of the base weight");
-ROW(int,  kChainCompoundParts,    128,   1,   1 << 24, "and 1/n of the present weight");
+ROW(int,  kChainCompoundParts,    96,    1,   1 << 24, "and 1/n of the present weight");
 ROW(int,  kChainEjectorDoublings, 1,     0,   6,       "of the price of ejecting one's own ejector");
 ROW(int,  kChainFewestBins,       64,    8,   512,     "for an item's candidate offsets");
 ROW(int,  kChainBinsPerNeighbour, 2,     0,   64,      "if that makes more");

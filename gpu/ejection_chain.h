@@ -49,13 +49,14 @@ class EjectionChain {
       }
     });
     const Ticks end = lesser(ticks() + greater(window_.budget, ticks()), most_ticks_);
-    const Index moves_per_fade =
-        greater<Index>(tuning::kChainMovesPerFade, window_.nodes() / tuning::kChainFadeNodeParts);
-    std::int64_t next_fade = seed_ % moves_per_fade;
+    // By work and not by moves: where moves are cheap, more of them are needed to learn what is hard.
+    const Ticks ticks_per_fade =
+        greater<Ticks>(tuning::kChainTicksPerFade, tuning::kChainFadeTicksPerNode * window_.nodes());
+    Ticks next_fade = ticks() + static_cast<Ticks>(seed_ % ticks_per_fade);
     for (; !scratch_.waiting.empty() && ticks() < end && (moves_ % kMovesPerPoll != 0 || !moot()); ++moves_) {
-      if (moves_ == next_fade) {
+      if (ticks() >= next_fade) {
         fade();
-        next_fade += moves_per_fade;
+        next_fade += ticks_per_fade;
       }
       move();
     }

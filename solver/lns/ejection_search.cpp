@@ -23,6 +23,7 @@ void EjectionSearch::set_capacity(Height capacity) {
   reduced_->set_capacity(capacity);
   spent_ += reduced_->resetting_cost();
   step_begun_ = spent_;
+  fewest_waiting_ = reduced_->waiting();
 }
 
 void EjectionSearch::step_down(const Incumbent& incumbent, const Turn& turn) {
@@ -100,9 +101,10 @@ Ticks EjectionSearch::improve(Incumbent& incumbent, const Turn& turn) {
 
   const Height goal = goal_of(incumbent, turn);
   const Height peak = std::min(solved_peak_, incumbent.peak);
-  const std::int64_t waited = reduced_->waiting();
-  if (waited > 0) spent_ += reduced_->run_round(turn, spent_);
-  own_gain_ = gain_of(waited, reduced_->waiting()) * gain_of(peak - goal, reduced_->capacity() - goal) / 1024;
+  if (reduced_->waiting() > 0) spent_ += reduced_->run_round(turn, spent_);
+  // The number that wait rises and falls by chance, so only a new low is progress.
+  own_gain_ = gain_of(fewest_waiting_, reduced_->waiting()) * gain_of(peak - goal, reduced_->capacity() - goal) / 1024;
+  fewest_waiting_ = std::min(fewest_waiting_, reduced_->waiting());
   if (reduced_->waiting() == 0) {
     unpublished_ = reduced_->offsets();
     solved_peak_ = reduction_->instance().peak_of(unpublished_);

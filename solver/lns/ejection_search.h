@@ -44,6 +44,7 @@ class EjectionSearch : public Improver {
   Ticks spent_ = 0;
   Ticks step_begun_ = 0;  // these two are values of `spent_`
   Ticks publish_from_ = 0;
+  std::int64_t fewest_waiting_ = 0;  // at this capacity
   int own_gain_ = 0;
 };
 

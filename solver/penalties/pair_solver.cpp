@@ -100,7 +100,7 @@ class GraphSolver {
         graph_.links <= tuning::kCdclMostLinksForCost && effort >= tuning::kPairCdclEffortPerLink * graph_.links;
     if (!wanted() || !affordable || !turn.may_learn) return;
     if (!cdcl_) cdcl_.emplace(graph_, instance_);
-    record("pair-learner", [&] { return cdcl_->run(incumbent_, turn.goal, effort - for_dolls, interrupt); });
+    record("pair-cdcl", [&] { return cdcl_->run(incumbent_, turn.goal, effort - for_dolls, interrupt); });
   }
 
   SearchStats anneal_for(Ticks effort, const GraphTurn& turn, Scheduler& scheduler) {

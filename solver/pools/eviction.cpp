@@ -6,10 +6,10 @@
 #include <tuple>
 #include <utility>
 
+#include "core/lowering/load_ledger.h"
 #include "core/lowering/sections.h"
 #include "core/tuning.h"
 #include "core/util/integer_math.h"
-#include "core/util/load_ledger.h"
 #include "partition/span_index.h"
 
 namespace snugfit {

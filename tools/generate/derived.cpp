@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "core/util/load_ledger.h"
+#include "core/lowering/load_ledger.h"
 #include "tools/generate/sampling.h"
 
 namespace snugfit {
