@@ -159,8 +159,9 @@ ROW(int,   kWindowProgressParts,   8,         1,   1'024,     "progress takes 1/
 ROW(Ticks, kWindowStallToDraft,    40 * kMs,  0,   kSec,      "without progress, before hints are dropped");
 ROW(Ticks, kWindowStall,           100 * kMs, 0,   60 * kSec, "without progress, before it is misplaced");
 ROW(Ticks, kWindowStallPerBlock,   4'000,     0,   kMs,       "added to that");
-ROW(int,   kDraftShortestStretch,  4'000,     100, 1 << 20,   "in blocks");
-ROW(int,   kDraftCrowdsPerStretch, 32,        1,   64,        "or this many times the mean live blocks");
+ROW(int,   kStretchLeastBlocks,    4'000,     100, 1 << 20,   "in blocks");
+ROW(int,   kStretchCrowds,         32,        1,   64,        "or this many times the mean live blocks");
+ROW(int,   kJointedBlocksPerCut,   2'000,     1,   1 << 20,   "with thin cuts as close, windows go first");
 ROW(int,   kDraftFewestStretches,  4,         2,   1'024,     "a shorter instance is drafted whole");
 ROW(int,   kThinCutParts,          16,        1,   1'024,     "at most 1/n of the load crosses a thin cut");
 ROW(int,   kThinCutBlocksAround,   250,       1,   1 << 20,   "and no thinner one is this near");
@@ -170,6 +171,7 @@ ROW(int, kReductionLongLived,    64,    1, 1 << 20, "sections; a shorter block m
 ROW(int, kReductionSlackPerSize, 8,     1, 1'024,   "it is, with n times its size in slack around it");
 ROW(int, kReductionDustParts,    1'000, 1, 1 << 20, "live dust is at most 1/n of the lower bound");
 ROW(int, kReductionKeptParts,    2,     1, 1'024,   "a reduction keeps at most 1/n of the blocks");
+ROW(int, kReductionStretches,    16,    2, 1 << 20, "an instance as long is completed by stretches");
 ROW(int, kEjectionStepParts,     6,     1, 1'024,   "a step closes 1/n of the gap");
 ROW(int, kEjectionLastStepParts, 2'000, 1, 1 << 20, "a gap under 1/n of the bound is one step");
 ROW(int, kEjectionRoundsPerStep, 8,     0, 1'024,   "before a costly step may be halved");

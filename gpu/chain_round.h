@@ -8,6 +8,7 @@
 
 #include "core/effort.h"
 #include "core/lowering/instance.h"
+#include "gpu/team.h"
 
 namespace snugfit {
 
@@ -108,7 +109,7 @@ struct WindowResult {
     if (weight_waiting == 0) return;
     ticks += chain.ticks;
     moves += chain.moves;
-    if (chain.ticks > longest_chain) longest_chain = chain.ticks;
+    longest_chain = greater(longest_chain, chain.ticks);
     if (chain.weight_waiting >= weight_waiting) return;
     weight_waiting = chain.weight_waiting;
     winner = replica;

@@ -50,7 +50,7 @@ class EjectionChain {
     });
     const Ticks end = lesser(ticks() + greater(window_.budget, ticks()), most_ticks_);
     // By work and not by moves: where moves are cheap, more of them are needed to learn what is hard.
-    const Ticks ticks_per_fade =
+    const auto ticks_per_fade =
         greater<Ticks>(tuning::kChainTicksPerFade, tuning::kChainFadeTicksPerNode * window_.nodes());
     Ticks next_fade = ticks() + static_cast<Ticks>(seed_ % ticks_per_fade);
     for (; !scratch_.waiting.empty() && ticks() < end && (moves_ % kMovesPerPoll != 0 || !moot()); ++moves_) {
@@ -161,7 +161,7 @@ class EjectionChain {
     for_item(node, [&](Index at) { bid.extent = greater(bid.extent, plan_.piece(at).hollow + plan_[at].size); });
     bid.farthest = capacity_ - bid.extent - (bid.side == kTop ? plan_.piece(node).head : 0);
     neighbour_count_ = plan_.gather(node, neighbours_);
-    const Index wanted =
+    const auto wanted =
         lesser<Index>(greater<Index>(tuning::kChainFewestBins, tuning::kChainBinsPerNeighbour * neighbour_count_),
                       ChainScratch::kMostBins);
     while (bid.farthest >> bid.bin_shift >= wanted - 1) ++bid.bin_shift;
@@ -215,7 +215,7 @@ class EjectionChain {
       price += scratch_.price_change[bin];
       const std::uint32_t noise = (static_cast<std::uint32_t>(bid.noise) + bin) * 0x9e3779b9U >> 26;
       std::uint64_t score = price * (tuning::kChainScorePerWeight + noise);
-      const bool open = (scratch_.candidate[bin] >= 0) & (price < kBarred);
+      const bool open = scratch_.candidate[bin] >= 0 && price < kBarred;
       if (open && price == 0) {
         int last = bin + 1;
         while (last < bid.bins && scratch_.price_change[last] == 0) ++last;

@@ -293,11 +293,11 @@ class ElasticPlan {
     }
   }
 
-  SNUGFIT_HOST_DEVICE void link(Index node, int side, Index earlier) {
-    nodes_[node].next_to[side] = earlier;
+  SNUGFIT_HOST_DEVICE void link(Index later, int side, Index earlier) {
+    nodes_[later].next_to[side] = earlier;
     if (earlier == kNone) return;
-    nodes_[node].next_later[side] = nodes_[earlier].first_later[side];
-    nodes_[earlier].first_later[side] = node;
+    nodes_[later].next_later[side] = nodes_[earlier].first_later[side];
+    nodes_[earlier].first_later[side] = later;
   }
 
   SNUGFIT_HOST_DEVICE void unlink(Index node, int side) {
@@ -311,7 +311,7 @@ class ElasticPlan {
   // Nodes are recomputed in order of their old margins, and so nearly always after all that they rest on.
   SNUGFIT_HOST_DEVICE void mark_stale(Index node, int side) {
     if (node == kNone || nodes_[node].next_stale[side] != kFresh) return;
-    const Height bucket = lesser<Height>(nodes_[node].margin[side] >> bucket_shift_, BucketQueue::kBuckets - 1);
+    const auto bucket = lesser<Height>(nodes_[node].margin[side] >> bucket_shift_, BucketQueue::kBuckets - 1);
     relaxation_.stale[side].push(static_cast<int>(bucket), node, nodes_[node].next_stale[side]);
   }
 

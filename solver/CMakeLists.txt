@@ -7,6 +7,7 @@ snugfit_library(
     lns/draft.cpp
     lns/ejection_search.cpp
     lns/reduction.cpp
+    lns/stretches.cpp
     lns/window_search.cpp
     lns/working_plan.cpp
     peak/cdcl_search.cpp

@@ -5,12 +5,11 @@
 #pragma once
 
 #include "cpu/greedy/construction.h"
-#include "cpu/threads/scheduler.h"
 #include "partition/neighbourhoods.h"
+#include "solver/improver.h"
 
 namespace snugfit {
 
-[[nodiscard]] Construction draft_plan(const Instance& instance, const Neighbourhoods& neighbourhoods, Height goal,
-                                      Scheduler& scheduler);
+[[nodiscard]] Construction draft_plan(const Instance& instance, const Neighbourhoods& neighbourhoods, const Turn& turn);
 
 }  // namespace snugfit

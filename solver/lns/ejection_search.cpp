@@ -9,6 +9,8 @@
 namespace snugfit {
 namespace {
 
+constexpr Ticks kCompletionGuessPerBlock = 1'000;
+
 Height goal_of(const Incumbent& incumbent, const Turn& turn) { return std::max(turn.goal, incumbent.lower_bound); }
 
 }  // namespace
@@ -17,6 +19,8 @@ void EjectionSearch::begin(const Incumbent& incumbent) {
   reduction_.emplace(instance_, incumbent.lower_bound);
   reduced_.emplace(reduction_->instance(), random_.next(), accelerator_);
   spent_ += Ticks{150} * instance_.size() + reduced_->building_cost();
+  if (!reduction_->is_whole())
+    publish_from_ = spent_ + tuning::kEjectionSearchPerFill * kCompletionGuessPerBlock * instance_.size();
 }
 
 void EjectionSearch::set_capacity(Height capacity) {
@@ -81,7 +85,7 @@ void EjectionSearch::grow_reduction(const Offsets& overflowing, Height capacity,
 }
 
 void EjectionSearch::publish(Incumbent& incumbent, const Turn& turn) {
-  const Construction made = reduction_->complete(std::exchange(unpublished_, {}), turn.scheduler.interrupt());
+  const Construction made = reduction_->complete(std::exchange(unpublished_, {}), turn);
   spent_ += made.ticks;
   if (!made.offsets.empty()) incumbent.offer(instance_, made.offsets);
   if (reduction_->is_whole() || turn.scheduler.interrupt().due()) return;

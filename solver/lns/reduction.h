@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "cpu/greedy/construction.h"
-#include "partition/extract.h"
+#include "partition/neighbourhoods.h"
+#include "solver/improver.h"
 
 namespace snugfit {
 
@@ -24,7 +25,7 @@ class Reduction {
   [[nodiscard]] Offsets gather(const Offsets& whole) const { return kept_ ? kept_->gather(whole) : whole; }
 
   // A plan for the whole that keeps `offsets`, or none if first fit gives up.
-  [[nodiscard]] Construction complete(Offsets offsets, const Interrupt& interrupt) const;
+  [[nodiscard]] Construction complete(Offsets offsets, const Turn& turn) const;
   // Whether only short-lived blocks lie above `height` in a plan for the whole.
   [[nodiscard]] bool only_short_above(const Offsets& plan, Height height) const;
   // Takes in the items that lie above `height` in a plan for the whole, or all if there is no plan. That
@@ -37,7 +38,9 @@ class Reduction {
   const Instance& whole_;
   std::vector<bool> is_member_;
   std::optional<Subinstance> kept_;
-  Order by_area_;
+  Order by_area_;              // if the whole is completed at once
+  std::vector<Section> cuts_;  // or else these two
+  std::optional<Neighbourhoods> neighbourhoods_;
 };
 
 }  // namespace snugfit

@@ -38,7 +38,7 @@ Ticks WindowSearch::begin(const Incumbent& incumbent, const Turn& turn) {
 
 Ticks WindowSearch::draft(const Turn& turn) {
   drafted_ = true;
-  Construction made = draft_plan(instance_, *neighbourhoods_, turn.goal, turn.scheduler);
+  Construction made = draft_plan(instance_, *neighbourhoods_, turn);
   if (made.offsets.empty()) return made.ticks;
   if (!plan_ || WorkingPlan::excess_of(instance_, made.offsets, turn.goal) < plan_->excess()) {
     plan_.emplace(instance_, std::move(made.offsets), turn.goal);

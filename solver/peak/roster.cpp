@@ -1,9 +1,11 @@
 #include "solver/peak/roster.h"
 
+#include <algorithm>
 #include <array>
 
 #include "core/lowering/sections.h"
 #include "core/tuning.h"
+#include "partition/thin_cuts.h"
 #include "solver/lns/ejection_search.h"
 #include "solver/lns/window_search.h"
 #include "solver/peak/cdcl_search.h"
@@ -32,6 +34,7 @@ enum Kind : unsigned {
   kSolid = 1 << 10,        // no such shapes
   kSearchable = 1 << 11,   // the exact search's tables fit in memory
   kNoRestarts = 1 << 12,
+  kJointed = 1 << 13,  // long, with thin cuts all along, between which windows are puzzles of their own
 };
 
 enum class Method { kConstructors, kCrux, kWindows, kEjection, kSkeleton, kSubtrees, kCdcl, kLadder };
@@ -55,11 +58,13 @@ constexpr std::array kRoster{
     Row{Method::kCrux,         kLong,                                  1,       0,     4'000,  0},
     Row{Method::kCrux,         kSmall,                                 4,       2'000, 125,    0},
     Row{Method::kCrux,         kAny,                                   4,       0,     125,    0},
-    Row{Method::kWindows,      kLong | kSmall | kSome,                 32,      2'000, 4'000,  0},
-    Row{Method::kWindows,      kLong | kSome,                          32,      0,     1'000,  0},
+    Row{Method::kWindows,      kJointed | kSmall | kSome,              32,      2'000, 4'000,  0},
+    Row{Method::kWindows,      kJointed | kSome,                       32,      0,     1'000,  0},
     Row{Method::kWindows,      kSmall | kSome,                         4,       2'000, 4'000,  0},
     Row{Method::kWindows,      kSome,                                  8,       0,     4'000,  0},
     Row{Method::kEjection,     kSmall | kSome,                         16,      4'000, 8'000,  0},
+    Row{Method::kEjection,     kJointed | kSome,                       64,      0,     8'000,  1},
+    Row{Method::kEjection,     kLong | kSome,                          64,      0,     4'000,  1},
     Row{Method::kEjection,     kSome,                                  64,      0,     8'000,  1},
     Row{Method::kSkeleton,     kMany,                                  256,     0,     32'000, 0},
     Row{Method::kSubtrees,     kSearchable | kSolid | kNoRestarts,     2,       0,     0,      0},
@@ -98,14 +103,20 @@ constexpr std::array kMethods{
     MethodSwitch{"ladder", &Rules::ladder, false},
 };
 
+bool is_jointed(const Instance& instance) {
+  const std::vector<Section> cuts = thin_cuts(instance, std::ranges::max(section_loads(instance)));
+  return std::ssize(cuts) * tuning::kJointedBlocksPerCut >= instance.size();
+}
+
 unsigned kinds_of(const Instance& instance, const Rules& rules, std::int64_t table_size) {
   const Ticks dive = SearchSpace::dive_cost(instance, table_size);
   const Index crowd = mean_crowd(instance);
   Index items = 0;
   instance.for_items([&](Index) { ++items; });
+  const bool is_long = instance.size() / crowd >= tuning::kRosterLongCrowds;
   const auto when = [](bool holds, Kind kind) { return holds ? kind : kAny; };
   return when(dive < tuning::kRosterSmallDive, kSmall) | when(dive < tuning::kRosterQuickDive, kQuick) |
-         when(instance.size() / crowd >= tuning::kRosterLongCrowds, kLong) |
+         when(is_long, kLong) | when(is_long && is_jointed(instance), kJointed) |
          when(items <= tuning::kRosterFewItems, kFew) | when(instance.size() > tuning::kRosterFewItems, kSome) |
          when(instance.size() > tuning::kRosterManyBlocks, kMany) |
          when(crowd <= tuning::kRosterVeryThinCrowd, kVeryThin) | when(crowd <= tuning::kRosterThinCrowd, kThin) |

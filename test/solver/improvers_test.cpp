@@ -62,6 +62,10 @@ TEST(Improvers, EjectionClosesMostOfTheGapUnderEveryConstraint) {
   expect_closes_a_share(generated(Shape::kPlanted, 500, kAliases | kSeparations), "ejection", 30);
 }
 
+TEST(Improvers, EjectionSolvesALongGraphThatIsCompletedByStretches) {
+  EXPECT_EQ(solve_by(generated(Shape::kTiled, 90'000), "ejection", 3'000'000).status, Status::kOptimal);
+}
+
 TEST(Improvers, EachExactSearchProvesAnOptimumAboveTheLoadAlone) {
   for (const Specimen& specimen : breed({}, 10, 1)) {
     for (const std::string_view method : {"ladder", "subtrees", "cdcl"}) {
