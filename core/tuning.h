@@ -143,7 +143,7 @@ ROW(int,   kSkeletonAreaParts,     200,     2,   1 << 20, "a skeleton leaves out
 ROW(int,   kSkeletonFirstParts,    4,       1,   1'024,   "it starts with at most 1/n of the blocks");
 ROW(int,   kSkeletonGrownParts,    2,       2,   1'024,   "and may grow to 1/n of them");
 ROW(int,   kSkeletonSearchPerFill, 2,       0,   1'024,   "search between completions, over their cost");
-ROW(Ticks, kSkeletonLagPerBlock,   5'000,   0,   kMs,     "how long it may trail the incumbent");
+ROW(Ticks, kSkeletonTrialPerBlock, 10'000,  0,   kMs,     "its effort before it loses its large share");
 ROW(int,   kSkeletonTriesOnTrust,  2,       0,   1'024,   "fruitless ones before it is misplaced");
 
 // Exact search in windows, and the draft that it starts from (solver/lns, partition)

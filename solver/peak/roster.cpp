@@ -66,7 +66,7 @@ constexpr std::array kRoster{
     Row{Method::kEjection,     kJointed | kSome,                       64,      0,     8'000,  1},
     Row{Method::kEjection,     kLong | kSome,                          64,      0,     4'000,  1},
     Row{Method::kEjection,     kSome,                                  64,      0,     8'000,  1},
-    Row{Method::kSkeleton,     kMany,                                  256,     0,     32'000, 0},
+    Row{Method::kSkeleton,     kMany,                                  1'024,   0,     32'000, 0},
     Row{Method::kSubtrees,     kSearchable | kSolid | kNoRestarts,     2,       0,     0,      0},
     Row{Method::kSubtrees,     kSearchable | kSolid | kSmall,          2,       2'000, 0,      4},
     Row{Method::kSubtrees,     kSearchable | kSolid,                   1,       2'000, 0,      4},

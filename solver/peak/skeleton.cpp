@@ -63,7 +63,7 @@ Ticks Skeleton::complete(Incumbent& incumbent, const Turn& turn) {
 
 bool Skeleton::misplaced() const {
   return fruitless_attempts_ > tuning::kSkeletonTriesOnTrust ||
-         behind_for_ > tuning::kSkeletonLagPerBlock * instance_.size();
+         spent_ > tuning::kSkeletonTrialPerBlock * instance_.size();
 }
 
 Ticks Skeleton::improve(Incumbent& incumbent, const Turn& turn) {
@@ -81,7 +81,7 @@ Ticks Skeleton::improve(Incumbent& incumbent, const Turn& turn) {
   }
   incumbent.lower_bound = std::max(incumbent.lower_bound, own.lower_bound);
 
-  behind_for_ = own.peak < incumbent.peak ? 0 : behind_for_ + ticks;
+  spent_ += ticks;
   until_completion_ -= ticks;
   const bool worth_completing = own.peak < std::min(attempt_->completed_peak, incumbent.peak);
   if (gap() <= 0 || (worth_completing && (until_completion_ <= 0 || solver.exhausted())))

@@ -45,7 +45,7 @@ class Skeleton : public Improver {
   Index large_blocks_ = 0;
   std::unique_ptr<Attempt> attempt_;
   Ticks until_completion_ = 0;
-  Ticks behind_for_ = 0;
+  Ticks spent_ = 0;
   int own_gain_ = 0;
   int fruitless_attempts_ = 0;
   bool exhausted_ = false;
