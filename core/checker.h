@@ -20,8 +20,9 @@ struct CheckResult {
 };
 
 // O(n log n). The problem must have passed validate(); the plan may be anything. `capacity` limits every pool. With no
-// `pools`, each buffer is in the one that it prefers.
+// `pools`, each buffer is in the one that it prefers. With no `order`, a graph's operators run as they are listed.
 [[nodiscard]] CheckResult check(const Problem& problem, std::span<const Bytes> offsets,
-                                std::optional<Bytes> capacity = std::nullopt, std::span<const PoolIndex> pools = {});
+                                std::optional<Bytes> capacity = std::nullopt, std::span<const PoolIndex> pools = {},
+                                std::span<const std::size_t> order = {});
 
 }  // namespace snugfit

@@ -15,7 +15,7 @@ enum class Term : std::uint8_t {
   kTotalPeak,  // the sum of the pools' peaks
   kMaxPeak,    // the largest of them
   kReuseCost,  // the penalties paid
-  kSpill,      // each buffer's size, times the number of pools that it prefers to its own
+  kSpill,      // each buffer's spill cost, times the number of pools that it prefers to its own
   kBankCost,   // named by dsa-solver's format, which gives it no meaning; solve() refuses it
 };
 

@@ -24,6 +24,7 @@ struct Progress {
 struct Options {
   std::optional<Bytes> capacity;  // limits every pool, on top of its own
   bool minimize = false;          // go on after the first plan within the capacity; implied when there is none
+  bool reorder = false;           // choose the order of a graph's operators too
 
   // With neither limit, the solver stops on a work limit that grows with the problem.
   std::optional<std::chrono::duration<double>> time_limit;

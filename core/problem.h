@@ -71,6 +71,56 @@ struct Penalty {
   Cost cost = 1;
 };
 
+// Though live together, the two may overlap, in one way only: at one offset or, given a distance, with `buffer`
+// starting at least that far below `other`. The planner chooses whether they do.
+struct MayShare {
+  static constexpr Bytes kSameOffset = -1;
+
+  std::size_t buffer = 0;
+  std::size_t other = 0;
+  Bytes distance = kSameOffset;
+};
+
+// The arms of one choice, of which only one runs. Each two buffers of different arms count as an exclusion.
+using Branch = std::vector<std::vector<std::size_t>>;
+
+// Lifetimes on several streams, as vector clocks. One buffer is over before another if its upper clock is at most the
+// other's lower clock on every stream. Two buffers are live together unless one is over before the other.
+struct Clocks {
+  std::size_t streams = 0;  // 0: the problem has no clocks
+  std::vector<Time> lower;  // `streams` entries a buffer
+  std::vector<Time> upper;
+
+  [[nodiscard]] std::span<const Time> lower_of(std::size_t buffer) const {
+    return std::span(lower).subspan(buffer * streams, streams);
+  }
+  [[nodiscard]] std::span<const Time> upper_of(std::size_t buffer) const {
+    return std::span(upper).subspan(buffer * streams, streams);
+  }
+};
+
+// All that it reads and writes is live while it runs.
+struct Operator {
+  std::string name{};  // if empty, its position stands in
+  std::vector<std::size_t> reads{};
+  std::vector<std::size_t> writes{};
+  // Each joins a buffer that it writes to one that it reads, and applies only if no other reader of that one can run
+  // later, and it is not an output.
+  std::vector<MayShare> in_place{};
+  std::vector<std::size_t> after{};  // operators that must run before it, though no data says so
+  std::int64_t stream = 0;           // operators on different streams may run at once
+};
+
+// Operators, in place of lifetimes. A buffer lives from its writer, or from the start, to its last reader.
+struct Graph {
+  std::vector<Operator> operators;   // in the order given
+  std::vector<std::size_t> outputs;  // buffers that live to the end
+
+  [[nodiscard]] std::string name_of(std::size_t index) const {
+    return operators[index].name.empty() ? std::to_string(index) : operators[index].name;
+  }
+};
+
 // Buffer ids in one allocation, because problems have millions of them.
 class Names {
  public:
@@ -89,7 +139,8 @@ class Names {
   std::vector<std::size_t> ends_;
 };
 
-// One entry per buffer in each column. Lifetimes are half-open: [lower, upper).
+// One entry per buffer in each column. Lifetimes are half-open: [lower, upper). A problem with `clocks` or a `graph`
+// takes its lifetimes from those, and leaves `lower` and `upper` empty.
 struct Problem {
   std::vector<Time> lower;
   std::vector<Time> upper;
@@ -115,6 +166,18 @@ struct Problem {
   std::vector<Penalty> penalties;
   std::vector<Term> objective;  // none means the default, which objective_of() gives
 
+  std::vector<MayShare> may_share;
+  std::vector<Branch> branches;  // they may nest
+  std::vector<Cost> spill_cost;  // a column, which may be left empty; -1 means the buffer's size
+  Clocks clocks;
+  Graph graph;
+
+  [[nodiscard]] bool has_clocks() const { return clocks.streams != 0; }
+  [[nodiscard]] bool has_graph() const { return !graph.operators.empty(); }
+  // What each step down the buffer's list of pools adds to the spill.
+  [[nodiscard]] Cost spill_cost_of(std::size_t buffer) const {
+    return spill_cost.empty() || spill_cost[buffer] == -1 ? size[buffer] : spill_cost[buffer];
+  }
   [[nodiscard]] std::size_t buffers() const { return size.size(); }
   [[nodiscard]] Bytes alignment_of(std::size_t buffer) const { return alignment.empty() ? 1 : alignment[buffer]; }
   [[nodiscard]] Bytes pin_of(std::size_t buffer) const { return pin.empty() ? kNoOffset : pin[buffer]; }
@@ -166,8 +229,9 @@ class InvalidProblem : public std::invalid_argument {
 // add up to, and also all penalties. Below it, no sum in the solver overflows.
 inline constexpr Bytes kMaxTotalBytes = Bytes{1} << 61;
 inline constexpr std::size_t kMaxBuffers = 100'000'000;
-inline constexpr std::size_t kMaxPairs = 20'000'000;  // aliases, separations, exclusions and penalties together
+inline constexpr std::size_t kMaxPairs = 20'000'000;  // the entries of all lists that relate buffers, together
 inline constexpr std::size_t kMaxPools = 256;
+inline constexpr std::size_t kMaxStreams = 64;
 
 // Throws InvalidProblem for the first buffer that is malformed or takes the problem past a limit.
 void validate(const Problem& problem);

@@ -57,8 +57,9 @@ struct TermResult {
 struct Result {
   Status status = Status::kUnknown;
   Stop stop = Stop::kFinished;
-  std::vector<Bytes> offsets;    // one a buffer if has_plan()
-  std::vector<PoolIndex> pools;  // likewise, but empty if the problem has only one pool
+  std::vector<Bytes> offsets;      // one a buffer if has_plan()
+  std::vector<PoolIndex> pools;    // likewise, but empty if the problem has only one pool
+  std::vector<std::size_t> order;  // if has_plan() and the problem is a graph: its operators, as they must run
 
   // Summed over the pools.
   Bytes peak = 0;         // meaningful if has_plan()

@@ -223,7 +223,7 @@ void measure_peaks(const PlanView& plan, std::optional<Bytes> limit, CheckResult
 }  // namespace
 
 CheckResult check(const Problem& problem, std::span<const Bytes> offsets, std::optional<Bytes> capacity,
-                  std::span<const PoolIndex> pools) {
+                  std::span<const PoolIndex> pools, std::span<const std::size_t> /*order*/) {
   CheckResult result;
   result.pool_peaks.resize(problem.pool_count());
   result.fault = shape_fault(problem, offsets, pools);
