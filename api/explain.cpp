@@ -205,6 +205,7 @@ class Explainer {
       if (result.pools[buffer] != outside) continue;
       explanation_.spill.push_back(buffer);
       explanation_.spill_bytes += extended.size[buffer];
+      explanation_.spill_cost += extended.spill_cost_of(buffer);
     }
     // The least spill is the fewest bytes only if nothing is pinned, which might be cheaper to move, and nothing is
     // flexible, which would count its bytes more than once.

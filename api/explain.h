@@ -17,8 +17,9 @@ struct Shortfall {
   Bytes needed = 0;             // proved: no plan needs less
   std::optional<Bytes> enough;  // the peak of a plan that was found
 
-  // The busiest moment.
+  // The busiest moment: in a graph, of the given order; with clocks, of one possible run, timed by their sums.
   Time time = 0;
+  std::optional<std::size_t> running;  // in a graph: the position of the operator that runs then
   Bytes load = 0;
   Bytes reserved = 0;
   std::vector<std::size_t> live;  // the largest first
@@ -39,7 +40,17 @@ struct Explanation {
   // Without these buffers, the rest was solved and checked. Empty if no such set was found.
   std::vector<std::size_t> spill;
   Bytes spill_bytes = 0;
-  bool spill_is_least = false;  // proved: no set has fewer bytes
+  Cost spill_cost = 0;          // the same as the bytes, unless the problem gives spill costs
+  bool spill_is_least = false;  // proved: no set costs less
+
+  // Another such set, if one was found with fewer buffers.
+  std::vector<std::size_t> fewest;
+  Bytes fewest_bytes = 0;
+  Cost fewest_cost = 0;
+  bool fewest_is_least = false;  // proved: no set has fewer buffers than this one or, if it is empty, than `spill`
+
+  // For a graph solved without Options::reorder: with it, a plan was found that fits and has this peak.
+  std::optional<Bytes> reordered_peak;
 
   // On request: the lowest plan found with the capacities removed. It breaks no other rule.
   std::optional<Result> over_capacity;

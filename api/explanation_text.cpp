@@ -37,6 +37,31 @@ std::string shortness(const Problem& problem, const Shortfall& shortfall) {
   return text;
 }
 
+std::string busiest_moment(const Problem& problem, const Shortfall& shortfall) {
+  const std::string when = shortfall.running
+                               ? "operator '" + problem.graph.name_of(*shortfall.running) + "' in the given order"
+                               : "time " + std::to_string(shortfall.time);
+  return when + (problem.has_clocks() ? " by the clocks' sums" : "") + ", with " + bytes(shortfall.load) + " live" +
+         (shortfall.reserved > 0 ? " and " + group_digits(shortfall.reserved) + " reserved" : "");
+}
+
+std::string amount(const Problem& problem, Bytes size, Cost cost) {
+  return bytes(size) + (problem.spill_cost.empty() ? "" : " at a cost of " + group_digits(cost));
+}
+
+std::string least_spill(const Problem& problem, const Explanation& explanation) {
+  return listed(problem, explanation.spill) + ", and the rest fits; that is " +
+         amount(problem, explanation.spill_bytes, explanation.spill_cost) +
+         (explanation.spill_is_least ? ", the least possible" : "");
+}
+
+std::string fewest_buffers(const Problem& problem, const Explanation& explanation) {
+  const auto count = std::ssize(explanation.fewest);
+  return listed(problem, explanation.fewest) + " would do instead; that is " + group_digits(count) +
+         (count == 1 ? " buffer" : " buffers") + (explanation.fewest_is_least ? ", the fewest possible," : "") +
+         " with " + amount(problem, explanation.fewest_bytes, explanation.fewest_cost);
+}
+
 }  // namespace
 
 std::vector<ExplanationLine> describe(const Problem& problem, const Explanation& explanation) {
@@ -44,9 +69,7 @@ std::vector<ExplanationLine> describe(const Problem& problem, const Explanation&
   for (const Shortfall& shortfall : explanation.shortfalls) {
     lines.push_back({shortfall.short_by() > 0 ? "short" : "room", shortness(problem, shortfall)});
     if (shortfall.live.empty()) continue;
-    lines.push_back(
-        {"busiest", "time " + std::to_string(shortfall.time) + ", with " + bytes(shortfall.load) + " live" +
-                        (shortfall.reserved > 0 ? " and " + group_digits(shortfall.reserved) + " reserved" : "")});
+    lines.push_back({"busiest", busiest_moment(problem, shortfall)});
     lines.push_back({"live", listed(problem, shortfall.live), shortfall.live});
   }
   if (!explanation.conflict.empty()) {
@@ -56,11 +79,13 @@ std::vector<ExplanationLine> describe(const Problem& problem, const Explanation&
                                                               : "a limit ended the search for fewer"),
                      explanation.conflict});
   }
-  if (!explanation.spill.empty()) {
-    lines.push_back({"spill",
-                     listed(problem, explanation.spill) + ", and the rest fits; that is " +
-                         bytes(explanation.spill_bytes) + (explanation.spill_is_least ? ", the least possible" : ""),
-                     explanation.spill});
+  if (!explanation.spill.empty()) lines.push_back({"spill", least_spill(problem, explanation), explanation.spill});
+  if (!explanation.fewest.empty()) {
+    lines.push_back({"fewest", fewest_buffers(problem, explanation), explanation.fewest});
+  }
+  if (explanation.reordered_peak) {
+    lines.push_back({"reorder", "--reorder makes it fit: another order of the operators has a peak of " +
+                                    bytes(*explanation.reordered_peak)});
   }
   if (explanation.over_capacity) {
     lines.push_back({"over", "the best placement has a peak of " + bytes(explanation.over_capacity->peak) +
