@@ -1,4 +1,13 @@
-"""What the adapters for other tools share."""
+"""What the adapters for other tools share.
+
+An adapter is a package that has three functions. `snugfit solve`, `snugfit.load` and its own command need no others.
+
+    open_model(path, **keywords) -> Model
+    add_arguments(parser)                  its own flags, which are not --reorder, --capacity, --output or --dump
+    keywords_of(arguments) -> keywords     `arguments` has those four too
+
+Its `__main__` is one call of `snugfit._adapter_command.run_adapter`.
+"""
 
 from __future__ import annotations
 
@@ -8,9 +17,9 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, Protocol
 
 from snugfit._core import InvalidProblemError
 from snugfit._problem import Options, Problem
@@ -24,12 +33,54 @@ class ModelError(ValueError):
     """The model is malformed, or cannot be planned as it is."""
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """A plan in the model's own terms."""
+
+    headline: str
+    """The verdict, for the adapter's own command. `snugfit solve` words that itself."""
+    lines: Sequence[tuple[str, str]] = ()
+    """What both commands add to it: labels of up to 8 letters, each with its sentence."""
+    figures: Mapping[str, object] = field(default_factory=dict)
+    """For --json. `snugfit solve` adds those whose keys its own summary lacks."""
+    files: Mapping[str, Callable[[Path], bytes]] = field(default_factory=dict)
+    """For each of the model's `endings`, the contents of such a file, given where it will be. May raise ModelError."""
+    warnings: Sequence[str] = ()
+    measured: int | None = None
+    """All the memory that the runtime was seen to need. It too must be within the capacity."""
+
+
+class Model(Protocol):
+    """An opened model. A subclass inherits the defaults."""
+
+    problem: Problem
+    """A graph if the operators may be reordered, and lifetimes if not. Every buffer has a name of its own."""
+    overhead: int = 0
+    """What the runtime needs beside the problem's peak. It is taken off a capacity before the problem is solved."""
+    endings: Sequence[str] = ()
+    """Of the files that --output can write, such as ".tflite". Any other name gets Snugfit's own plan."""
+    sources: Sequence[Path] = ()
+    """Files that belong to the input, such as external weights. No output may replace them."""
+    notes: Sequence[str] = ()
+    """What every user of the problem must be told."""
+
+    def outcome(self, result: Result) -> Outcome:
+        """Of `result`, which has a plan, use only `status`, `offsets`, `order`, `peak`, `lower_bound` and `load`."""
+
+    def remedies(self) -> Mapping[str, Problem]:
+        """For each flag not yet given that may lower the peak, such as "--in-place", the problem that it would give.
+
+        Called only if the model does not fit. --reorder is not listed, since it is tried on every graph.
+        """
+        return {}
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        message = f"snugfit.{extra} needs {error.name}: install snugfit with the extra [{extra}]"
+        message = f"snugfit.{extra} needs {error.name}: pip install 'snugfit[{extra}]'"
         raise ModuleNotFoundError(message, name=error.name) from error
 
 
