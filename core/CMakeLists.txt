@@ -5,11 +5,14 @@ snugfit_library(
     subproblem.cpp
     validation.cpp
     check/checker.cpp
+    check/checker_clocks.cpp
     check/checker_sort.cpp
     check/checker_sweep.cpp
+    check/checker_view.cpp
     lowering/alias_groups.cpp
     lowering/anchors.cpp
     lowering/bounds.cpp
+    lowering/clique_bound.cpp
     lowering/exclusions.cpp
     lowering/group_shapes.cpp
     lowering/instance_form.cpp

@@ -1,6 +1,7 @@
 #include "core/subproblem.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "core/util/gather.h"
 
@@ -21,10 +22,43 @@ std::vector<Entry> renumber(const std::vector<Entry>& entries, std::span<const s
   return kept;
 }
 
+std::vector<std::size_t> renumber(const std::vector<std::size_t>& buffers, std::span<const std::size_t> position) {
+  std::vector<std::size_t> kept;
+  for (const std::size_t buffer : buffers) {
+    if (position[buffer] != kLeftOut) kept.push_back(position[buffer]);
+  }
+  return kept;
+}
+
+// Without the arms that are left empty, and the choices that are left with one arm.
+std::vector<Branch> renumber(const std::vector<Branch>& branches, std::span<const std::size_t> position) {
+  std::vector<Branch> kept;
+  for (const Branch& branch : branches) {
+    Branch arms;
+    for (const std::vector<std::size_t>& arm : branch) {
+      if (std::vector<std::size_t> members = renumber(arm, position); !members.empty()) {
+        arms.push_back(std::move(members));
+      }
+    }
+    if (arms.size() > 1) kept.push_back(std::move(arms));
+  }
+  return kept;
+}
+
+Clocks clocks_of(const Clocks& whole, std::span<const std::size_t> buffers) {
+  Clocks some;
+  some.streams = whole.streams;
+  for (const std::size_t buffer : buffers) {
+    std::ranges::copy(whole.lower_of(buffer), std::back_inserter(some.lower));
+    std::ranges::copy(whole.upper_of(buffer), std::back_inserter(some.upper));
+  }
+  return some;
+}
+
 Problem without_pools(const Problem& whole, std::span<const std::size_t> buffers) {
   Problem some;
-  for (const auto column :
-       {&Problem::lower, &Problem::upper, &Problem::size, &Problem::alignment, &Problem::pin, &Problem::hint}) {
+  for (const auto column : {&Problem::lower, &Problem::upper, &Problem::size, &Problem::alignment, &Problem::pin,
+                            &Problem::hint, &Problem::spill_cost}) {
     some.*column = gather_column(whole.*column, buffers);
   }
   std::vector<std::size_t> position(whole.buffers(), kLeftOut);
@@ -39,9 +73,10 @@ Problem without_pools(const Problem& whole, std::span<const std::size_t> buffers
   some.separations = renumber(whole.separations, position, &BufferPair::first, &BufferPair::second);
   some.exclusions = renumber(whole.exclusions, position, &BufferPair::first, &BufferPair::second);
   some.penalties = renumber(whole.penalties, position, &Penalty::first, &Penalty::second);
-  for (const std::size_t buffer : whole.exclusive) {
-    if (position[buffer] != kLeftOut) some.exclusive.push_back(position[buffer]);
-  }
+  some.may_share = renumber(whole.may_share, position, &MayShare::buffer, &MayShare::other);
+  some.exclusive = renumber(whole.exclusive, position);
+  some.branches = renumber(whole.branches, position);
+  if (whole.has_clocks()) some.clocks = clocks_of(whole.clocks, buffers);
   some.objective = whole.objective;
   return some;
 }

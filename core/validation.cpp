@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "core/problem.h"
 
@@ -11,6 +12,41 @@ namespace {
 using std::to_string;
 
 std::string byte_limit() { return "2^" + to_string(std::countr_zero(std::uint64_t{kMaxTotalBytes})) + " bytes"; }
+
+// So that the entries of a clock can be added up.
+constexpr int kClockBits = 56;
+
+void validate_source_of_lifetimes(const Problem& problem) {
+  const Clocks& clocks = problem.clocks;
+  if (clocks.streams > kMaxStreams) {
+    throw InvalidProblem("the clocks have " + to_string(clocks.streams) + " streams, but the limit is " +
+                         to_string(kMaxStreams));
+  }
+  for (const auto& [field, entries] : {std::pair("lower", &clocks.lower), std::pair("upper", &clocks.upper)}) {
+    if (entries->size() == clocks.streams * problem.buffers()) continue;
+    throw InvalidProblem(std::string("the ") + field + " clocks have " + to_string(entries->size()) + " entries, but " +
+                         to_string(problem.buffers()) + " buffers on " + to_string(clocks.streams) + " streams need " +
+                         to_string(clocks.streams * problem.buffers()) + ": all clocks must have the same length");
+  }
+  if (!problem.has_clocks() && !problem.has_graph()) return;
+  if (problem.has_clocks() && problem.has_graph()) throw InvalidProblem("there are both clocks and operators");
+  const std::string source = problem.has_clocks() ? "clocks" : "operators";
+  if (!problem.lower.empty() || !problem.upper.empty()) {
+    throw InvalidProblem("lower and upper must be left out, since the " + source + " give the lifetimes");
+  }
+  if (!problem.gaps.empty()) throw InvalidProblem(problem.gaps[0].buffer, "gaps cannot be combined with " + source);
+}
+
+void validate_number_of_relations(const Problem& problem) {
+  std::size_t entries = problem.aliases.size() + problem.separations.size() + problem.exclusions.size() +
+                        problem.penalties.size() + problem.may_share.size();
+  for (const Branch& branch : problem.branches) {
+    for (const std::vector<std::size_t>& arm : branch) entries += arm.size();
+  }
+  if (entries <= kMaxPairs) return;
+  throw InvalidProblem("more than " + to_string(kMaxPairs) +
+                       " aliases, separations, exclusions, penalties, may_share pairs and buffers in branches");
+}
 
 void validate_shape(const Problem& problem) {
   const std::size_t buffers = problem.buffers();
@@ -22,21 +58,22 @@ void validate_shape(const Problem& problem) {
     throw InvalidProblem(std::min(length, buffers), std::string(column) + " has " + to_string(length) +
                                                         " entries, but size has " + to_string(buffers));
   };
-  require_full("lower", problem.lower.size());
-  require_full("upper", problem.upper.size());
+  validate_source_of_lifetimes(problem);
+  if (!problem.has_clocks() && !problem.has_graph()) {
+    require_full("lower", problem.lower.size());
+    require_full("upper", problem.upper.size());
+  }
   if (problem.names.size() != 0) require_full("names", problem.names.size());
   if (!problem.alignment.empty()) require_full("alignment", problem.alignment.size());
   if (!problem.pin.empty()) require_full("pin", problem.pin.size());
   if (!problem.hint.empty()) require_full("hint", problem.hint.size());
   if (!problem.hint_pool.empty()) require_full("hint_pool", problem.hint_pool.size());
+  if (!problem.spill_cost.empty()) require_full("spill_cost", problem.spill_cost.size());
   if (!problem.allowed_pools.empty() || problem.pools.size() > 1) {
     require_full("allowed_pools", problem.allowed_pools.size());
   }
   if (problem.pools.size() > kMaxPools) throw InvalidProblem("more than " + to_string(kMaxPools) + " pools");
-  if (problem.aliases.size() + problem.separations.size() + problem.exclusions.size() + problem.penalties.size() >
-      kMaxPairs) {
-    throw InvalidProblem("more than " + to_string(kMaxPairs) + " aliases, separations, exclusions and penalties");
-  }
+  validate_number_of_relations(problem);
 }
 
 [[noreturn]] void reject(std::size_t buffer, const char* column, std::int64_t value, const std::string& cause) {
@@ -48,14 +85,32 @@ void validate_offset(std::size_t buffer, const char* column, Bytes offset) {
   if (offset > kMaxTotalBytes) reject(buffer, column, offset, "is past the limit of " + byte_limit());
 }
 
+void validate_clocks(const Clocks& clocks, std::size_t buffer) {
+  for (std::size_t stream = 0; stream < clocks.streams; ++stream) {
+    const Time lower = clocks.lower_of(buffer)[stream];
+    const Time upper = clocks.upper_of(buffer)[stream];
+    const auto reject_entry = [=](const char* field, Time value, const std::string& cause) {
+      reject(buffer, field, value, "on stream " + to_string(stream) + " " + cause);
+    };
+    if (upper < lower) reject_entry("upper", upper, "is below lower " + to_string(lower));
+    if (lower < -(Time{1} << kClockBits)) reject_entry("lower", lower, "is below -2^" + to_string(kClockBits));
+    if (upper > Time{1} << kClockBits) reject_entry("upper", upper, "is above 2^" + to_string(kClockBits));
+  }
+}
+
 void validate_buffer(const Problem& problem, std::size_t buffer) {
-  if (problem.upper[buffer] < problem.lower[buffer]) {
+  validate_clocks(problem.clocks, buffer);
+  if (!problem.lower.empty() && problem.upper[buffer] < problem.lower[buffer]) {
     reject(buffer, "upper", problem.upper[buffer], "is below lower " + to_string(problem.lower[buffer]));
   }
   if (problem.size[buffer] < 0) reject(buffer, "size", problem.size[buffer], "is negative");
   if (problem.alignment_of(buffer) < 1) reject(buffer, "alignment", problem.alignment_of(buffer), "is not positive");
   validate_offset(buffer, "pinned offset", problem.pin_of(buffer));
   validate_offset(buffer, "hint", problem.hint_of(buffer));
+  if (problem.spill_cost_of(buffer) < 0) reject(buffer, "spill_cost", problem.spill_cost[buffer], "is negative");
+  if (!problem.spill_cost.empty() && problem.spill_cost[buffer] > kMaxTotalBytes) {
+    reject(buffer, "spill_cost", problem.spill_cost[buffer], "is above " + to_string(kMaxTotalBytes));
+  }
   if (problem.hint_pool.empty()) return;
   const PoolIndex pool = problem.hint_pool[buffer];
   if (pool < -1 || pool >= problem.pool_count()) reject(buffer, "hinted pool", pool, "does not exist");
@@ -112,13 +167,21 @@ void validate_pool(const Pool& pool, Bytes& room) {
 void validate_allowed_pools(const Problem& problem, Bytes& room) {
   std::vector<Bytes> highest_pin(problem.pool_count());
   Bytes spill_room = kMaxTotalBytes;
+  Cost cost_room = kMaxTotalBytes;
   for (std::size_t buffer = 0; buffer < problem.allowed_pools.size(); ++buffer) {
     const std::vector<PoolIndex>& allowed = problem.allowed_pools[buffer];
     if (allowed.empty()) throw InvalidProblem(buffer, "no pool is allowed");
     for (auto pool = allowed.begin(); pool != allowed.end(); ++pool) {
       if (*pool < 0 || *pool >= problem.pool_count()) reject(buffer, "pool", *pool, "does not exist");
       if (std::find(allowed.begin(), pool, *pool) != pool) throw InvalidProblem(buffer, "a pool is allowed twice");
-      if (pool != allowed.begin()) spend(spill_room, problem.size[buffer], "the bytes that may be spilled");
+      if (pool == allowed.begin()) continue;
+      spend(spill_room, problem.size[buffer], "the bytes that may be spilled");
+      cost_room -= problem.spill_cost_of(buffer);
+      if (cost_room < 0) {
+        throw InvalidProblem(buffer,
+                             "each spill_cost, once for each pool that its buffer may spill to, adds up to more than " +
+                                 to_string(kMaxTotalBytes));
+      }
     }
     if (problem.pin_of(buffer) == kNoOffset) continue;
     if (allowed.size() > 1) throw InvalidProblem(buffer, "a pinned buffer must allow exactly one pool");
@@ -160,6 +223,36 @@ void validate_relations(const Problem& problem, Bytes& room) {
   }
 }
 
+void validate_may_share(const Problem& problem) {
+  for (const auto [buffer, other, distance] : problem.may_share) {
+    validate_pair(problem, "may_share", buffer, other);
+    if (MayShare::kSameOffset <= distance && distance <= kMaxTotalBytes) continue;
+    reject(buffer, "may_share distance", distance,
+           "of " + problem.quoted_name_of(buffer) + " below " + problem.quoted_name_of(other) +
+               (distance < 0 ? " is negative" : " is past the limit of " + byte_limit()));
+  }
+}
+
+void validate_branches(const Problem& problem) {
+  if (problem.branches.empty()) return;
+  std::vector<std::pair<std::size_t, std::size_t>> latest(problem.buffers(), {problem.branches.size(), 0});
+  for (std::size_t choice = 0; choice < problem.branches.size(); ++choice) {
+    const auto field = [choice] { return "branches[" + to_string(choice) + "]"; };
+    for (std::size_t arm = 0; arm < problem.branches[choice].size(); ++arm) {
+      for (const std::size_t buffer : problem.branches[choice][arm]) {
+        if (buffer >= problem.buffers()) {
+          throw InvalidProblem(field() + " names buffer " + to_string(buffer) + ", which does not exist");
+        }
+        const auto [its_choice, its_arm] = std::exchange(latest[buffer], {choice, arm});
+        if (its_choice != choice || its_arm == arm) continue;
+        throw InvalidProblem(buffer, field() + " has " + problem.quoted_name_of(buffer) +
+                                         " in two arms of one choice, " + to_string(its_arm) + " and " +
+                                         to_string(arm));
+      }
+    }
+  }
+}
+
 void validate_objective(const std::vector<Term>& terms) {
   for (auto term = terms.begin(); term != terms.end(); ++term) {
     if (static_cast<std::size_t>(*term) >= kTermNames.size()) throw InvalidProblem("the objective has an unknown term");
@@ -198,6 +291,8 @@ void validate(const Problem& problem) {
   for (const Pool& pool : problem.pools) validate_pool(pool, room);
   validate_allowed_pools(problem, room);
   validate_relations(problem, room);
+  validate_may_share(problem);
+  validate_branches(problem);
   validate_objective(problem.objective);
 }
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/check/checker_clocks.h"
 #include "core/check/checker_sweep.h"
-#include "core/util/disjoint_sets.h"
 
 namespace snugfit {
 namespace {
@@ -18,18 +18,6 @@ constexpr Bytes kLargest = std::numeric_limits<Bytes>::max();
 
 // For a second term that is not negative.
 Bytes saturating_sum(Bytes a, Bytes b) { return a > kLargest - b ? kLargest : a + b; }
-
-PlanView view_of(const Problem& problem, std::span<const Bytes> offsets, std::span<const PoolIndex> pools) {
-  PlanView plan{problem, offsets, pools, {}, {}};
-  if (!problem.aliases.empty()) {
-    DisjointSets sets(problem.buffers());
-    for (const Alias& alias : problem.aliases) sets.join(alias.buffer, alias.base);
-    for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) plan.groups.push_back(sets.find(buffer));
-  }
-  for (const auto [a, b] : problem.exclusions) plan.exclusions.emplace_back(std::min(a, b), std::max(a, b));
-  std::ranges::sort(plan.exclusions);
-  return plan;
-}
 
 std::string at_offset(const PlanView& plan, std::size_t buffer) {
   const Problem& problem = plan.problem;
@@ -157,6 +145,22 @@ Fault closed_bytes_fault(const PlanView& plan, PoolIndex pool) {
   return std::nullopt;
 }
 
+// Also measures the load, where there is one.
+void check_overlaps(const PlanView& plan, PoolIndex pool, CheckResult& result) {
+  const bool has_load = !plan.live_buffers_may_share() && !plan.problem.has_clocks();
+  std::vector<checking::Scope> scopes{{.pool = pool}};
+  while (!scopes.empty() && (has_load || !result.fault)) {
+    const checking::Scope scope = std::move(scopes.back());
+    scopes.pop_back();
+    const checking::Sweep sweep = plan.problem.has_clocks()
+                                      ? checking::Sweep{.fault = checking::sweep_addresses(plan, scope)}
+                                      : checking::sweep_time(plan, scope, !result.fault);
+    if (sweep.fault) result.fault = sweep.fault;
+    if (has_load) result.load += sweep.load;
+    scope.add_inner_scopes(plan, scopes);
+  }
+}
+
 Fault capacity_fault(const PlanView& plan, PoolIndex pool, Bytes capacity) {
   const std::string past = "past the capacity " + to_string(capacity);
   for (std::size_t buffer = 0; buffer < plan.offsets.size(); ++buffer) {
@@ -183,6 +187,7 @@ std::vector<std::pair<Time, Time>> live_times(const Problem& problem, std::size_
 }
 
 bool live_together(const Problem& problem, std::size_t a, std::size_t b) {
+  if (problem.has_clocks()) return checking::concurrent(problem.clocks, a, b);
   const auto first = live_times(problem, a);
   const auto second = live_times(problem, b);
   for (auto x = first.begin(), y = second.begin(); x != first.end() && y != second.end();) {
@@ -200,7 +205,8 @@ void measure_costs(const PlanView& plan, TermValues& values) {
   }
   for (std::size_t buffer = 0; buffer < problem.allowed_pools.size(); ++buffer) {
     const std::vector<PoolIndex>& allowed = problem.allowed_pools[buffer];
-    values[Term::kSpill] += problem.size[buffer] * (std::ranges::find(allowed, plan.pool_of(buffer)) - allowed.begin());
+    values[Term::kSpill] +=
+        problem.spill_cost_of(buffer) * (std::ranges::find(allowed, plan.pool_of(buffer)) - allowed.begin());
   }
 }
 
@@ -227,14 +233,12 @@ CheckResult check(const Problem& problem, std::span<const Bytes> offsets, std::o
   CheckResult result;
   result.pool_peaks.resize(problem.pool_count());
   result.fault = shape_fault(problem, offsets, pools);
-  const PlanView plan = view_of(problem, offsets, result.fault ? std::span<const PoolIndex>() : pools);
+  const PlanView plan(problem, offsets, result.fault ? std::span<const PoolIndex>() : pools);
   if (!result.fault) check_placements(plan, result);
   if (!result.fault) result.fault = pair_fault(plan);
   for (PoolIndex pool = 0; pool < problem.pool_count(); ++pool) {
     if (!result.fault) result.fault = closed_bytes_fault(plan, pool);
-    const checking::Sweep sweep = checking::sweep_pool(plan, pool, !result.fault);
-    if (sweep.fault) result.fault = sweep.fault;
-    if (!plan.live_buffers_may_share()) result.load += sweep.load;
+    check_overlaps(plan, pool, result);
   }
   if (!result.fault) measure_costs(plan, result.values);
   measure_peaks(plan, capacity, result);

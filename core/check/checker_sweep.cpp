@@ -23,22 +23,21 @@ struct Piece {
   [[nodiscard]] bool empty() const { return lower == upper || low == high; }
 };
 
-// The non-empty pieces in one pool. A buffer without gaps is kept as its index alone.
+// The non-empty pieces in one scope. A buffer without gaps is kept as its index alone.
 class Pieces {
  public:
-  Pieces(const PlanView& plan, PoolIndex pool) : problem_(plan.problem) {
+  Pieces(const PlanView& plan, const Scope& scope) : problem_(plan.problem) {
     const Problem& problem = plan.problem;
-    uncut_.reserve(problem.buffers());
+    if (scope.depth == 0) uncut_.reserve(problem.buffers());
     auto gap = problem.gaps.begin();
-    for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
-      if (plan.pool_of(buffer) != pool) {
-        while (gap != problem.gaps.end() && gap->buffer == buffer) ++gap;
-        continue;
+    scope.for_each(plan, [&](std::size_t buffer) {
+      if (gap != problem.gaps.end() && gap->buffer < buffer) {
+        gap = std::ranges::lower_bound(gap, problem.gaps.end(), buffer, {}, &Gap::buffer);
       }
       Piece rest = whole(buffer);
       if (gap == problem.gaps.end() || gap->buffer != buffer) {
         if (!rest.empty()) uncut_.push_back(static_cast<std::uint32_t>(buffer));
-        continue;
+        return;
       }
       for (; gap != problem.gaps.end() && gap->buffer == buffer; ++gap) {
         add_cut({buffer, rest.lower, gap->lower, rest.low, rest.high});
@@ -46,7 +45,7 @@ class Pieces {
         rest.lower = gap->upper;
       }
       add_cut(rest);
-    }
+    });
   }
 
   [[nodiscard]] std::size_t size() const { return uncut_.size() + cut_.size(); }
@@ -123,9 +122,10 @@ class AddressSpace {
 // The live pieces, where some may share bytes: a tree in order of address, searched for all that a new piece meets.
 class SharedAddressSpace {
  public:
-  SharedAddressSpace(const Pieces& pieces, const PlanView& plan)
+  SharedAddressSpace(const Pieces& pieces, const PlanView& plan, const Scope& scope)
       : pieces_(pieces),
         plan_(plan),
+        scope_(scope),
         order_(indices_by_key(pieces.keys([&](const Piece& piece) { return plan.offsets[piece.buffer] + piece.low; }))),
         leaves_(std::bit_ceil(pieces.size())),
         leaf_of_(pieces.size()),
@@ -135,7 +135,7 @@ class SharedAddressSpace {
 
   std::optional<std::uint32_t> occupy(std::uint32_t piece, Bytes begin, Bytes end) {
     const std::size_t buffer = pieces_[piece].buffer;
-    const Node tenant{begin, end, plan_.group_of(buffer)};
+    const Node tenant{begin, end, scope_.kin_of(plan_, buffer)};
     const auto other = find(1, tenant, buffer);
     set(piece, tenant);
     return other;
@@ -144,17 +144,16 @@ class SharedAddressSpace {
   void release(std::uint32_t piece) { set(piece, {}); }
 
  private:
-  static constexpr std::size_t kSeveralGroups = -1;
   // The hull of the live pieces under it; `end` is 0 if there are none.
   struct Node {
     Bytes begin = 0;
     Bytes end = 0;
-    std::size_t group = kSeveralGroups;
+    Kin kin;
   };
 
   static Node join(const Node& left, const Node& right) {
     if (left.end == 0 || right.end == 0) return left.end == 0 ? right : left;
-    return {left.begin, std::max(left.end, right.end), left.group == right.group ? left.group : kSeveralGroups};
+    return {left.begin, std::max(left.end, right.end), left.kin.with(right.kin)};
   }
 
   void set(std::uint32_t piece, const Node& tenant) {
@@ -165,10 +164,10 @@ class SharedAddressSpace {
 
   [[nodiscard]] std::optional<std::uint32_t> find(std::size_t node, const Node& tenant, std::size_t buffer) const {
     const Node& hull = nodes_[node];
-    if (hull.end <= tenant.begin || hull.begin >= tenant.end || hull.group == tenant.group) return std::nullopt;
+    if (hull.end <= tenant.begin || hull.begin >= tenant.end || hull.kin.related_to(tenant.kin)) return std::nullopt;
     if (node >= leaves_) {
       const std::uint32_t other = order_[node - leaves_];
-      return plan_.excluded(buffer, pieces_[other].buffer) ? std::nullopt : std::optional(other);
+      return plan_.permits(buffer, pieces_[other].buffer) ? std::nullopt : std::optional(other);
     }
     const auto left = find(2 * node, tenant, buffer);
     return left ? left : find(2 * node + 1, tenant, buffer);
@@ -176,19 +175,18 @@ class SharedAddressSpace {
 
   const Pieces& pieces_;
   const PlanView& plan_;
+  const Scope& scope_;
   std::vector<std::uint32_t> order_;
   std::size_t leaves_;
   std::vector<std::size_t> leaf_of_;
   std::vector<Node> nodes_;
 };
 
-std::string describe_overlap(const Problem& problem, std::span<const Bytes> offsets, const Piece& older,
-                             const Piece& newer) {
+std::string describe_overlap(const PlanView& plan, const Piece& older, const Piece& newer) {
+  const std::span<const Bytes> offsets = plan.offsets;
   const Bytes begin = std::max(offsets[older.buffer] + older.low, offsets[newer.buffer] + newer.low);
   const Bytes end = std::min(offsets[older.buffer] + older.high, offsets[newer.buffer] + newer.high);
-  const auto [first, second] = std::minmax(older.buffer, newer.buffer);
-  return "buffers " + problem.quoted_name_of(first) + " and " + problem.quoted_name_of(second) + " overlap at time " +
-         to_string(newer.lower) + ", in bytes " + to_string(begin) + " to " + to_string(end);
+  return plan.describe_overlap(older.buffer, newer.buffer, "at time " + to_string(newer.lower), {begin, end});
 }
 
 // Measures the load, and looks for an overlap as long as there is a space to look in.
@@ -212,7 +210,7 @@ Sweep sweep(const PlanView& plan, const Pieces& pieces, std::optional<Space> spa
     if (!space) continue;
     const Bytes offset = plan.offsets[piece.buffer];
     if (const auto other = space->occupy(index, offset + piece.low, offset + piece.high)) {
-      result.fault = describe_overlap(plan.problem, plan.offsets, pieces[*other], piece);
+      result.fault = describe_overlap(plan, pieces[*other], piece);
       space.reset();
     }
   }
@@ -221,10 +219,11 @@ Sweep sweep(const PlanView& plan, const Pieces& pieces, std::optional<Space> spa
 
 }  // namespace
 
-Sweep sweep_pool(const PlanView& plan, PoolIndex pool, bool find_overlap) {
-  const Pieces pieces(plan, pool);
+Sweep sweep_time(const PlanView& plan, const Scope& scope, bool find_overlap) {
+  const Pieces pieces(plan, scope);
   if (!find_overlap) return sweep<AddressSpace>(plan, pieces, std::nullopt);
-  if (plan.live_buffers_may_share()) return sweep<SharedAddressSpace>(plan, pieces, SharedAddressSpace(pieces, plan));
+  if (plan.live_buffers_may_share())
+    return sweep<SharedAddressSpace>(plan, pieces, SharedAddressSpace(pieces, plan, scope));
   return sweep<AddressSpace>(plan, pieces, AddressSpace(pieces, plan.offsets));
 }
 
