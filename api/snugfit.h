@@ -6,4 +6,5 @@
 #include "api/explanation_text.h"
 #include "api/solve.h"
 #include "core/checker.h"
+#include "core/graph.h"
 #include "core/problem.h"

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <new>
 
+#include "core/check/checker_order.h"
 #include "core/checker.h"
+#include "core/graph.h"
+#include "core/graph/dependencies.h"
 #include "core/lowering/pool_choices.h"
 #include "gpu/accelerator.h"
 #include "solver/pools/assigned_solver.h"
@@ -23,7 +26,7 @@ void require(bool holds, const char* what) {
 
 // Holds the plan, and every figure claimed for it, against the checker.
 void verify(const Problem& problem, const Options& options, Result& result) {
-  const CheckResult checked = check(problem, result.offsets, options.capacity, result.pools);
+  const CheckResult checked = check(problem, result.offsets, options.capacity, result.pools, result.order);
   if (checked.fault) throw std::logic_error("internal error: the solver's plan is invalid: " + *checked.fault);
   result.peak = checked.peak;
   require(result.peak >= result.lower_bound, "the plan is below the lower bound");
@@ -73,6 +76,15 @@ Result solve_valid(const Problem& problem, const Options& options, Clock::time_p
   return result;
 }
 
+Result solve_graph(const Problem& problem, const Options& options, Clock::time_point start) {
+  if (const std::optional<std::string> fault = checking::order_fault(problem, {})) {
+    throw InvalidProblem(*fault + "; list the operators in an order in which they can run, or set reorder");
+  }
+  Result result = solve_valid(scheduled(problem), options, start);
+  result.order = listed_order(problem.graph);
+  return result;
+}
+
 }  // namespace
 
 Result solve(const Problem& problem, const Options& options) {
@@ -82,8 +94,9 @@ Result solve(const Problem& problem, const Options& options) {
     throw InvalidProblem("the objective term bank_cost is not supported: the solver does not model bank conflicts");
   }
   if (options.device == Device::kGpu) require_gpu(Interrupt(std::nullopt, options.cancel));
-  Result result = hints_are_within_limit(problem) ? solve_valid(problem, options, start)
-                                                  : solve_valid(without_hints(problem), options, start);
+  const auto solve_kind = problem.has_graph() ? solve_graph : solve_valid;
+  Result result = hints_are_within_limit(problem) ? solve_kind(problem, options, start)
+                                                  : solve_kind(without_hints(problem), options, start);
   if (result.has_plan()) verify(problem, options, result);
   result.seconds = seconds_since(start);
   return result;

@@ -6,9 +6,15 @@ snugfit_library(
     validation.cpp
     check/checker.cpp
     check/checker_clocks.cpp
+    check/checker_order.cpp
     check/checker_sort.cpp
     check/checker_sweep.cpp
     check/checker_view.cpp
+    graph/dependencies.cpp
+    graph/graph.cpp
+    graph/graph_validation.cpp
+    graph/in_place.cpp
+    graph/lifetimes.cpp
     lowering/alias_groups.cpp
     lowering/anchors.cpp
     lowering/bounds.cpp
@@ -22,6 +28,7 @@ snugfit_library(
     lowering/pool_choices.cpp
     lowering/sections.cpp
     lowering/separations.cpp
+    util/max_flow.cpp
     util/sort.cpp
 )
 if(SNUGFIT_TUNING)

@@ -59,12 +59,13 @@ struct Result {
   Stop stop = Stop::kFinished;
   std::vector<Bytes> offsets;      // one a buffer if has_plan()
   std::vector<PoolIndex> pools;    // likewise, but empty if the problem has only one pool
-  std::vector<std::size_t> order;  // if has_plan() and the problem is a graph: its operators, as they must run
+  std::vector<std::size_t> order;  // a graph's operators, as they must run; without a plan, the best order tried
 
   // Summed over the pools.
   Bytes peak = 0;         // meaningful if has_plan()
   Bytes lower_bound = 0;  // proved: no plan has a lower peak
   Bytes load = 0;         // the most bytes live at one time
+  Bytes given_load = 0;   // likewise in the listed order, if Options::reorder applied to a graph; otherwise 0
 
   std::vector<PoolResult> by_pool;
   std::vector<TermResult> objective;  // if has_plan(), in order; the plan is optimal when each is at its bound

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "core/graph.h"
 #include "core/problem.h"
 
 namespace snugfit {
@@ -294,6 +295,7 @@ void validate(const Problem& problem) {
   validate_may_share(problem);
   validate_branches(problem);
   validate_objective(problem.objective);
+  validate_graph(problem);
 }
 
 }  // namespace snugfit

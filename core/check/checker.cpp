@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/check/checker_clocks.h"
+#include "core/check/checker_order.h"
 #include "core/check/checker_sweep.h"
 
 namespace snugfit {
@@ -229,7 +230,8 @@ void measure_peaks(const PlanView& plan, std::optional<Bytes> limit, CheckResult
 }  // namespace
 
 CheckResult check(const Problem& problem, std::span<const Bytes> offsets, std::optional<Bytes> capacity,
-                  std::span<const PoolIndex> pools, std::span<const std::size_t> /*order*/) {
+                  std::span<const PoolIndex> pools, std::span<const std::size_t> order) {
+  if (problem.has_graph()) return checking::check_graph(problem, offsets, capacity, pools, order);
   CheckResult result;
   result.pool_peaks.resize(problem.pool_count());
   result.fault = shape_fault(problem, offsets, pools);
