@@ -123,7 +123,7 @@ void validate_gap(const Problem& problem, std::size_t index) {
     throw InvalidProblem(gap.buffer, "gap " + to_string(gap.lower) + "-" + to_string(gap.upper) + " " + cause);
   };
   if (gap.upper < gap.lower) reject_gap("ends before it starts");
-  if (gap.lower < problem.lower[gap.buffer] || gap.upper > problem.upper[gap.buffer]) {
+  if (!problem.has_graph() && (gap.lower < problem.lower[gap.buffer] || gap.upper > problem.upper[gap.buffer])) {
     reject_gap("is outside the lifetime " + to_string(problem.lower[gap.buffer]) + "-" +
                to_string(problem.upper[gap.buffer]));
   }
