@@ -16,6 +16,7 @@ namespace snugfit {
 void for_each_stored_option(auto& options, auto visit) {
   visit("capacity", options.capacity);
   visit("minimize", options.minimize);
+  visit("reorder", options.reorder);
   visit("time_limit", options.time_limit);
   visit("work_limit", options.work_limit);
   visit("seed", options.seed);

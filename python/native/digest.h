@@ -22,11 +22,20 @@ namespace snugfit::python {
   };
   const auto add = [&](const auto&... lists) { (add_list(lists), ...); };
   add(problem.lower, problem.upper, problem.size, problem.alignment, problem.pin, problem.gaps, problem.aliases,
-      problem.separations, problem.exclusions, problem.exclusive);
+      problem.separations, problem.exclusions, problem.exclusive, problem.may_share, problem.clocks.lower,
+      problem.clocks.upper, problem.graph.outputs);
   for (const Pool& pool : problem.pools) {
     add(std::vector{pool.capacity.value_or(-1), pool.base, pool.alignment}, pool.reserved);
   }
   for (const std::vector<PoolIndex>& allowed : problem.allowed_pools) add(allowed);
+  for (const Branch& branch : problem.branches) {
+    digest = mix(digest, branch.size());
+    for (const std::vector<std::size_t>& arm : branch) add(arm);
+  }
+  for (const Operator& step : problem.graph.operators) {
+    digest = mix(digest, static_cast<std::uint64_t>(step.stream));
+    add(step.reads, step.writes, step.in_place, step.after);
+  }
   return digest;
 }
 

@@ -1,5 +1,7 @@
 #include "python/native/from_python.h"
 
+#include <nanobind/stl/vector.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -12,6 +14,7 @@
 #include "api/bindings.h"
 #include "io/stored_options.h"
 #include "io/text/numbers.h"
+#include "io/text/text.h"
 #include "python/native/gil.h"
 
 namespace snugfit::python {
@@ -100,21 +103,24 @@ void each_item(nb::handle values, const char* field, Visit visit) {
 template <class Item>
 std::optional<Integers> copy_array(const Py_buffer& array) {
   if (array.itemsize != sizeof(Item)) return std::nullopt;
-  Integers integers(array.shape[0]);
-  const Py_ssize_t stride = array.strides ? array.strides[0] : array.itemsize;
-  const char* at = static_cast<const char*>(array.buf);
-  for (std::int64_t& integer : integers) {
-    Item item;
-    std::memcpy(&item, at, sizeof item);
-    if (!std::in_range<std::int64_t>(item)) return std::nullopt;
-    integer = static_cast<std::int64_t>(item);
-    at += stride;
+  const Py_ssize_t width = array.ndim == 2 ? array.shape[1] : 1;
+  const Py_ssize_t row_stride = array.strides ? array.strides[0] : width * array.itemsize;
+  const Py_ssize_t stride = array.strides ? array.strides[array.ndim - 1] : array.itemsize;
+  Integers integers(array.shape[0] * width);
+  auto integer = integers.begin();
+  for (Py_ssize_t row = 0; row < array.shape[0]; ++row) {
+    for (Py_ssize_t column = 0; column < width; ++column) {
+      Item item;
+      std::memcpy(&item, static_cast<const char*>(array.buf) + row * row_stride + column * stride, sizeof item);
+      if (!std::in_range<std::int64_t>(item)) return std::nullopt;
+      *integer++ = static_cast<std::int64_t>(item);
+    }
   }
   return integers;
 }
 
-// Nothing unless it is an array of one of the usual integer types.
-std::optional<Integers> array_of(nb::handle values) {
+// Row after row. Nothing unless it is an array of one of the usual integer types.
+std::optional<Integers> array_of(nb::handle values, int dimensions) {
   Py_buffer array;
   if (PyObject_CheckBuffer(values.ptr()) == 0) return std::nullopt;
   if (PyObject_GetBuffer(values.ptr(), &array, PyBUF_RECORDS_RO) != 0) {
@@ -122,7 +128,7 @@ std::optional<Integers> array_of(nb::handle values) {
     return std::nullopt;
   }
   const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> release(&array, PyBuffer_Release);
-  const std::string_view format = array.ndim == 1 && array.format ? array.format : "";
+  const std::string_view format = array.ndim == dimensions && array.format ? array.format : "";
   if (format == "l" || format == "q") return copy_array<std::int64_t>(array);
   if (format == "L" || format == "Q") return copy_array<std::uint64_t>(array);
   if (format == "i") return copy_array<std::int32_t>(array);
@@ -141,13 +147,35 @@ void refuse_masked_entries(nb::handle values, const char* field) {
   throw InvalidProblem(std::string(field) + ": some entries are masked; say what they are, with filled()");
 }
 
+// Calls `visit` with each row's integers, in a vector that it may change.
+template <class Visit>
+void each_list(nb::handle rows, const char* field, Visit visit, std::optional<std::int64_t> for_none = std::nullopt) {
+  Integers row;
+  if (!rows.is_none() && !is_plain_sequence(rows)) {
+    refuse_masked_entries(rows, field);
+    if (const std::optional<Integers> cells = array_of(rows, 2); cells && !cells->empty()) {
+      const std::ptrdiff_t width = std::ssize(*cells) / static_cast<std::ptrdiff_t>(nb::len(rows));
+      for (auto cell = cells->begin(); cells->end() - cell >= width; cell += width) {
+        row.assign(cell, cell + width);
+        visit(row);
+      }
+      return;
+    }
+  }
+  each_item(rows, field, [&](nb::handle item) {
+    row = column_of(item, field, for_none);
+    visit(row);
+  });
+}
+
 // Each row has at least `least` integers, and takes the rest from `defaults`.
 template <class Add>
 void each_row(nb::handle owner, const char* field, std::size_t least, std::initializer_list<std::int64_t> defaults,
               Add add) {
-  each_item(owner.attr(field), field, [&](nb::handle item) {
-    Integers row = column_of(item, field);
-    if (row.size() < least || row.size() > least + defaults.size()) refuse_value(item, field, "of the right length");
+  each_list(owner.attr(field), field, [&](Integers& row) {
+    if (row.size() < least || row.size() > least + defaults.size()) {
+      refuse_value(nb::cast(row), field, "of the right length");
+    }
     row.insert(row.end(), defaults.begin() + (row.size() - least), defaults.end());
     add(row);
   });
@@ -155,6 +183,80 @@ void each_row(nb::handle owner, const char* field, std::size_t least, std::initi
 
 // A negative position becomes one that validate() finds out of range.
 std::size_t position(std::int64_t value) { return static_cast<std::size_t>(value); }
+
+// Stands for None where the model's own -1 would let a caller's negative number pass for it.
+constexpr std::int64_t kNone = std::numeric_limits<std::int64_t>::min();
+
+std::vector<MayShare> sharing_of(nb::handle rows, const char* field) {
+  std::vector<MayShare> sharing;
+  const auto add = [&](const Integers& row) {
+    if (row.size() < 2 || row.size() > 3) refuse_value(nb::cast(row), field, "of the right length");
+    const bool has_distance = row.size() == 3 && row[2] != kNone;
+    if (has_distance && row[2] < 0) refuse_value(nb::cast(row), field, "valid: its distance is negative");
+    sharing.push_back({position(row[0]), position(row[1]), has_distance ? row[2] : MayShare::kSameOffset});
+  };
+  each_list(rows, field, add, kNone);
+  return sharing;
+}
+
+void read_spill_costs(nb::handle costs, Problem& problem) {
+  problem.spill_cost = column_of(costs, "spill_cost", kNone);
+  for (std::size_t buffer = 0; Cost & cost : problem.spill_cost) {
+    if (cost < 0 && cost != kNone) {
+      throw InvalidProblem(buffer, "spill_cost: buffer " + std::to_string(buffer) + " has the negative cost " +
+                                       std::to_string(cost) + "; None stands for its size");
+    }
+    cost = std::max<Cost>(cost, -1);
+    ++buffer;
+  }
+}
+
+bool holds_clocks(nb::handle times) {
+  if (PySequence_Check(times.ptr()) == 0 || nb::isinstance<nb::str>(times)) return false;
+  if (!is_plain_sequence(times)) return nb::getattr(times, "ndim", nb::none()).equal(nb::int_(2));
+  if (nb::len(times) == 0) return false;
+  const nb::object first = times[0];
+  return is_plain_sequence(first) ||
+         (PyLong_CheckExact(first.ptr()) == 0 && nb::getattr(first, "ndim", nb::none()).equal(nb::int_(1)));
+}
+
+// The first clock of all sets `streams`.
+Integers clocks_of(nb::handle times, const char* field, std::size_t& streams) {
+  Integers entries;
+  std::size_t buffer = 0;
+  each_list(times, field, [&](const Integers& clock) {
+    if (streams == 0) streams = clock.size();
+    if (clock.empty() || clock.size() != streams) {
+      throw InvalidProblem(buffer, std::string(field) + ": the clock of buffer " + std::to_string(buffer) + " has " +
+                                       counted(clock.size(), "time") + ", but each needs one for each stream" +
+                                       (streams == 0 ? "" : ", and the first has " + std::to_string(streams)));
+    }
+    entries.insert(entries.end(), clock.begin(), clock.end());
+    ++buffer;
+  });
+  return entries;
+}
+
+void read_times(nb::handle lower, nb::handle upper, Problem& problem) {
+  if (holds_clocks(lower)) {
+    problem.clocks.lower = clocks_of(lower, "lower", problem.clocks.streams);
+    problem.clocks.upper = clocks_of(upper, "upper", problem.clocks.streams);
+  } else {
+    problem.lower = column_of(lower, "lower");
+    problem.upper = column_of(upper, "upper");
+  }
+}
+
+Operator operator_of(nb::handle row) {
+  if (!nb::isinstance<nb::tuple>(row) || nb::len(row) != 6) refuse_type(row, "operators", "an Operator");
+  const auto fields = nb::borrow<nb::tuple>(row);
+  return {.name = std::string(text_in(fields[0], "an operator's name")),
+          .reads = positions_of(fields[1], "an operator's reads"),
+          .writes = positions_of(fields[2], "an operator's writes"),
+          .in_place = sharing_of(fields[3], "an operator's in_place"),
+          .after = positions_of(fields[4], "an operator's after"),
+          .stream = integer_of(fields[5], "an operator's stream")};
+}
 
 // From positions, or from a truth value for each buffer.
 std::vector<std::size_t> selection_of(nb::handle values, const char* field, std::size_t buffers) {
@@ -209,6 +311,11 @@ void read_relations(nb::handle object, Problem& problem) {
     problem.exclusions.push_back({position(row[0]), position(row[1])});
   });
   problem.exclusive = selection_of(object.attr("exclusive"), "exclusive", problem.buffers());
+  problem.may_share = sharing_of(object.attr("may_share"), "may_share");
+  each_item(object.attr("branches"), "branches", [&](nb::handle arms) {
+    Branch& branch = problem.branches.emplace_back();
+    each_item(arms, "branches", [&](nb::handle arm) { branch.push_back(positions_of(arm, "branches")); });
+  });
 }
 
 template <class Enum, std::size_t kCount>
@@ -258,15 +365,20 @@ Integers column_of(nb::handle values, const char* field, std::optional<std::int6
   std::string kind;
   if (!is_plain_sequence(values)) {
     refuse_masked_entries(values, field);
-    if (std::optional<Integers> array = array_of(values)) return std::move(*array);
+    if (std::optional<Integers> array = array_of(values, 1)) return std::move(*array);
     kind = kind_of(values);
   }
   Integers integers;
-  if (PyList_Check(values.ptr()) != 0) integers.reserve(nb::len(values));
+  if (is_plain_sequence(values)) integers.reserve(nb::len(values));
   each_item(values, field, [&](nb::handle item) {
     integers.push_back(for_none && item.is_none() ? *for_none : integer_of(item, field, kind));
   });
   return integers;
+}
+
+std::vector<std::size_t> positions_of(nb::handle values, const char* field) {
+  const Integers integers = column_of(values, field);
+  return {integers.begin(), integers.end()};
 }
 
 std::vector<PoolIndex> pool_indexes_of(nb::handle values, const char* field, std::optional<std::int64_t> for_none) {
@@ -279,8 +391,7 @@ std::vector<PoolIndex> pool_indexes_of(nb::handle values, const char* field, std
 
 Problem problem_of(nb::handle object) {
   Problem problem;
-  problem.lower = column_of(object.attr("lower"), "lower");
-  problem.upper = column_of(object.attr("upper"), "upper");
+  read_times(object.attr("lower"), object.attr("upper"), problem);
   problem.size = column_of(object.attr("size"), "size");
   problem.pin = column_of(object.attr("pin"), "pin", kNoOffset);
   problem.hint = column_of(object.attr("hint"), "hint", kNoOffset);
@@ -302,7 +413,11 @@ Problem problem_of(nb::handle object) {
             [&](nb::handle allowed) { problem.allowed_pools.push_back(pool_indexes_of(allowed, "allowed_pools")); });
   each_item(object.attr("objective"), "objective",
             [&](nb::handle term) { problem.objective.push_back(require_term(text_in(term, "objective"))); });
+  read_spill_costs(object.attr("spill_cost"), problem);
   read_relations(object, problem);
+  each_item(object.attr("operators"), "operators",
+            [&](nb::handle row) { problem.graph.operators.push_back(operator_of(row)); });
+  problem.graph.outputs = selection_of(object.attr("outputs"), "outputs", problem.buffers());
   return problem;
 }
 
@@ -330,9 +445,7 @@ Result verdict_of(nb::handle object) {
   each_row(object, "by_pool", 3, {}, [&](const Integers& row) { result.by_pool.push_back({row[0], row[1], row[2]}); });
   if (const nb::object contradiction = object.attr("contradiction"); !contradiction.is_none()) {
     result.contradiction.text = text_in(contradiction.attr("text"), "contradiction");
-    for (const std::int64_t buffer : column_of(contradiction.attr("buffers"), "contradiction")) {
-      result.contradiction.buffers.push_back(position(buffer));
-    }
+    result.contradiction.buffers = positions_of(contradiction.attr("buffers"), "contradiction");
   }
   return result;
 }

@@ -8,6 +8,7 @@
 
 #include "api/batch.h"
 #include "api/replay.h"
+#include "core/graph.h"
 #include "python/native/ctrl_c.h"
 #include "python/native/digest.h"
 #include "python/native/from_python.h"
@@ -79,10 +80,11 @@ nb::dict explain_result(nb::handle result, const nb::dict& keywords, bool with_p
 }
 
 struct Plan {
-  Plan(nb::handle object, nb::handle placed, nb::handle chosen, const nb::dict& keywords)
+  Plan(nb::handle object, nb::handle placed, nb::handle chosen, nb::handle ordered, const nb::dict& keywords)
       : problem(problem_of(object)),
         offsets(column_of(placed, "offsets")),
         pools(pool_indexes_of(chosen, "pools")),
+        order(positions_of(ordered, "order")),
         capacity(options_of(keywords).capacity) {
     validate(problem);
   }
@@ -90,16 +92,28 @@ struct Plan {
   Problem problem;
   std::vector<Bytes> offsets;
   std::vector<PoolIndex> pools;
+  std::vector<std::size_t> order;
   std::optional<Bytes> capacity;
 };
 
-nb::dict check_plan(nb::handle problem, nb::handle offsets, nb::handle pools, const nb::dict& keywords) {
-  const Plan plan(problem, offsets, pools, keywords);
-  return to_python(without_gil([&] { return check(plan.problem, plan.offsets, plan.capacity, plan.pools); }));
+nb::dict check_plan(nb::handle problem, nb::handle offsets, nb::handle pools, nb::handle order,
+                    const nb::dict& keywords) {
+  const Plan plan(problem, offsets, pools, order, keywords);
+  return to_python(
+      without_gil([&] { return check(plan.problem, plan.offsets, plan.capacity, plan.pools, plan.order); }));
+}
+
+nb::tuple lifetimes_of(nb::handle object, nb::handle ordered) {
+  Problem problem = problem_of(object);
+  const std::vector<std::size_t> order = positions_of(ordered, "order");
+  validate(problem);
+  if (!problem.has_graph() && !order.empty()) throw std::invalid_argument("only a graph has an order");
+  if (problem.has_graph()) problem = scheduled(problem, order);
+  return take_lifetimes(problem);
 }
 
 nb::object draw(nb::handle result, const nb::dict& keywords, bool as_page) {
-  const Plan plan(result.attr("problem"), result.attr("offsets"), result.attr("pools"), keywords);
+  const Plan plan(result.attr("problem"), result.attr("offsets"), result.attr("pools"), result.attr("order"), keywords);
   require_unchanged(plan.problem, result);
   const ReportOptions options{
       .pools = plan.pools, .capacity = plan.capacity, .verdict = nb::str(result.attr("status")).c_str()};
@@ -201,7 +215,8 @@ NB_MODULE(_core, module) {
 
   module.def("solve", solve_one);
   module.def("explain", explain_result);
-  module.def("check", check_plan, "problem"_a, "offsets"_a, "pools"_a.none(), "options"_a);
+  module.def("check", check_plan, "problem"_a, "offsets"_a, "pools"_a.none(), "order"_a.none(), "options"_a);
+  module.def("lifetimes", lifetimes_of, "problem"_a, "order"_a.none());
   module.def("draw", draw);
   module.def("read_options", [](const nb::dict& keywords) { static_cast<void>(options_of(keywords)); });
   module.def("dump", dump_problem);

@@ -34,6 +34,11 @@ nb::object to_array_or_none(std::vector<Item> values) {
   return values.empty() ? nb::none() : to_array(std::move(values));
 }
 
+// A row for each buffer, if they are clocks.
+nb::object to_times(std::vector<Time> plain, std::vector<Time> clocks, std::size_t streams) {
+  return streams == 0 ? to_array(std::move(plain)) : to_array(std::move(clocks)).attr("reshape")(-1, streams);
+}
+
 template <class Items, class Convert = std::identity>
 nb::list to_list(const Items& items, Convert convert = {}) {
   nb::list list;
@@ -66,7 +71,24 @@ nb::tuple to_python(const Pool& pool) {
                         banks);
 }
 
+nb::list to_python(const std::vector<MayShare>& sharing) {
+  return to_list(sharing, [](const MayShare& pair) {
+    return nb::make_tuple(pair.buffer, pair.other,
+                          pair.distance == MayShare::kSameOffset ? std::nullopt : std::optional(pair.distance));
+  });
+}
+
+nb::tuple to_python(const Operator& step) {
+  return nb::make_tuple(to_text(step.name), step.reads, step.writes, to_python(step.in_place), step.after, step.stream);
+}
+
 }  // namespace
+
+nb::tuple take_lifetimes(Problem& problem) {
+  Clocks& clocks = problem.clocks;
+  return nb::make_tuple(to_times(std::move(problem.lower), std::move(clocks.lower), clocks.streams),
+                        to_times(std::move(problem.upper), std::move(clocks.upper), clocks.streams));
+}
 
 nb::object to_text(std::string_view text) {
   PyObject* object = PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace");
@@ -84,11 +106,13 @@ nb::tuple to_python(Result result, std::uint64_t problem_digest) {
     bounds[name] = bound;
   }
   const auto pool_row = [](const PoolResult& pool) { return nb::make_tuple(pool.peak, pool.lower_bound, pool.load); };
-  return nb::make_tuple(
-      kStatusNames[static_cast<std::size_t>(result.status)], planned ? to_array(std::move(result.offsets)) : nb::none(),
-      planned ? std::optional(result.peak) : std::nullopt, result.lower_bound, result.load, name_of(result.stop),
-      to_array_or_none(std::move(result.pools)), values, bounds, result.work, result.seconds,
-      to_list(result.by_pool, pool_row), to_python(result.contradiction), to_python(result.stats), problem_digest);
+  return nb::make_tuple(kStatusNames[static_cast<std::size_t>(result.status)],
+                        planned ? to_array(std::move(result.offsets)) : nb::none(),
+                        planned ? std::optional(result.peak) : std::nullopt, result.lower_bound, result.load,
+                        name_of(result.stop), to_array_or_none(std::move(result.pools)), values, bounds, result.work,
+                        result.seconds, to_list(result.by_pool, pool_row), to_python(result.contradiction),
+                        to_array_or_none(std::vector<std::int64_t>(result.order.begin(), result.order.end())),
+                        to_python(result.stats), problem_digest);
 }
 
 nb::dict to_python(const CheckResult& checked) {
@@ -122,8 +146,9 @@ nb::dict to_python(Problem problem) {
   for (std::size_t buffer = 0; buffer < problem.names.size(); ++buffer) names.append(to_text(problem.names[buffer]));
   const auto pair_row = [](BufferPair pair) { return nb::make_tuple(pair.first, pair.second); };
   nb::dict fields;
-  fields["lower"] = to_array(std::move(problem.lower));
-  fields["upper"] = to_array(std::move(problem.upper));
+  const nb::tuple lifetimes = take_lifetimes(problem);
+  fields["lower"] = lifetimes[0];
+  fields["upper"] = lifetimes[1];
   fields["size"] = to_array(std::move(problem.size));
   fields["names"] = names;
   fields["alignment"] = to_array_or_none(std::move(problem.alignment));
@@ -142,6 +167,14 @@ nb::dict to_python(Problem problem) {
   fields["penalties"] = to_list(problem.penalties,
                                 [](const Penalty& pair) { return nb::make_tuple(pair.first, pair.second, pair.cost); });
   fields["objective"] = to_list(problem.objective, [](Term term) { return to_text(name_of(term)); });
+  fields["may_share"] = to_python(problem.may_share);
+  fields["branches"] = problem.branches;
+  if (!problem.spill_cost.empty()) {
+    fields["spill_cost"] =
+        to_list(problem.spill_cost, [](Cost cost) { return cost < 0 ? std::nullopt : std::optional(cost); });
+  }
+  fields["operators"] = to_list(problem.graph.operators, [](const Operator& step) { return to_python(step); });
+  fields["outputs"] = problem.graph.outputs;
   return fields;
 }
 

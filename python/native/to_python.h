@@ -16,6 +16,9 @@ namespace nb = nanobind;
 // A name from a file need not be UTF-8.
 [[nodiscard]] nb::object to_text(std::string_view text);
 
+// `lower` and `upper`, as arrays that take the problem's memory.
+[[nodiscard]] nb::tuple take_lifetimes(Problem& problem);
+
 // The leading fields of snugfit.Result.
 [[nodiscard]] nb::tuple to_python(Result result, std::uint64_t problem_digest);
 // The keywords of snugfit.Check, snugfit.Explanation, snugfit.Problem and snugfit.Options.

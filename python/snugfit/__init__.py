@@ -11,9 +11,9 @@ from snugfit._core import Cancel, DeviceUnavailableError, FileError, InvalidProb
 from snugfit._core import version as __version__
 from snugfit._explanation import Explanation, Shortfall, explain
 from snugfit._files import dump, load
-from snugfit._problem import Alias, Gap, Options, Penalty, Pool, Problem
+from snugfit._problem import Alias, Gap, MayShare, Operator, Options, Penalty, Pool, Problem
 from snugfit._result import Contradiction, MethodStats, PoolResult, Result, Stats
-from snugfit._solve import Check, check, solve
+from snugfit._solve import Check, check, lifetimes, solve
 
 __all__ = [
     "Alias",
@@ -25,7 +25,9 @@ __all__ = [
     "FileError",
     "Gap",
     "InvalidProblemError",
+    "MayShare",
     "MethodStats",
+    "Operator",
     "Options",
     "Penalty",
     "Pool",
@@ -38,6 +40,7 @@ __all__ = [
     "check",
     "dump",
     "explain",
+    "lifetimes",
     "load",
     "solve",
     "solve_many",

@@ -7,7 +7,7 @@ import warnings
 from typing import TYPE_CHECKING, Literal
 
 from snugfit import _core
-from snugfit._problem import Alias, Gap, Penalty, Pool, Problem, options_for, split_keywords
+from snugfit._problem import Problem, options_for, problem_of, split_keywords
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -26,9 +26,7 @@ def load(
     fields, options, notes = _core.load(os.fsencode(path), upper, free_pins)
     for note in notes:
         warnings.warn(note, stacklevel=2)
-    for name, kind in (("gaps", Gap), ("pools", Pool), ("aliases", Alias), ("penalties", Penalty)):
-        fields[name] = [kind(*row) for row in fields[name]]
-    return Problem(**fields, options=options)
+    return problem_of(fields, options)
 
 
 def dump(path: str | os.PathLike[str], problem: Problem | None = None, **keywords: Unpack[Keywords]) -> None:

@@ -1,4 +1,4 @@
-"""Problems and options. Buffers and pools go by their positions, and every range is half-open."""
+"""Problems and options. Buffers, pools and operators go by their positions, and every range is half-open."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 Integers: TypeAlias = "Sequence[int] | NDArray[np.integer[Any]]"
 Column: TypeAlias = "Sequence[int | None] | NDArray[np.integer[Any]]"
 Rows: TypeAlias = "Sequence[Sequence[int]] | NDArray[np.integer[Any]]"
+Times: TypeAlias = "Integers | Rows"
+Sharing: TypeAlias = "Sequence[Sequence[int | None]] | NDArray[np.integer[Any]]"
 Selection: TypeAlias = "Integers | NDArray[np.bool_]"
 Term: TypeAlias = Literal["capacity_overflow", "total_peak", "max_peak", "reuse_cost", "spill", "bank_cost"]
 
@@ -23,6 +25,8 @@ class Options(TypedDict, total=False):
     capacity: int | None
     """Limits every pool. The first plan that fits is returned, unless `minimize` is set."""
     minimize: bool
+    reorder: bool
+    """Choose the order of a graph's operators too."""
     time_limit: float | None
     """In seconds. Only this limit, a cancel or a lack of memory can make two runs differ."""
     work_limit: int | None
@@ -61,6 +65,28 @@ class Penalty(NamedTuple):
     cost: int = 1
 
 
+class MayShare(NamedTuple):
+    """Though live together, the two may lie at one offset or, given a distance, `buffer` that far or more below."""
+
+    buffer: int
+    other: int
+    distance: int | None = None
+
+
+class Operator(NamedTuple):
+    """All the buffers that it reads and writes are live while it runs."""
+
+    name: str
+    reads: Integers = ()
+    writes: Integers = ()
+    in_place: Sharing = ()
+    """Each is a `MayShare` of a buffer that it writes and one that it reads, if it is that one's last reader."""
+    after: Integers = ()
+    """Operators that must run before it, though no data says so."""
+    stream: int = 0
+    """Operators on different streams may run at once."""
+
+
 @dataclass(slots=True)
 class Pool:
     """An address space. It is `base` + offset that is aligned."""
@@ -76,11 +102,14 @@ class Pool:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Problem:
-    """Buffer i needs `size[i]` bytes from `lower[i]` until `upper[i]`."""
+    """Buffer i needs `size[i]` bytes from `lower[i]` until `upper[i]`.
 
-    lower: Integers
-    upper: Integers
-    size: Integers
+    With several streams each time is a vector clock: a row of integers. A graph gives `operators` in place of times.
+    """
+
+    lower: Times = ()
+    upper: Times = ()
+    size: Integers = ()
     names: Sequence[str] | None = None
     alignment: int | Column | None = None
     pin: Column | None = None
@@ -105,6 +134,15 @@ class Problem:
     """This problem's own. Those given to a call come first."""
     hint_pool: Column | None = None
     """The pools that the hints are for, such as the last plan's. None or -1 means the preferred one."""
+    may_share: Sharing = ()
+    branches: Sequence[Sequence[Integers]] = ()
+    """Each lists the arms of one choice. Only one arm runs, so buffers of different arms may share bytes."""
+    spill_cost: Column | None = None
+    """What each step down a buffer's allowed pools adds to the spill. None means its size."""
+    operators: Sequence[Operator] = ()
+    """A buffer lives from its writer, or from the start if it has none, to its last reader."""
+    outputs: Selection = ()
+    """Buffers of a graph that live to its end."""
 
     def __repr__(self) -> str:
         return f"<snugfit.Problem of {len(self.size):,} buffers>"
@@ -112,6 +150,18 @@ class Problem:
 
 _FIELDS = frozenset(item.name for item in fields(Problem))
 _OPTIONS = frozenset(Options.__annotations__)
+
+
+def problem_of(raw: dict[str, Any], options: Options) -> Problem:
+    """From the compiled module's plain rows."""
+    kinds = {"gaps": Gap, "pools": Pool, "aliases": Alias, "penalties": Penalty, "may_share": MayShare}
+    for name, kind in kinds.items():
+        raw[name] = [kind(*row) for row in raw[name]]
+    raw["operators"] = [
+        Operator(name, reads, writes, [MayShare(*row) for row in in_place], after, stream)
+        for name, reads, writes, in_place, after, stream in raw["operators"]
+    ]
+    return Problem(**raw, options=options)
 
 
 def require_options(options: Mapping[str, object]) -> None:
@@ -144,6 +194,8 @@ def split_keywords(problem: Problem | None, keywords: Mapping[str, Any]) -> tupl
             options[name] = value
     require_options(options)
     if problem is None:
+        if "size" not in changes:
+            raise TypeError("expected a snugfit.Problem, or its fields as keywords; 'size' is missing")
         return Problem(**changes), options
     if not isinstance(problem, Problem):
         raise TypeError(

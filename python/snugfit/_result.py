@@ -66,6 +66,8 @@ class Result:
     seconds: float = field(default=0, compare=False)
     by_pool: list[PoolResult] = field(default_factory=list)
     contradiction: Contradiction | None = None
+    order: NDArray[np.int64] | None = None
+    """The positions of a graph's operators, as they must run."""
     _stats: tuple[float, Sequence[tuple[str, int, int, int]]] = (1.0, ())
     _problem_digest: int | None = field(default=None, compare=False)
     problem: Problem | None = field(default=None, compare=False)

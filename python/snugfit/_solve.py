@@ -11,26 +11,31 @@ from snugfit import _core
 from snugfit._problem import (
     Column,
     Integers,
+    Operator,
     Options,
     Pool,
     Problem,
     Rows,
     Selection,
+    Sharing,
     Term,
+    Times,
     options_for,
     split_keywords,
 )
 from snugfit._result import Result, result_of
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
     from typing_extensions import Unpack
 
 
 class Keywords(Options, total=False):
     """The options, and the fields of a problem."""
 
-    lower: Integers
-    upper: Integers
+    lower: Times
+    upper: Times
     size: Integers
     names: Sequence[str] | None
     alignment: int | Column | None
@@ -46,6 +51,11 @@ class Keywords(Options, total=False):
     exclusive: Selection
     penalties: Rows
     objective: Sequence[Term]
+    may_share: Sharing
+    branches: Sequence[Sequence[Integers]]
+    spill_cost: Column | None
+    operators: Sequence[Operator]
+    outputs: Selection
 
 
 def on_main_thread() -> bool:
@@ -85,7 +95,25 @@ class Check:
         return self.fault is None
 
 
-def check(problem: Problem, offsets: Integers, pools: Integers | None = None, *, capacity: int | None = None) -> Check:
-    """Checks any plan, with code that the solver does not share. With no `pools`, each buffer is in its first."""
+def check(
+    problem: Problem,
+    offsets: Integers,
+    pools: Integers | None = None,
+    *,
+    capacity: int | None = None,
+    order: Integers | None = None,
+) -> Check:
+    """Checks any plan, with code that the solver does not share.
+
+    With no `pools`, each buffer is in its first. With no `order`, a graph's operators run as they are listed.
+    """
     problem, options = split_keywords(problem, {"capacity": capacity})
-    return Check(**_core.check(problem, offsets, pools, options_for(problem, options)))
+    return Check(**_core.check(problem, offsets, pools, order, options_for(problem, options)))
+
+
+def lifetimes(problem: Problem, order: Integers | None = None) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """`lower` and `upper` when a graph's operators run in `order`, or as listed. Time i is the run of the i-th.
+
+    With several streams they are vector clocks, a row for each buffer. A problem that is no graph gives its own.
+    """
+    return _core.lifetimes(problem, order)
