@@ -170,7 +170,7 @@ Section Brancher::most_urgent(SectionRange part, const Guide& guide) {
 // If nothing starts at a section's floor, the lowest block there rests on a chain of blocks that leads down to a
 // candidate elsewhere in the valley, or to a block released above the floor. Through an item's other blocks, the chain
 // can lead anywhere in the part.
-bool Brancher::measure_hole(Branch& hole, SectionRange part) {
+bool Brancher::measure_hole(DfsBranch& hole, SectionRange part) {
   const Section section = hole.sections.first;
   const Height floor = plan_.floor(section);
   const bool tied = cost_[section] > kMostChoice;
@@ -204,7 +204,7 @@ int Brancher::snugness(Index block, Height floor) const {
   return side(first, first - 1) + side(last, last) + (reaches_an_obstacle ? tuning::kDfsCeilingBonus : 0);
 }
 
-Section Brancher::list_branches(SectionRange part, const Guide& guide, std::vector<Branch>& branches) {
+Section Brancher::list_branches(SectionRange part, const Guide& guide, std::vector<DfsBranch>& branches) {
   const Section section = most_urgent(part, guide);
   const Score cost = cost_[section];
   if (cost == kFoundation) {

@@ -16,7 +16,7 @@
 namespace snugfit {
 
 // Places a block at its release or, if there is no block, leaves a hole in some sections up to `height`.
-struct Branch {
+struct DfsBranch {
   Index block = kNone;
   int merit = 0;
   SectionRange sections{};
@@ -33,9 +33,9 @@ class Brancher {
   void undo(std::size_t mark);
 
   // Appends the branches for the most urgent section of a part that has open blocks. Returns that section.
-  Section list_branches(SectionRange part, const Guide& guide, std::vector<Branch>& branches);
+  Section list_branches(SectionRange part, const Guide& guide, std::vector<DfsBranch>& branches);
   // A hole is seldom tried, so its height is computed only now. Returns false if there is no room for it.
-  bool measure(Branch& branch, SectionRange part) {
+  bool measure(DfsBranch& branch, SectionRange part) {
     return branch.block != kNone || branch.height != 0 || measure_hole(branch, part);
   }
 
@@ -55,7 +55,7 @@ class Brancher {
   [[nodiscard]] Index foundation(SectionRange valley) const;
   Section rate(SectionRange valley);
   [[nodiscard]] Section most_urgent(SectionRange part, const Guide& guide);
-  bool measure_hole(Branch& hole, SectionRange part);
+  bool measure_hole(DfsBranch& hole, SectionRange part);
   [[nodiscard]] int snugness(Index block, Height floor) const;
 
   const SearchSpace& space_;

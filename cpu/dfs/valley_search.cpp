@@ -29,7 +29,7 @@ ValleySearch::ValleySearch(const SearchSpace& space, const Rules& rules, std::ui
       guide_(space, rules, seed),
       known_(known) {
   frames_.reserve(first_capacity<Frame>(2 * space.instance.blocks.size()));
-  branches_.reserve(first_capacity<Branch>(8 * space.instance.blocks.size()));
+  branches_.reserve(first_capacity<DfsBranch>(8 * space.instance.blocks.size()));
 }
 
 void ValleySearch::start(Height capacity, Subtree subtree) {
@@ -44,7 +44,7 @@ void ValleySearch::start(Height capacity, Subtree subtree) {
   const SectionRange all{0, space_.instance.sections};
   const bool alive =
       plan_.reset(capacity) && brancher_.update() == kNone &&
-      std::ranges::all_of(root_, [&](Branch& branch) { return brancher_.measure(branch, all) && apply(branch); });
+      std::ranges::all_of(root_, [&](DfsBranch& branch) { return brancher_.measure(branch, all) && apply(branch); });
   verdict_ = alive ? Verdict::kUndecided : Verdict::kNoFit;
   if (alive) descend({all, kNone, kNone}, all);
 }
@@ -60,7 +60,7 @@ Verdict ValleySearch::run(Ticks budget, const Interrupt& interrupt) {
 
 std::size_t ValleySearch::stack_bytes() const {
   return plan_.trail_bytes() + brancher_.trail_bytes() + frames_.capacity() * sizeof(Frame) +
-         branches_.capacity() * sizeof(Branch);
+         branches_.capacity() * sizeof(DfsBranch);
 }
 
 void ValleySearch::step() {
@@ -69,9 +69,10 @@ void ValleySearch::step() {
   if (frame.next_branch == frame.end_branch) return exhaust(frame);
   // Most frames try one branch, so picking the best each time is cheaper than sorting.
   const auto untried = branches_.begin() + frame.next_branch++;
-  std::iter_swap(untried, std::ranges::max_element(untried, branches_.begin() + frame.end_branch, {}, &Branch::merit));
+  std::iter_swap(untried,
+                 std::ranges::max_element(untried, branches_.begin() + frame.end_branch, {}, &DfsBranch::merit));
   if (!brancher_.measure(*untried, frame.part.sections)) return;
-  const Branch branch = *untried;
+  const DfsBranch branch = *untried;
   frame.branched = ++nodes_;
   if (apply(branch)) {
     descend({frame.part.sections, top, frame.part.next}, plan_.changed());
@@ -111,7 +112,7 @@ bool ValleySearch::refuted_before(SectionRange part) {
   return (known && known_.refutes(description_, capacity_)) || (newly && new_nogoods_.refutes(description_, capacity_));
 }
 
-bool ValleySearch::apply(const Branch& branch) {
+bool ValleySearch::apply(const DfsBranch& branch) {
   ticks_ += kTicksPerNode;
   const bool fits =
       branch.block != kNone ? plan_.place(branch.block) : plan_.leave_hole(branch.sections, branch.height);

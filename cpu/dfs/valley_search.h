@@ -25,7 +25,7 @@ namespace snugfit {
 enum class Verdict { kUndecided, kFits, kNoFit };
 
 // The branches that lead from the empty plan to the root of a subtree.
-using Subtree = std::vector<Branch>;
+using Subtree = std::vector<DfsBranch>;
 
 class ValleySearch {
  public:
@@ -76,7 +76,7 @@ class ValleySearch {
   void step();
   void exhaust(const Frame& frame);
   [[nodiscard]] bool refuted_before(SectionRange part);
-  bool apply(const Branch& branch);
+  bool apply(const DfsBranch& branch);
   void descend(const Part& whole, SectionRange changed);
   void push_frame(const Part& part, std::int64_t born, std::int64_t sunk_cost);
   void rewind(Index frame);
@@ -95,7 +95,7 @@ class ValleySearch {
   Subtree root_;
   Verdict verdict_ = Verdict::kUndecided;
   std::vector<Frame> frames_;
-  std::vector<Branch> branches_;
+  std::vector<DfsBranch> branches_;
   std::vector<Part> waiting_;
   std::vector<std::pair<int, SectionRange>> subparts_;
 
