@@ -16,6 +16,14 @@ Features features_of(const Problem& problem) {
   note(kPenalties, !problem.penalties.empty());
   note(kPools, problem.pool_count() > 1);
   note(kFlexiblePools, problem.has_flexible_buffers());
+  note(kMayShare, !problem.may_share.empty());
+  note(kBranches, !problem.branches.empty());
+  note(kSpillCosts, !problem.spill_cost.empty());
+  note(kClocks, problem.has_clocks());
+  for (const Operator& step : problem.graph.operators) {
+    note(kMayShare, !step.in_place.empty());
+    note(kClocks, step.stream != problem.graph.operators.front().stream);
+  }
   for (const Pool& pool : problem.pools) {
     note(kAlignments, pool.alignment > 1);
     note(kReservations, !pool.reserved.empty());

@@ -23,12 +23,18 @@ inline constexpr Features kPools = 1 << 7;
 inline constexpr Features kFlexiblePools = 1 << 8;
 inline constexpr Features kReservations = 1 << 9;
 inline constexpr Features kBaseAddresses = 1 << 10;
+inline constexpr Features kMayShare = 1 << 11;
+inline constexpr Features kBranches = 1 << 12;
+inline constexpr Features kSpillCosts = 1 << 13;
+inline constexpr Features kClocks = 1 << 14;
 
 // In the order of the bits.
-inline constexpr std::array<std::string_view, 11> kFeatureNames{
-    "alignments", "gaps",  "pins",           "aliases",         "separations",   "exclusions",
-    "penalties",  "pools", "flexible pools", "reserved ranges", "base addresses"};
+inline constexpr std::array<std::string_view, 15> kFeatureNames{
+    "alignments",     "gaps",      "pins",     "aliases",        "separations",
+    "exclusions",     "penalties", "pools",    "flexible pools", "reserved ranges",
+    "base addresses", "may_share", "branches", "spill costs",    "clocks"};
 
+// A graph has those that scheduled() gives it: its `in_place` entries count as may_share, and its streams as clocks.
 [[nodiscard]] Features features_of(const Problem& problem);
 
 // "pins, aliases".
