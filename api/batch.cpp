@@ -7,7 +7,9 @@
 namespace snugfit {
 namespace {
 
-constexpr std::size_t kBytesPerBuffer = 64;  // what a queued problem is taken to hold, to bound the queue's memory
+// What a queued problem is taken to hold, to bound the queue's memory.
+constexpr std::size_t kBytesPerBuffer = 64;
+constexpr std::size_t kBytesPerOperator = 256;
 
 class SolveJob final : public QueuedJob {
  public:
@@ -63,7 +65,8 @@ void Batch::add(Problem problem, Options options) {
 void Batch::add(std::shared_ptr<const Problem> problem, Options options) {
   options.threads = state_->queue.threads_inside();
   if (options.cancel == nullptr) options.cancel = &state_->abandoned;
-  const std::size_t bytes = problem->buffers() * kBytesPerBuffer;
+  const std::size_t bytes = problem->buffers() * kBytesPerBuffer + problem->graph.operators.size() * kBytesPerOperator +
+                            2 * problem->clocks.lower.size() * sizeof(Time);
   state_->queue.push(std::make_unique<SolveJob>(std::move(problem), std::move(options)), bytes);
 }
 

@@ -22,20 +22,56 @@ snugfit_error append(snugfit_solver* solver, std::vector<Item> snugfit::Problem:
   return change(solver, [&] { (solver->problem.*list).push_back(item); });
 }
 
+// An empty array may be NULL.
+template <class Item>
+std::vector<Item> copy_of(const Item* items, size_t count, const char* name, size_t most = snugfit::kMaxBuffers) {
+  if (count > most) throw std::invalid_argument(std::string(name) + " has too many entries");
+  if (count == 0) return {};
+  required(items, name);
+  return {items, items + count};
+}
+
+snugfit::Problem problem_with(size_t count, const int64_t* size) {
+  if (count > snugfit::kMaxBuffers) throw std::invalid_argument("there are too many buffers");
+  snugfit::Problem problem;
+  problem.size = copy_of(size, count, "size");
+  return problem;
+}
+
+snugfit::Operator& operator_at(snugfit_solver& solver, size_t op) {
+  if (op >= solver.problem.graph.operators.size()) throw std::invalid_argument("there is no such operator");
+  return solver.problem.graph.operators[op];
+}
+
+static_assert(snugfit::MayShare::kSameOffset == SNUGFIT_NONE);
+
 }  // namespace
 
 snugfit_error snugfit_set_buffers(snugfit_solver* solver, size_t count, const int64_t* lower, const int64_t* upper,
                                   const int64_t* size) {
   return change(solver, [=] {
-    if (count > snugfit::kMaxBuffers) throw std::invalid_argument("there are too many buffers");
-    snugfit::Problem problem;
-    if (count > 0) {
-      problem.lower.assign(required(lower, "lower"), lower + count);
-      problem.upper.assign(required(upper, "upper"), upper + count);
-      problem.size.assign(required(size, "size"), size + count);
-    }
+    snugfit::Problem problem = problem_with(count, size);
+    problem.lower = copy_of(lower, count, "lower");
+    problem.upper = copy_of(upper, count, "upper");
     solver->problem = std::move(problem);
   });
+}
+
+snugfit_error snugfit_set_clocked_buffers(snugfit_solver* solver, size_t count, size_t streams, const int64_t* lower,
+                                          const int64_t* upper, const int64_t* size) {
+  return change(solver, [=] {
+    if (streams < 1 || streams > snugfit::kMaxStreams) {
+      throw std::invalid_argument("streams must be from 1 to " + std::to_string(snugfit::kMaxStreams));
+    }
+    snugfit::Problem problem = problem_with(count, size);
+    const size_t times = count * streams;
+    problem.clocks = {streams, copy_of(lower, times, "lower", times), copy_of(upper, times, "upper", times)};
+    solver->problem = std::move(problem);
+  });
+}
+
+snugfit_error snugfit_set_graph_buffers(snugfit_solver* solver, size_t count, const int64_t* size) {
+  return change(solver, [=] { solver->problem = problem_with(count, size); });
 }
 
 size_t snugfit_buffer_count(const snugfit_solver* solver) { return solver ? solver->problem.buffers() : 0; }
@@ -60,6 +96,10 @@ snugfit_error snugfit_set_pins(snugfit_solver* solver, const int64_t* offsets) {
 
 snugfit_error snugfit_set_hints(snugfit_solver* solver, const int64_t* offsets) {
   return set_column(solver, &snugfit::Problem::hint, offsets);
+}
+
+snugfit_error snugfit_set_spill_costs(snugfit_solver* solver, const int64_t* costs) {
+  return set_column(solver, &snugfit::Problem::spill_cost, costs);
 }
 
 snugfit_error snugfit_set_hint_pools(snugfit_solver* solver, const int32_t* pools) {
@@ -117,6 +157,48 @@ snugfit_error snugfit_add_penalty(snugfit_solver* solver, size_t first, size_t s
   return append(solver, &snugfit::Problem::penalties, {first, second, cost});
 }
 
+snugfit_error snugfit_add_may_share(snugfit_solver* solver, size_t buffer, size_t other, int64_t distance) {
+  return append(solver, &snugfit::Problem::may_share, {buffer, other, distance});
+}
+
+snugfit_error snugfit_add_branch(snugfit_solver* solver, size_t arms, const size_t* counts, const size_t* buffers) {
+  return change(solver, [=] {
+    snugfit::Branch branch;
+    const size_t* arm = buffers;
+    for (const size_t count : copy_of(counts, arms, "counts")) {
+      branch.push_back(copy_of(arm, count, "buffers"));
+      arm += count;
+    }
+    solver->problem.branches.push_back(std::move(branch));
+  });
+}
+
 snugfit_error snugfit_add_objective(snugfit_solver* solver, const char* term) {
   return change(solver, [=] { solver->problem.objective.push_back(snugfit::require_term(required(term, "term"))); });
+}
+
+snugfit_error snugfit_add_operator(snugfit_solver* solver, const char* name, size_t read_count, const size_t* reads,
+                                   size_t write_count, const size_t* writes, int64_t stream) {
+  return change(solver, [=] {
+    solver->problem.graph.operators.push_back({.name = name ? name : "",
+                                               .reads = copy_of(reads, read_count, "reads"),
+                                               .writes = copy_of(writes, write_count, "writes"),
+                                               .stream = stream});
+  });
+}
+
+size_t snugfit_operator_count(const snugfit_solver* solver) {
+  return solver ? solver->problem.graph.operators.size() : 0;
+}
+
+snugfit_error snugfit_add_in_place(snugfit_solver* solver, size_t op, size_t written, size_t read, int64_t distance) {
+  return change(solver, [=] { operator_at(*solver, op).in_place.push_back({written, read, distance}); });
+}
+
+snugfit_error snugfit_add_after(snugfit_solver* solver, size_t op, size_t earlier) {
+  return change(solver, [=] { operator_at(*solver, op).after.push_back(earlier); });
+}
+
+snugfit_error snugfit_add_output(snugfit_solver* solver, size_t buffer) {
+  return change(solver, [=] { solver->problem.graph.outputs.push_back(buffer); });
 }

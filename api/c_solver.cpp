@@ -53,6 +53,8 @@ void set_option(snugfit_solver& solver, std::string_view name, std::int64_t valu
     options.device = static_cast<Device>(within(0, static_cast<int>(Device::kGpu)));
   } else if (name == "upper") {
     solver.reading.upper = static_cast<UpperBound>(within(0, static_cast<int>(UpperBound::kInclusive)));
+  } else if (name == "reorder") {
+    options.reorder = within(0, 1) == 1;
   } else if (name == "free_pins") {
     solver.reading.free_pins = within(0, 1) == 1;
   } else {
@@ -149,6 +151,13 @@ snugfit_error snugfit_solve(snugfit_solver* solver, snugfit_result* result) {
   });
 }
 
+snugfit_error snugfit_order(snugfit_solver* solver, const size_t** order) {
+  return guard(solver, [=] {
+    const std::vector<size_t>& found = snugfit::current_result(*solver).order;
+    *required(order, "order") = found.empty() ? nullptr : found.data();
+  });
+}
+
 snugfit_error snugfit_objective(snugfit_solver* solver, const char* term, int64_t* value, int64_t* bound) {
   return guard(solver, [=] {
     const auto& terms = snugfit::current_result(*solver).objective;
@@ -164,8 +173,8 @@ snugfit_error snugfit_explain(snugfit_solver* solver, snugfit_explanation* expla
   return guard(solver, [=] {
     required(explanation, "explanation");
     const snugfit::Result& result = snugfit::current_result(*solver);
-    const snugfit::Explanation& why = solver->explanation =
-        explain(solver->problem, snugfit::CancellableOptions(*solver).get(), result);
+    const snugfit::Explanation& why =
+        solver->explanation.emplace(explain(solver->problem, snugfit::CancellableOptions(*solver).get(), result));
     solver->explanation_text = text_of(solver->problem, why);
     const std::vector<size_t>& conflict = why.contradiction ? why.contradiction.buffers : why.conflict;
     *explanation = {solver->explanation_text.c_str(), conflict.data(), conflict.size(), why.spill.data(),
@@ -173,14 +182,29 @@ snugfit_error snugfit_explain(snugfit_solver* solver, snugfit_explanation* expla
   });
 }
 
+snugfit_error snugfit_explain_alternatives(snugfit_solver* solver, snugfit_alternatives* alternatives) {
+  return guard(solver, [=] {
+    if (!solver->explanation) throw std::invalid_argument("call snugfit_explain first");
+    const snugfit::Explanation& why = *solver->explanation;
+    *required(alternatives, "alternatives") = {why.fewest.data(), why.fewest.size(),
+                                               why.reordered_peak.value_or(SNUGFIT_NONE)};
+  });
+}
+
 snugfit_error snugfit_check(snugfit_solver* solver, const int64_t* offsets, const int32_t* pools, int64_t* peak) {
+  return snugfit_check_in_order(solver, offsets, pools, nullptr, peak);
+}
+
+snugfit_error snugfit_check_in_order(snugfit_solver* solver, const int64_t* offsets, const int32_t* pools,
+                                     const size_t* order, int64_t* peak) {
   return guard(solver, [=] {
     sort_gaps(solver->problem);
     validate(solver->problem);
     const size_t buffers = solver->problem.buffers();
     if (buffers > 0) required(offsets, "offsets");
     const snugfit::CheckResult checked =
-        check(solver->problem, {offsets, buffers}, solver->options.capacity, {pools, pools ? buffers : 0});
+        check(solver->problem, {offsets, buffers}, solver->options.capacity, {pools, pools ? buffers : 0},
+              {order, order ? solver->problem.graph.operators.size() : 0});
     if (checked.fault) throw std::invalid_argument(*checked.fault);
     if (peak) *peak = checked.peak;
   });

@@ -18,7 +18,7 @@ struct snugfit_solver {  // NOLINT(readability-identifier-naming)
   std::atomic<bool> cancelled = false;
   snugfit::Result result;
   bool result_is_current = false;  // neither the problem nor the options have changed since
-  snugfit::Explanation explanation;
+  std::optional<snugfit::Explanation> explanation;
   std::string explanation_text;
   std::string error;
 };

@@ -1,4 +1,4 @@
-// Snugfit for C++: Problem, Options, solve, solve_many, check and explain. Files are in replay.h.
+// Snugfit for C++: Problem, Options, solve, solve_many, check, explain and scheduled. Files are in replay.h.
 #pragma once
 
 #include "api/batch.h"

@@ -17,8 +17,8 @@ struct Loss {
 // What the problem has and the format cannot say.
 [[nodiscard]] std::vector<Loss> losses_of(const ProblemFile& file, Format format);
 
-// Leaves out what losses_of() names. `instance` names a new problem in dsa-solver's format.
-// Throws FileError, or std::invalid_argument for a buffer that the format cannot hold at all.
+// Leaves out what losses_of() names; a graph then runs as it is listed. `instance` names a new problem in dsa-solver's
+// format. Throws FileError, or std::invalid_argument for a buffer that the format cannot hold at all.
 void write_problem(const ProblemFile& file, Format format, const std::string& instance, Sink& sink);
 
 }  // namespace snugfit

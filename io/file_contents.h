@@ -10,6 +10,7 @@
 
 #include "core/options.h"
 #include "core/problem.h"
+#include "core/result.h"
 #include "io/read_options.h"
 
 namespace snugfit {
@@ -34,19 +35,27 @@ struct PlanToWrite {
   std::span<const Bytes> offsets;
   std::span<const PoolIndex> pools{};      // may be empty if the problem has one
   std::optional<Bytes> passed_capacity{};  // marks the plan as one that does not fit; a CSV plan shows by how much
+  std::span<const std::size_t> order{};    // of a graph's operators; empty means as they are listed
 };
 
-// A problem's columns `hint` and `hint_pool`.
+[[nodiscard]] inline PlanToWrite plan_of(const Result& result, std::optional<Bytes> passed_capacity = std::nullopt) {
+  return {result.offsets, result.pools, passed_capacity, result.order};
+}
+
+// A problem's columns `hint` and `hint_pool`, and an order for its graph.
 struct Hints {
   std::vector<Bytes> offsets;
   std::vector<PoolIndex> pools;
+  std::vector<std::size_t> order{};  // empty unless the plan lists each of the operators once
 };
 
 struct MatchedPlan {
   std::vector<Bytes> offsets;    // in the problem's order
   std::vector<PoolIndex> pools;  // likewise; empty if the plan names none
-  // Why this is not a plan for the problem: a missing, extra or repeated buffer, or another lifetime or size.
+  // Why this is not a plan for the problem: a missing, extra or repeated buffer or operator, or another lifetime or
+  // size.
   std::optional<std::string> mismatch;
+  std::vector<std::size_t> order{};  // each of a graph's operators once; empty means as they are listed
 };
 
 }  // namespace snugfit

@@ -21,6 +21,7 @@ struct Interval {
 
 inline void reserve_buffers(Problem& problem, std::size_t buffers) {
   for (auto* column : {&problem.lower, &problem.upper, &problem.size}) column->reserve(buffers);
+  for (auto* times : {&problem.clocks.lower, &problem.clocks.upper}) times->reserve(buffers * problem.clocks.streams);
 }
 
 // An optional column stays empty until a buffer uses it.
@@ -52,9 +53,15 @@ void append_optional(std::vector<Value>& column, std::size_t buffer, std::type_i
   return flags;
 }
 
-// The first buffer that has bytes and no lifetime.
+[[nodiscard]] inline Names operator_names(const Graph& graph) {
+  Names names;
+  for (std::size_t step = 0; step < graph.operators.size(); ++step) names.push_back(graph.name_of(step));
+  return names;
+}
+
+// The first buffer that has bytes and an empty plain lifetime.
 [[nodiscard]] inline std::optional<std::size_t> first_never_live(const Problem& problem) {
-  for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
+  for (std::size_t buffer = 0; buffer < problem.lower.size(); ++buffer) {
     if (problem.lower[buffer] == problem.upper[buffer] && problem.size[buffer] > 0) return buffer;
   }
   return std::nullopt;

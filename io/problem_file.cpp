@@ -1,5 +1,6 @@
 #include "io/problem_file.h"
 
+#include "core/graph.h"
 #include "io/csv/csv_format.h"
 #include "io/dsa/dsa_format.h"
 #include "io/file_error.h"
@@ -94,6 +95,7 @@ MatchedPlan read_plan(InputFile plan, const ProblemFile& file, Notes& notes) {
   if (file.problem.has_flexible_buffers()) {
     throw FileError(plan.name(), "a CSV plan cannot say which pool a buffer is in");
   }
+  if (file.problem.has_graph()) return read_plan_csv(std::move(plan), scheduled(file.problem), notes);
   return read_plan_csv(std::move(plan), file.problem, notes, file.upper);
 }
 

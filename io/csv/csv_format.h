@@ -20,6 +20,8 @@ namespace snugfit {
   return read_problem_csv(InputFile(path), notes);
 }
 
+// From here on, the problem is no graph.
+
 // These need only the columns id and offset. `problem_upper` is how the problem was read: a plan may repeat its times.
 [[nodiscard]] MatchedPlan read_plan_csv(InputFile file, const Problem& problem, Notes& notes,
                                         UpperBound problem_upper = UpperBound::kUnstated);

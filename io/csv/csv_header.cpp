@@ -37,11 +37,12 @@ constexpr std::array kColumnNames{
 // The stems of the model's words, and of other tools' words for the same. To ignore a column with one of these in its
 // title could give a plan that breaks what its author asked for. An underscore marks the edge of a word.
 constexpr std::array kConstraintMarks{
-    "lign"sv,    "pool"sv,      "alias"sv,    "offset"sv,  "ofset"sv,   "_addr"sv,     "_coloc"sv,     "_reserv"sv,
-    "_bank"sv,   "_arena"sv,    "capacit"sv,  "_pin_"sv,   "_pins_"sv,  "pinned"sv,    "_fixed"sv,     "_gap_"sv,
-    "_gaps_"sv,  "_hint"sv,     "conflict"sv, "space_"sv,  "inplace"sv, "_in_place"sv, "constraint"sv, "exclu"sv,
-    "separat"sv, "displace"sv,  "_base_"sv,   "_bases_"sv, "penalt"sv,  "objective"sv, "_live_"sv,     "_during_"sv,
-    "_holds_"sv, "_flexible"sv, "spill"sv,    "reuse"sv,   "_share"sv,  "overlap"sv,   "_branches_"sv};
+    "lign"sv,    "pool"sv,      "alias"sv,    "offset"sv,   "ofset"sv,     "_addr"sv,     "_coloc"sv,      "_reserv"sv,
+    "_bank"sv,   "_arena"sv,    "capacit"sv,  "_pin_"sv,    "_pins_"sv,    "pinned"sv,    "_fixed"sv,      "_gap_"sv,
+    "_gaps_"sv,  "_hint"sv,     "conflict"sv, "space_"sv,   "inplace"sv,   "_in_place"sv, "constraint"sv,  "exclu"sv,
+    "separat"sv, "displace"sv,  "_base_"sv,   "_bases_"sv,  "penalt"sv,    "objective"sv, "_live_"sv,      "_during_"sv,
+    "_holds_"sv, "_flexible"sv, "spill"sv,    "reuse"sv,    "_share"sv,    "overlap"sv,   "_branches_"sv,  "_branch_"sv,
+    "_arm_"sv,   "_arms_"sv,    "mayshare"sv, "_stream_"sv, "_streams_"sv, "_clocks_"sv,  "vector_clock"sv};
 
 // NumPy puts # before a header, and a title pasted from a page may have a no-break or zero-width space.
 std::string normal_title(std::string_view title) {

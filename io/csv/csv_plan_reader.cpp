@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -21,6 +22,8 @@ struct PlanRow {
   std::optional<Time> lower{};
   std::optional<Time> upper{};
   std::optional<Bytes> size{};
+  std::vector<Time> lower_clock{};  // these two in place of the times, if the problem has clocks
+  std::vector<Time> upper_clock{};
 };
 
 PlanRow offset_row(const CsvTable& table) { return {table.row(), table.integer_or(Column::kOffset, kNoOffset)}; }
@@ -29,6 +32,14 @@ PlanRow whole_row(const CsvTable& table) {
   PlanRow row = offset_row(table);
   if (table.has(Column::kLower)) row.lower = table.integer(Column::kLower);
   if (table.has(Column::kUpper)) row.upper = table.upper();
+  if (table.has(Column::kSize)) row.size = table.integer(Column::kSize);
+  return row;
+}
+
+PlanRow clocked_row(const CsvTable& table) {
+  PlanRow row = offset_row(table);
+  if (table.has(Column::kLower)) table.append_clock(Column::kLower, row.lower_clock);
+  if (table.has(Column::kUpper)) table.append_clock(Column::kUpper, row.upper_clock);
   if (table.has(Column::kSize)) row.size = table.integer(Column::kSize);
   return row;
 }
@@ -54,21 +65,31 @@ void visit_plan_rows(CsvTable& table, const Problem& problem, PlanRow (*read)(co
   }
 }
 
+constexpr std::string_view kDiffers = "has {} {}, but the problem says {}";
+
+std::optional<std::string> match_clock(const char* column, std::span<const Time> stated, std::span<const Time> clock) {
+  if (stated.empty() || std::ranges::equal(stated, clock)) return std::nullopt;
+  return fmt::format(kDiffers, column, fmt::join(stated, ":"), fmt::join(clock, ":"));
+}
+
 // Takes the row's offset, or says why the row does not belong to the problem.
 std::optional<std::string> match_row(const PlanRow& row, std::size_t buffer, const Problem& problem,
                                      UpperBound problem_upper, std::vector<Bytes>& offsets) {
   if (row.offset == kNoOffset) return "has no offset";
   if (std::exchange(offsets[buffer], row.offset) != kNoOffset) return "is placed twice";
 
-  constexpr std::string_view kDiffers = "has {} {}, but the problem says {}";
+  const Bytes size = problem.size[buffer];
+  if (row.size && row.size != size) return fmt::format(kDiffers, "size", *row.size, size);
+  if (problem.has_clocks()) {
+    const auto mismatch = match_clock("lower", row.lower_clock, problem.clocks.lower_of(buffer));
+    return mismatch ? mismatch : match_clock("upper", row.upper_clock, problem.clocks.upper_of(buffer));
+  }
   const Time lower = problem.lower[buffer];
   const Time upper = problem.upper[buffer];
-  const Bytes size = problem.size[buffer];
   const bool repeats_inclusive_upper = problem_upper == UpperBound::kInclusive && row.upper == upper - 1;
   if (row.lower && row.lower != lower) return fmt::format(kDiffers, "lower", *row.lower, lower);
   if (row.upper && row.upper != upper && !repeats_inclusive_upper)
     return fmt::format(kDiffers, "upper", *row.upper, upper);
-  if (row.size && row.size != size) return fmt::format(kDiffers, "size", *row.size, size);
   return std::nullopt;
 }
 
@@ -86,7 +107,7 @@ MatchedPlan read_plan_csv(InputFile file, const Problem& problem, Notes& notes, 
       plan.mismatch = at_row(table.name(), row.number, fmt::format("buffer {} {}", excerpt(id), *mismatch));
     }
   };
-  visit_plan_rows(table, problem, whole_row, take);
+  visit_plan_rows(table, problem, problem.has_clocks() ? clocked_row : whole_row, take);
   if (const auto missing = std::ranges::find(plan.offsets, kNoOffset);
       missing != plan.offsets.end() && !plan.mismatch) {
     const std::string name = problem.name_of(missing - plan.offsets.begin());

@@ -73,11 +73,30 @@ void append_gaps(const CsvTable& table, std::size_t buffer, std::vector<Gap>& ga
   sort_gaps(std::span(gaps).subspan(first));
 }
 
+void append_clock(const CsvTable& table, Column column, std::vector<Time>& times, Problem& problem) {
+  const std::size_t streams = table.append_clock(column, times);
+  if (!problem.has_clocks()) problem.clocks.streams = streams;
+  if (streams == problem.clocks.streams) return;
+  table.fail(fmt::format("clocks of different lengths: {} {} of buffer {} has {}, but the first, of {}, has {}",
+                         column == Column::kLower ? "lower" : "upper", excerpt(table.text(column)), excerpt(table.id()),
+                         counted(streams, "time"), excerpt(problem.names[0]), problem.clocks.streams));
+}
+
+// The first row decides whether the times are clocks.
+void append_times(const CsvTable& table, Problem& problem) {
+  if (problem.has_clocks() || (problem.lower.empty() && table.holds_clock(Column::kLower))) {
+    append_clock(table, Column::kLower, problem.clocks.lower, problem);
+    append_clock(table, Column::kUpper, problem.clocks.upper, problem);
+  } else {
+    problem.lower.push_back(table.integer(Column::kLower));
+    problem.upper.push_back(table.upper());
+  }
+}
+
 void append_buffer(const CsvTable& table, Problem& problem) {
   const std::size_t buffer = problem.buffers();
   if (buffer == kMaxBuffers) table.fail(fmt::format("more than {} buffers", kMaxBuffers));
-  problem.lower.push_back(table.integer(Column::kLower));
-  problem.upper.push_back(table.upper());
+  append_times(table, problem);
   problem.size.push_back(table.integer(Column::kSize));
   const Bytes alignment = table.integer_or(Column::kAlignment, 1);
   append_optional(problem.alignment, buffer, alignment == 0 ? 1 : alignment, 1);
@@ -122,6 +141,7 @@ bool ends_with_total(const Problem& problem, bool label_is_enough) {
   constexpr std::size_t kRowsBeyondChance = 6;
   const std::size_t rows = problem.buffers();
   if (rows < 3 || problem.size.back() == 0 || !ends_with_sum(problem.size)) return false;
+  if (problem.has_clocks()) return is_total_label(problem.names[rows - 1]);
   if (!is_total_label(problem.names[rows - 1])) return rows >= kRowsBeyondChance && ends_with_summed_times(problem);
   return label_is_enough || ends_with_summed_times(problem) || ends_with_extreme_times(problem);
 }
@@ -219,6 +239,8 @@ Problem read_minimalloc_csv(InputFile file, Notes& notes) {
   CsvTable table = problem_table(std::move(file), notes, UpperBound::kExclusive);
   Problem problem;
   const RowNumbers rows = append_buffers(table, problem, notes, &CsvTable::id_cell);
+  if (problem.has_clocks())
+    throw FileError(table.name(), rows.of(0), "the times are clocks, which only snugfit solve reads");
   for (Bytes& hint : problem.hint) hint = std::max(hint, kNoOffset);
   clip_gaps_to_lifetimes(problem);
   validate_rows(problem, table, rows);

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <limits>
 #include <utility>
 
 #include "io/csv/csv_cell.h"
 #include "io/text/numbers.h"
+#include "io/text/text.h"
 
 namespace snugfit {
 namespace {
@@ -86,7 +88,28 @@ std::int64_t CsvTable::parse(Column column, std::string_view cell) const {
     return parse_integer(cell);
   } catch (const BadValue& error) {
     if (cell == title(column)) fail("the header is repeated; a file holds one table");
-    fail(title(column) + " " + error.what());
+    const bool is_clock = (column == Column::kLower || column == Column::kUpper) && holds_clock(column);
+    fail(title(column) + " " + error.what() + (is_clock ? "; if one time is a clock, all must be, of one length" : ""));
+  }
+}
+
+std::size_t CsvTable::append_clock(Column column, std::vector<Time>& times) const {
+  if (header_.upper_is_inclusive)
+    fail("clocks cannot be inclusive; title the column upper, and give no --upper inclusive");
+  const std::string_view cell = filled(column);
+  const char* const last = cell.data() + cell.size();
+  const std::size_t before = times.size();
+  for (const char* at = cell.data();;) {
+    const auto [end, error] = std::from_chars(at, last, times.emplace_back());
+    // A leading zero shows a time of day, or a clock that a spreadsheet took for one.
+    if (error != std::errc() || (*at == '0' && end - at > 1) || (end != last && *end != ':')) {
+      fail(fmt::format("{} {} is neither an integer nor a clock like 3:0:2, with no leading zeros", title(column),
+                       excerpt(cell)));
+    }
+    if (times.size() - before > kMaxStreams)
+      fail(fmt::format("{} has more than {} streams", title(column), kMaxStreams));
+    if (end == last) return times.size() - before;
+    at = end + 1;
   }
 }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/problem.h"
 #include "io/csv/csv_header.h"
@@ -41,6 +42,11 @@ class CsvTable {
     const std::string_view cell = text(column);
     return cell.empty() ? if_blank : parse(column, cell);
   }
+
+  // A vector clock, such as 3:0:2, has a time for each stream.
+  [[nodiscard]] bool holds_clock(Column column) const { return text(column).find(':') != std::string_view::npos; }
+  // Returns how many times it has.
+  std::size_t append_clock(Column column, std::vector<Time>& times) const;
 
   // An upper bound in this file's convention, as the first time past it.
   [[nodiscard]] Time half_open(Time upper) const;

@@ -3,6 +3,7 @@
 #include <limits>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
 #include "io/csv/csv_cell.h"
 #include "io/csv/csv_format.h"
@@ -27,6 +28,16 @@ void write_id(TextWriter& out, std::string_view id) {
     throw std::invalid_argument("CSV cannot hold the NUL byte in the id " + excerpt(id));
   }
   is_plain_cell(id) ? out << id : out << csv_cell(id);
+}
+
+void write_times(TextWriter& out, const Problem& problem, std::size_t buffer, const CsvLayout& layout) {
+  if (!problem.has_clocks()) {
+    out << ',' << problem.lower[buffer] << ',' << layout.written(problem.upper[buffer]);
+    return;
+  }
+  for (const std::span<const Time> clock : {problem.clocks.lower_of(buffer), problem.clocks.upper_of(buffer)}) {
+    for (char mark = ','; const Time time : clock) out << std::exchange(mark, ':') << time;
+  }
 }
 
 // Writes the leading gaps, which belong to `buffer`, and drops them from `gaps`.
@@ -58,7 +69,8 @@ void write_rows(const Problem& problem, const CsvLayout& layout, Sink& sink) {
     } else {
       write_id(out, problem.names[buffer]);
     }
-    out << ',' << problem.lower[buffer] << ',' << layout.written(problem.upper[buffer]) << ',' << problem.size[buffer];
+    write_times(out, problem, buffer, layout);
+    out << ',' << problem.size[buffer];
     if (has_alignment) out << ',' << problem.alignment[buffer];
     if (has_hint) out << ',' << problem.hint[buffer];
     if (has_gaps) write_gaps(out << ',', buffer, layout, gaps);

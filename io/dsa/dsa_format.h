@@ -23,8 +23,8 @@ enum class DsaProfile : std::uint8_t { kStandard, kRelaxation, kReusePenalties, 
 // Refuses what the document's profile forbids. `problem` is what was read from it.
 void check_dsa_profile(JsonValue root, const Problem& problem);
 
-// Leaves out what the format cannot say, and does not check the result against the format's rules. Throws
-// std::invalid_argument for a buffer that the format cannot hold at all.
+// The problem has plain lifetimes. Leaves out what the format cannot say, and does not check the result against the
+// format's rules. Throws std::invalid_argument for a buffer that the format cannot hold at all.
 void write_dsa_problem(const ProblemFile& file, const std::string& instance, Sink& sink);
 // The objective, spelled out as the format requires.
 [[nodiscard]] std::vector<Term> stated_terms(const ProblemFile& file);

@@ -1,4 +1,5 @@
-// What JSON calls a problem's buffers or pools: their names, or their numbers if any name is missing or repeated.
+// What JSON calls a problem's buffers, pools or operators: their names, or their numbers if any name is missing or
+// repeated.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +7,7 @@
 
 #include "core/problem.h"
 #include "io/name_index.h"
+#include "io/problem_columns.h"
 
 namespace snugfit {
 
@@ -16,14 +18,18 @@ class JsonLabels {
     for (const Pool& pool : problem.pools) pool_names_.push_back(pool.name);
     buffers_are_named_ = problem.names.size() != 0 && are_usable(problem.names);
     pools_are_named_ = are_usable(pool_names_);
+    operators_are_named_ = are_usable(operator_names(problem.graph));
   }
 
-  // Each lasts until the next call of either.
+  // Each lasts until the next call of any.
   [[nodiscard]] std::string_view buffer(std::size_t index) {
     return buffers_are_named_ ? problem_.names[index] : number_ = std::to_string(index);
   }
   [[nodiscard]] std::string_view pool(PoolIndex index) {
     return pools_are_named_ ? pool_names_[index] : number_ = std::to_string(index);
+  }
+  [[nodiscard]] std::string_view step(std::size_t index) {
+    return operators_are_named_ ? problem_.graph.operators[index].name : number_ = std::to_string(index);
   }
 
  private:
@@ -38,6 +44,7 @@ class JsonLabels {
   Names pool_names_;
   bool buffers_are_named_;
   bool pools_are_named_;
+  bool operators_are_named_;
   std::string number_;
 };
 

@@ -9,6 +9,7 @@
 #include "io/hint_collector.h"
 #include "io/json/json_fields.h"
 #include "io/json/json_plan.h"
+#include "io/problem_columns.h"
 #include "io/text/text.h"
 
 namespace snugfit {
@@ -37,7 +38,7 @@ void visit_solution(JsonValue root, const ProblemFile& file, const auto& visit) 
 
 void visit_native_plan(JsonValue root, const Problem& problem, const auto& visit) {
   require_version(root, "snugfit_plan");
-  root.allow({"snugfit_plan", "$schema", "over_capacity", "placements"});
+  root.allow({"snugfit_plan", "$schema", "over_capacity", "placements", "order"});
   BufferMatcher matcher(problem);
   for (const JsonValue entry : root["placements"].items()) {
     entry.allow({"id", "pool", "offset"});
@@ -59,6 +60,34 @@ void visit_placements(JsonDocument& document, const ProblemFile& file, const aut
   if (is_solution(root)) return visit_solution(root, file, visit);
   document.allow_whole_floats();
   visit_native_plan(root, file.problem, visit);
+}
+
+// Fills `order`, or leaves it empty and says why the plan's is not one of this graph's operators.
+std::optional<std::string> match_order(JsonValue root, const Graph& graph, std::vector<std::size_t>& order) {
+  const std::optional<JsonValue> ids = root.given("order");
+  if (!ids) return std::nullopt;
+  const Names names = operator_names(graph);
+  const NameIndex index(names);
+  std::vector<bool> listed(names.size());
+  std::optional<std::string> mismatch;
+  const auto note = [&mismatch](std::string_view name, const char* cause) {
+    if (!mismatch) mismatch = fmt::format("operator {} {}", excerpt(name), cause);
+  };
+  for (const JsonValue id : ids->items()) {
+    if (const std::optional<std::size_t> step = index.find(name_in(id)); !step) {
+      note(name_in(id), "is in the order, but not in the problem");
+    } else if (listed[*step]) {
+      note(names[*step], "is in the order twice");
+    } else {
+      listed[*step] = true;
+      order.push_back(*step);
+    }
+  }
+  if (const auto missing = std::find(listed.begin(), listed.end(), false); missing != listed.end()) {
+    note(names[missing - listed.begin()], "is missing from the order");
+  }
+  if (mismatch) order.clear();
+  return mismatch;
 }
 
 std::optional<std::string> header_mismatch(JsonValue root, const DsaSource& source) {
@@ -95,6 +124,9 @@ MatchedPlan read_json_plan(JsonDocument& document, const ProblemFile& file) {
   if (const auto missing = std::ranges::find(plan.offsets, kNoOffset); missing != plan.offsets.end()) {
     note(problem.name_of(missing - plan.offsets.begin()), "is missing");
   }
+  if (auto other_order = match_order(document.root(), problem.graph, plan.order); !plan.mismatch) {
+    plan.mismatch = std::move(other_order);
+  }
   if (is_solution(document.root())) {
     if (auto other_problem = header_mismatch(document.root(), *file.dsa)) plan.mismatch = std::move(other_problem);
   }
@@ -110,7 +142,11 @@ Hints read_json_hints(JsonDocument& document, const ProblemFile& file, Notes& no
     if (const char* const fault = hints.add(placement.buffer, placement.offset)) placement.id.fail(fault);
     if (placement.buffer && placement.pool) pools[*placement.buffer] = static_cast<PoolIndex>(*placement.pool);
   });
-  return {hints.finish(document.name(), "placement", notes), std::move(pools)};
+  std::vector<std::size_t> order;
+  if (const auto mismatch = match_order(document.root(), file.problem.graph, order)) {
+    notes.push_back(fmt::format("{}: ignored the order, since {}", document.name(), *mismatch));
+  }
+  return {hints.finish(document.name(), "placement", notes), std::move(pools), std::move(order)};
 }
 
 }  // namespace snugfit

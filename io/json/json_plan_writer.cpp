@@ -43,6 +43,12 @@ void write_native_plan(const ProblemFile& file, const PlanToWrite& plan, JsonWri
     json.field("id", labels.buffer(buffer));
     if (!file.problem.pools.empty()) json.field("pool", labels.pool(pool));
   });
+  if (!file.problem.has_graph()) return;
+  json.key("order").tall_list([&] {
+    for (std::size_t at = 0; at < file.problem.graph.operators.size(); ++at) {
+      json.value(labels.step(plan.order.empty() ? at : plan.order[at]));
+    }
+  });
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ namespace snugfit {
 
 [[nodiscard]] ProblemFile read_native_problem(JsonDocument& document);
 
-// Reads back as the same problem, which must have passed validate(). Buffers or pools whose names are missing or
-// repeated go by their numbers. Throws std::invalid_argument for a name that is not UTF-8.
+// Reads back as the same problem, which must have passed validate(). Buffers, pools or operators whose names are
+// missing or repeated go by their numbers. Throws std::invalid_argument for a name that is not UTF-8.
 void write_native_problem(const Problem& problem, const Options& options, Sink& sink);
 
 [[nodiscard]] inline std::string native_problem_text(const Problem& problem, const Options& options = {}) {

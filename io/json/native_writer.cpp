@@ -25,6 +25,7 @@ class NativeWriter {
       json_.key("buffers").tall_list([this] {
         for (std::size_t buffer = 0; buffer < problem_.buffers(); ++buffer) json_.object([&] { write_buffer(buffer); });
       });
+      write_graph();
       write_relations();
       if (!problem_.objective.empty()) {
         json_.key("objective").list(problem_.objective, [this](Term term) { json_.value(name_of(term)); });
@@ -60,7 +61,13 @@ class NativeWriter {
 
   void write_buffer(std::size_t buffer) {
     json_.field("id", labels_.buffer(buffer));
-    write_times(buffer);
+    if (problem_.has_clocks()) {
+      write_clocks(buffer);
+    } else if (problem_.has_graph()) {
+      write_gaps(gaps_of(problem_, buffer));
+    } else {
+      write_times(buffer);
+    }
     json_.field("size", problem_.size[buffer]);
     field_unless("alignment", problem_.alignment_of(buffer), 1);
     if (problem_.pools.size() > 1) {
@@ -74,7 +81,15 @@ class NativeWriter {
     if (problem_.pools.size() > 1 && !problem_.hint_pool.empty() && problem_.hint_pool[buffer] != -1) {
       json_.field("hint_pool", labels_.pool(problem_.hint_pool[buffer]));
     }
+    if (!problem_.spill_cost.empty()) field_unless("spill_cost", problem_.spill_cost[buffer], -1);
     if (exclusive_[buffer]) json_.field("exclusive", true);
+  }
+
+  void write_clocks(std::size_t buffer) {
+    json_.key("clocks").object([&] {
+      json_.key("lower").values(problem_.clocks.lower_of(buffer));
+      json_.key("upper").values(problem_.clocks.upper_of(buffer));
+    });
   }
 
   // Gaps go into `live` only if they would be read back from there unchanged.
@@ -88,6 +103,10 @@ class NativeWriter {
       }
     }
     json_.key("live").tuple(problem_.lower[buffer], problem_.upper[buffer]);
+    write_gaps(gaps);
+  }
+
+  void write_gaps(std::span<const Gap> gaps) {
     if (gaps.empty()) return;
     json_.key("gaps").list(gaps, [this](const Gap& gap) {
       json_.object([&] {
@@ -95,6 +114,42 @@ class NativeWriter {
         if (gap.high != 0) json_.key("holds").tuple(gap.low, gap.high);
       });
     });
+  }
+
+  void write_ids(const std::vector<std::size_t>& buffers) {
+    json_.list(buffers, [this](std::size_t buffer) { json_.value(labels_.buffer(buffer)); });
+  }
+
+  void write_sharing(const MayShare& pair) {
+    json_.list([&] {
+      json_.value(labels_.buffer(pair.buffer));
+      json_.value(labels_.buffer(pair.other));
+      if (pair.distance != MayShare::kSameOffset) json_.value(pair.distance);
+    });
+  }
+
+  void write_operator(const Operator& step) {
+    json_.field("id", labels_.step(&step - problem_.graph.operators.data()));
+    json_.key("reads");
+    write_ids(step.reads);
+    json_.key("writes");
+    write_ids(step.writes);
+    if (!step.in_place.empty()) {
+      json_.key("in_place").list(step.in_place, [this](const MayShare& pair) { write_sharing(pair); });
+    }
+    if (!step.after.empty()) {
+      json_.key("after").list(step.after, [this](std::size_t earlier) { json_.value(labels_.step(earlier)); });
+    }
+    field_unless("stream", step.stream, 0);
+  }
+
+  void write_graph() {
+    const Graph& graph = problem_.graph;
+    list_if_any("operators", graph.operators,
+                [this](const Operator& step) { json_.object([&] { write_operator(step); }); });
+    if (graph.outputs.empty()) return;
+    json_.key("outputs");
+    write_ids(graph.outputs);
   }
 
   void write_relations() {
@@ -117,6 +172,10 @@ class NativeWriter {
         write_names(penalty);
         json_.value(penalty.cost);
       });
+    });
+    list_if_any("may_share", problem_.may_share, [this](const MayShare& pair) { write_sharing(pair); });
+    list_if_any("branches", problem_.branches, [this](const Branch& branch) {
+      json_.list(branch, [this](const std::vector<std::size_t>& arm) { write_ids(arm); });
     });
   }
 

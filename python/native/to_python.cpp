@@ -61,7 +61,7 @@ nb::tuple to_python(const SearchStats& stats) {
 nb::tuple to_python(const Shortfall& pool) {
   return nb::make_tuple(pool.pool == Shortfall::kAllPools ? std::nullopt : std::optional(pool.pool), pool.capacity,
                         pool.short_by(), pool.needed, pool.enough, pool.time, pool.load, pool.reserved,
-                        to_list(pool.live));
+                        to_list(pool.live), pool.running);
 }
 
 nb::tuple to_python(const Pool& pool) {
@@ -135,6 +135,12 @@ nb::dict to_python(const Problem& problem, Explanation explanation) {
   fields["spill"] = to_list(explanation.spill);
   fields["spill_bytes"] = explanation.spill_bytes;
   fields["spill_is_least"] = explanation.spill_is_least;
+  fields["spill_cost"] = explanation.spill_cost;
+  fields["fewest"] = to_list(explanation.fewest);
+  fields["fewest_bytes"] = explanation.fewest_bytes;
+  fields["fewest_cost"] = explanation.fewest_cost;
+  fields["fewest_is_least"] = explanation.fewest_is_least;
+  fields["reordered_peak"] = explanation.reordered_peak;
   fields["over_capacity"] = explanation.over_capacity
                                 ? nb::object(to_python(std::move(*explanation.over_capacity), digest_of(problem)))
                                 : nb::none();

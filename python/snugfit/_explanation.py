@@ -25,6 +25,8 @@ class Shortfall(NamedTuple):
     load: int
     reserved: int
     live: list[int]
+    running: int | None = None
+    """In a graph, the position of the operator that runs at that time."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,16 @@ class Explanation:
     spill_bytes: int
     spill_is_least: bool
     over_capacity: Result | None
+    spill_cost: int
+    """The same as the bytes, unless the problem gives spill costs. It is this that may be least."""
+    fewest: list[int]
+    """Another set to spill, if one was found with fewer buffers."""
+    fewest_bytes: int
+    fewest_cost: int
+    fewest_is_least: bool
+    """Proved: no set has fewer buffers than that one or, if it is empty, than `spill`."""
+    reordered_peak: int | None
+    """For a graph: with `reorder`, a plan was found that fits and has this peak."""
 
     def __str__(self) -> str:
         return self.text

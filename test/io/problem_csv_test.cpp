@@ -121,9 +121,11 @@ TEST_F(ProblemCsv, RefusesBadHeaders) {
 TEST_F(ProblemCsv, EveryFieldOfTheJsonSchemaIsObeyedOrRefused) {
   const auto fields =
       nlohmann::json::parse(std::ifstream(SNUGFIT_SOURCE_DIR "/io/schemas/problem-1.schema.json")).flatten();
-  const std::set<std::string> obeyed{"id", "size", "alignment", "gaps", "hint", "buffer"};
-  const std::set<std::string> no_constraint{"snugfit",  "$schema",    "buffers",    "name", "count",  "options",
-                                            "minimize", "time_limit", "work_limit", "seed", "disable"};
+  const std::set<std::string> obeyed{"id", "size", "alignment", "gaps", "hint", "buffer", "lower", "upper"};
+  const std::set<std::string> no_constraint{"snugfit",  "$schema",    "buffers",    "name", "count",   "options",
+                                            "minimize", "time_limit", "work_limit", "seed", "disable", "reorder"};
+  // These only make lifetimes, which each row states itself.
+  const std::set<std::string> of_graphs{"operators", "outputs", "reads", "writes", "after"};
   std::set<std::string> titles{"Is Exclusive", "baseId", "separated_from", "namespace_pool"};
   for (const auto& field : fields.items()) {
     for (nlohmann::json::json_pointer place(field.key()); !place.empty(); place.pop_back()) {
@@ -132,7 +134,7 @@ TEST_F(ProblemCsv, EveryFieldOfTheJsonSchemaIsObeyedOrRefused) {
   }
   ASSERT_THAT(titles, testing::IsSupersetOf({"exclusive", "base", "displacement", "separations"}));
   for (const std::string& title : titles) {
-    if (obeyed.contains(title) || no_constraint.contains(title)) continue;
+    if (obeyed.contains(title) || no_constraint.contains(title) || of_graphs.contains(title)) continue;
     EXPECT_THAT(error_of("id,lower,upper,size," + title), HasSubstr("column '" + title + "' looks like a constraint"));
   }
   EXPECT_EQ(error_of("id,lower,upper,size,name,op,dtype,shape,namespace,baseline,overflow"), "no error");

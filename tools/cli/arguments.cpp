@@ -114,6 +114,8 @@ void Flags::solver_options(SearchFlags& search) {
   const auto set_minimize = [&search](std::int64_t count) { search.minimize = count > 0; };
   command_.add_flag_function("--minimize", set_minimize,
                              "Go on after the first plan that fits; implied with no capacity");
+  const auto set_reorder = [&search](std::int64_t count) { search.reorder = count > 0; };
+  command_.add_flag_function("--reorder", set_reorder, "Choose the order of a graph's operators too");
   parsed("--time-limit", "TIME", options.time_limit, parse_duration, "Stop after 10s, 500ms, 1h30m or inf");
   parsed("--work-limit", "N", options.work_limit, parse_work,
          "Stop reproducibly, after about N microseconds of one core");

@@ -1,5 +1,7 @@
 #include "tools/cli/batch_job.h"
 
+#include <algorithm>
+
 #include "core/checker.h"
 #include "io/file_error.h"
 #include "io/json/json_writer.h"
@@ -27,8 +29,8 @@ bool is_valid_and_no_worse(const std::string& plan_path, const ProblemFile& file
   } catch (const FileError&) {
     return false;
   }
-  if (plan.mismatch) return false;
-  const CheckResult checked = check(file.problem, plan.offsets, options.capacity, plan.pools);
+  if (plan.mismatch || (!options.reorder && !std::ranges::is_sorted(plan.order))) return false;
+  const CheckResult checked = check(file.problem, plan.offsets, options.capacity, plan.pools, plan.order);
   if (checked.fault) return false;
   for (const TermResult& term : result.objective) {
     if (checked.values[term.term] != term.value) return checked.values[term.term] < term.value;
@@ -62,7 +64,7 @@ BatchOutcome BatchJob::solve_input(const BatchRecord* record) {
   BatchOutcome outcome{exit_status_of(result), members_of(write_members)};
   if (record != nullptr && !kept_earlier_plan_) {
     StringSink plan;
-    if (result.has_plan()) write_plan(file, {result.offsets, result.pools}, plan);
+    if (result.has_plan()) write_plan(file, plan_of(result), plan);
     record->replace_plan(plan.text, outcome, cut_short);
   }
   return outcome;

@@ -36,8 +36,8 @@ std::uint64_t hash_of_file(const std::string& path) { return fs::is_regular_file
 
 std::uint64_t hash_of_setting(const BatchSetting& setting) {
   const SearchFlags& search = setting.search;
-  return hash_of_text(fmt::format("{} {} {} {} {} {}", native_problem_text({}, search.over({})),
-                                  search.seed.has_value(), search.minimize.has_value(),
+  return hash_of_text(fmt::format("{} {} {} {} {} {} {}", native_problem_text({}, search.over({})),
+                                  search.seed.has_value(), search.minimize.has_value(), search.reorder.has_value(),
                                   static_cast<int>(setting.reading.upper), setting.reading.free_pins,
                                   setting.architecture ? hash_of_file(*setting.architecture) : 0));
 }

@@ -28,7 +28,7 @@ ExitStatus run_check(const CheckRequest& request) {
   print_notes(notes);
 
   const std::optional<Bytes> capacity = request.capacity ? request.capacity : file.options.capacity;
-  CheckResult result = check(file.problem, plan.offsets, capacity, plan.pools);
+  CheckResult result = check(file.problem, plan.offsets, capacity, plan.pools, plan.order);
   if (plan.mismatch) result.fault = plan.mismatch;  // it explains whatever else is wrong
   const CheckSummary summary{file.problem, result, capacity};
   print(stdout, request.json ? summary.json() : summary.text());

@@ -13,6 +13,7 @@ struct SearchFlags {
   // Kept apart, because `options` cannot tell --seed 0 or --minimize=false from no flag.
   std::optional<std::uint64_t> seed;
   std::optional<bool> minimize;
+  std::optional<bool> reorder;
 
   // A flag overrides the file's option. A limit of either kind replaces both of the file's.
   [[nodiscard]] Options over(const Options& stored) const {
@@ -24,6 +25,7 @@ struct SearchFlags {
     }
     result.seed = seed.value_or(stored.seed);
     result.minimize = minimize.value_or(stored.minimize);
+    result.reorder = reorder.value_or(stored.reorder);
     for (const RuleSwitch& rule : kRuleSwitches) result.rules.*rule.enabled &= stored.rules.*rule.enabled;
     return result;
   }

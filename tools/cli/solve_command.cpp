@@ -1,10 +1,13 @@
 // snugfit solve
 
+#include <algorithm>
 #include <chrono>
 #include <memory>
 #include <utility>
 #include <vector>
 
+#include "core/check/checker_order.h"
+#include "core/util/gather.h"
 #include "io/input_guard.h"
 #include "io/output_file.h"
 #include "io/problem_file.h"
@@ -36,6 +39,25 @@ Result solve_interactively(const Problem& problem, Options options) {
   return solve(problem, options);
 }
 
+Graph listed_in_order(const Graph& graph, const std::vector<std::size_t>& order) {
+  std::vector<std::size_t> place_of(order.size());
+  for (std::size_t place = 0; place < order.size(); ++place) place_of[order[place]] = place;
+  Graph listed{gather_column(graph.operators, order), graph.outputs};
+  for (Operator& step : listed.operators) step.after = gather_column(place_of, step.after);
+  return listed;
+}
+
+// Plans name their operators, so listing those anew changes nothing that is written.
+void start_from_order(Problem& problem, const std::vector<std::size_t>& order, const Options& options, Notes& notes) {
+  // Gaps count time in the listed order.
+  if (std::ranges::is_sorted(order) || !problem.gaps.empty()) return;
+  if (!options.reorder) return notes.push_back("the hints are for another order, which only --reorder may use");
+  if (const auto fault = checking::order_fault(problem, order)) {
+    return notes.push_back("ignored the order of the hints, in which " + *fault);
+  }
+  problem.graph = listed_in_order(problem.graph, order);
+}
+
 ExitStatus run_solve(const SolveRequest& request) {
   require_one_standard_input({request.input, request.hints, request.architecture});
   // A plan may replace the one that it started from, but one that does not fit may not.
@@ -57,6 +79,7 @@ ExitStatus run_solve(const SolveRequest& request) {
     problem.hint_pool.swap(hints.pools);
   };
   if (request.hints) swap_hints();
+  start_from_order(problem, hints.order, options, notes);
   print_notes(notes);
 
   options.cancel = &cancel_on_interrupt();
@@ -70,16 +93,17 @@ ExitStatus run_solve(const SolveRequest& request) {
 
   if (request.hints) swap_hints();
   if (output && result.has_plan()) {
-    write_plan(file, {result.offsets, result.pools}, *output);
+    write_plan(file, plan_of(result), *output);
     output->commit();
   }
   if (over_capacity && explanation && explanation->over_capacity) {
-    const Result& plan = *explanation->over_capacity;
-    write_plan(file, {plan.offsets, plan.pools, problem.capacity_of(0, options.capacity).value_or(0)}, *over_capacity);
+    const Bytes capacity = problem.capacity_of(0, options.capacity).value_or(0);
+    write_plan(file, plan_of(*explanation->over_capacity, capacity), *over_capacity);
     over_capacity->commit();
   }
   const auto takes_stdout = [](const std::optional<OutputFile>& to) { return to && to->is_standard_output(); };
-  const SolveSummary summary{problem, result, explanation, options.capacity, elapsed.count(), request.stats};
+  const SolveSummary summary{problem,         result,        explanation,    options.capacity,
+                             elapsed.count(), request.stats, options.reorder};
   print(takes_stdout(output) || takes_stdout(over_capacity) ? stderr : stdout,
         request.json ? summary.json() : summary.text());
   return exit_status_of(result);

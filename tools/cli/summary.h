@@ -18,6 +18,7 @@ struct SolveSummary {
   std::optional<Bytes> capacity;
   double seconds;      // everything between reading and writing
   bool stats = false;  // also says where the search spent its work
+  bool reorder = false;
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string json() const;
@@ -26,6 +27,8 @@ struct SolveSummary {
   [[nodiscard]] std::int64_t pinned() const {
     return std::ssize(problem.pin) - std::ranges::count(problem.pin, kNoOffset);
   }
+  // The fewest operators that must be taken out of the listed order and put back to make the plan's.
+  [[nodiscard]] std::int64_t moved() const;
 };
 
 struct CheckSummary {
@@ -36,8 +39,8 @@ struct CheckSummary {
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string json() const;
 
-  // The checker cannot tell the load where live buffers may share bytes.
-  [[nodiscard]] bool knows_load() const { return problem.aliases.empty() && problem.exclusions.empty(); }
+  // The checker cannot tell the load where live buffers may share bytes, or there are several streams.
+  [[nodiscard]] bool knows_load() const { return result.load > 0 || (!result.fault && result.peak == 0); }
 };
 
 }  // namespace snugfit::cli

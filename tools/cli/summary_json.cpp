@@ -42,6 +42,7 @@ void write_shortfall(JsonWriter& json, const Problem& problem, const Shortfall& 
   json.field("needed", pool.needed);
   json.field("enough", pool.enough);
   json.field("time", pool.time);
+  json.field("running", pool.running ? std::optional(problem.graph.name_of(*pool.running)) : std::nullopt);
   json.field("load", pool.load);
   json.field("reserved", pool.reserved);
   write_ids(json, "live", problem, pool.live);
@@ -62,8 +63,17 @@ void write_explanation(JsonWriter& json, const Problem& problem, const Explanati
   object_if(json, "spill", !why.spill.empty(), [&] {
     write_ids(json, "buffers", problem, why.spill);
     json.field("bytes", why.spill_bytes);
+    json.field("cost", why.spill_cost);
     json.field("least", why.spill_is_least);
+    json.field("fewest", why.fewest.empty() && why.fewest_is_least);
   });
+  object_if(json, "fewest", !why.fewest.empty(), [&] {
+    write_ids(json, "buffers", problem, why.fewest);
+    json.field("bytes", why.fewest_bytes);
+    json.field("cost", why.fewest_cost);
+    json.field("fewest", why.fewest_is_least);
+  });
+  json.field("reordered_peak", why.reordered_peak);
   json.field("over_capacity_peak", why.over_capacity ? std::optional(why.over_capacity->peak) : std::nullopt);
 }
 
@@ -90,6 +100,13 @@ void SolveSummary::write_fields(JsonWriter& json) const {
   json.field("capacity", problem.pool_count() == 1 ? problem.capacity_of(0, capacity) : capacity);
   json.field("buffers", problem.buffers());
   json.field("pinned", pinned());
+  if (problem.has_graph()) {
+    json.field("operators", problem.graph.operators.size());
+    json.field("moved", only_if(result.has_plan(), moved()));
+    const auto write_id = [&](std::size_t step) { json.value(problem.graph.name_of(step)); };
+    json.key("order");
+    result.has_plan() ? json.list(result.order, write_id) : json.value(std::nullopt);
+  }
   object_if(json, "objective", !result.objective.empty(), [&] {
     for (const TermResult& term : result.objective) json.field(name_of(term.term), term.value);
   });

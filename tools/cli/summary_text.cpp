@@ -34,15 +34,21 @@ bool only_peak_counts(std::span<const TermResult> objective) {
   return objective.size() == 1 && objective[0].term == Term::kTotalPeak;
 }
 
-std::string reason_for(const Problem& problem, const Result& result, std::optional<Bytes> limit) {
+std::string proof_of(const Problem& problem, const Result& result, std::optional<Bytes> limit) {
   if (result.status == Status::kOptimal) {
-    return only_peak_counts(result.objective) ? "proved: no plan has a lower peak" : "proved: no plan is better";
+    return only_peak_counts(result.objective) ? "no plan has a lower peak" : "no plan is better";
   }
-  if (result.status != Status::kInfeasible) return phrase_for(result.stop);
-  if (result.contradiction) return "at any capacity: " + escape_controls(result.contradiction.text);
   const std::optional<Bytes> capacity = problem.capacity_of(0, limit);
-  if (problem.pool_count() > 1 || !capacity) return "proved: no plan fits the pools";
-  return fmt::format("proved: no plan fits in {} bytes", group_digits(*capacity));
+  if (problem.pool_count() > 1 || !capacity) return "no plan fits the pools";
+  return fmt::format("no plan fits in {} bytes", group_digits(*capacity));
+}
+
+std::string reason_for(const SolveSummary& summary) {
+  const Result& result = summary.result;
+  if (result.status != Status::kOptimal && result.status != Status::kInfeasible) return phrase_for(result.stop);
+  if (result.contradiction) return "at any capacity: " + escape_controls(result.contradiction.text);
+  const char* const scope = summary.reorder ? ", in any order" : ", in the listed order";
+  return "proved: " + proof_of(summary.problem, result, summary.capacity) + (summary.problem.has_graph() ? scope : "");
 }
 
 std::string describe_bytes(Bytes bytes) {
@@ -66,6 +72,11 @@ std::string describe_waste(Bytes peak, Bytes load) {
 
 std::string describe_seconds(double seconds) {
   return seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1000) : fmt::format("{:.2f} s", seconds);
+}
+
+std::string describe_order(std::int64_t operators, std::int64_t moved, bool reorder) {
+  if (moved > 0) return fmt::format("{} of {} operators moved", group_digits(moved), group_digits(operators));
+  return reorder ? "as listed" : "as listed; --reorder may find a better one";
 }
 
 std::string line(std::string_view label, std::string_view value) { return fmt::format("{:<9}{}\n", label, value); }
@@ -97,9 +108,17 @@ std::string stats_table(const Result& result) {
 
 }  // namespace
 
+std::int64_t SolveSummary::moved() const {
+  std::vector<std::size_t> lowest_ends;  // of the rising runs of each length
+  for (const std::size_t step : result.order) {
+    const auto end = std::ranges::lower_bound(lowest_ends, step);
+    end == lowest_ends.end() ? lowest_ends.push_back(step) : void(*end = step);
+  }
+  return std::ssize(result.order) - std::ssize(lowest_ends);
+}
+
 std::string SolveSummary::text() const {
-  std::string text =
-      line("status", fmt::format("{} ({})", name_of(result.status), reason_for(problem, result, capacity)));
+  std::string text = line("status", fmt::format("{} ({})", name_of(result.status), reason_for(*this)));
   if (result.has_plan()) text += line("peak", describe_bytes(result.peak));
   if (!result.contradiction) text += line("bound", describe_bytes(result.lower_bound));
   if (result.has_plan()) text += line("waste", describe_waste(result.peak, result.load));
@@ -113,6 +132,7 @@ std::string SolveSummary::text() const {
     for (const auto& [label, sentence, listed] : describe(problem, *explanation))
       text += line(label, escape_controls(sentence));
   }
+  if (!result.order.empty()) text += line("order", describe_order(std::ssize(result.order), moved(), reorder));
   text += buffers_line(problem);
   if (pinned() > 0) text += line("pinned", group_digits(pinned()) + " of them; --free-pins lets them move");
   text += line("time", describe_seconds(seconds));
