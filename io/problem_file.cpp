@@ -1,5 +1,6 @@
 #include "io/problem_file.h"
 
+#include "core/check/checker_order.h"
 #include "core/graph.h"
 #include "io/csv/csv_format.h"
 #include "io/dsa/dsa_format.h"
@@ -95,8 +96,11 @@ MatchedPlan read_plan(InputFile plan, const ProblemFile& file, Notes& notes) {
   if (file.problem.has_flexible_buffers()) {
     throw FileError(plan.name(), "a CSV plan cannot say which pool a buffer is in");
   }
-  if (file.problem.has_graph()) return read_plan_csv(std::move(plan), scheduled(file.problem), notes);
-  return read_plan_csv(std::move(plan), file.problem, notes, file.upper);
+  if (!file.problem.has_graph()) return read_plan_csv(std::move(plan), file.problem, notes, file.upper);
+  if (const auto fault = checking::order_fault(file.problem, {})) {
+    throw FileError(plan.name(), "a CSV plan cannot give an order, and in the listed one " + *fault);
+  }
+  return read_plan_csv(std::move(plan), scheduled(file.problem), notes);
 }
 
 Hints read_hints(InputFile plan, const ProblemFile& file, Notes& notes) {

@@ -14,6 +14,7 @@ snugfit_executable(
     cpu/nogoods_test.cpp
     gpu/chain_test.cpp
     gpu/device_test.cpp
+    io/graph_formats_test.cpp
     io/json_test.cpp
     io/numbers_test.cpp
     io/output_file_test.cpp

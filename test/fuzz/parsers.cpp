@@ -9,6 +9,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/graph.h"
 #include "io/conversion.h"
 #include "io/csv/csv_format.h"
 #include "io/file_error.h"
@@ -55,7 +56,11 @@ bool same_buffers(const Problem& a, const Problem& b) {
   const auto gap = [](const Gap& g) {
     return std::tuple(g.buffer, g.lower, g.upper, g.high - g.low, g.high > g.low ? g.low : 0);
   };
-  return a.lower == b.lower && a.upper == b.upper && a.size == b.size && same_by(a.gaps, b.gaps, gap);
+  // CSV writes a clock of one stream as a plain time.
+  const auto times = [](const Problem& p) {
+    return p.has_clocks() ? std::tie(p.clocks.lower, p.clocks.upper) : std::tie(p.lower, p.upper);
+  };
+  return times(a) == times(b) && a.size == b.size && same_by(a.gaps, b.gaps, gap);
 }
 
 bool same_relations(const Problem& a, const Problem& b) {
@@ -64,6 +69,17 @@ bool same_relations(const Problem& a, const Problem& b) {
          same_by(a.aliases, b.aliases, [](Alias x) { return std::tuple(x.buffer, x.base, x.displacement); }) &&
          same_by(a.separations, b.separations, pair) && same_by(a.exclusions, b.exclusions, pair) &&
          same_by(a.penalties, b.penalties, [](Penalty x) { return std::tuple(x.first, x.second, x.cost); });
+}
+
+bool same_graphs_and_choices(const Problem& a, const Problem& b) {
+  const auto sharing = [](MayShare x) { return std::tuple(x.buffer, x.other, x.distance); };
+  const auto same_operators = [&](const Operator& x, const Operator& y) {
+    const auto fields = [](const Operator& op) { return std::tie(op.name, op.reads, op.writes, op.after, op.stream); };
+    return fields(x) == fields(y) && same_by(x.in_place, y.in_place, sharing);
+  };
+  return std::ranges::equal(a.graph.operators, b.graph.operators, same_operators) &&
+         a.graph.outputs == b.graph.outputs && same_by(a.may_share, b.may_share, sharing) && a.branches == b.branches &&
+         a.spill_cost == b.spill_cost;
 }
 
 bool same_pools(const Problem& a, const Problem& b) {
@@ -77,7 +93,9 @@ bool same_pools(const Problem& a, const Problem& b) {
   });
 }
 
-bool same_in_dsa_format(const Problem& a, const Problem& b) {
+bool same_in_dsa_format(const Problem& a, Problem b) {
+  // The rest come from branches.
+  if (!a.branches.empty() && b.exclusions.size() > a.exclusions.size()) b.exclusions.resize(a.exclusions.size());
   const auto ends = [](Interval span) { return std::pair(span.lower, span.upper); };
   for (std::size_t at = 0; a.buffers() == b.buffers() && at < a.buffers(); ++at) {
     if (alignment_in_all_pools(a, at) != alignment_in_all_pools(b, at) || a.pin_of(at) != b.pin_of(at)) return false;
@@ -107,7 +125,8 @@ void check_round_trips(const ProblemFile& file) {
   if (const auto text = converted(file, Format::kNative)) {
     const ProblemFile again = parse_problem_json(*text, kName);
     expect(same_buffers(problem, again.problem) && same_relations(problem, again.problem) &&
-               same_pools(problem, again.problem) && problem.objective == again.problem.objective,
+               same_pools(problem, again.problem) && same_graphs_and_choices(problem, again.problem) &&
+               problem.objective == again.problem.objective,
            "JSON reads back as the same problem", *text);
     expect(converted(again, Format::kNative) == text, "JSON is written the same way twice", *text);
   }
@@ -116,12 +135,12 @@ void check_round_trips(const ProblemFile& file) {
     Problem again;
     const auto refusal =
         refusal_of([&] { again = read_problem_csv(InputFile(kName, *text), notes, UpperBound::kExclusive); });
-    expect(
-        refusal ? refusal->find("row of totals") != std::string::npos : same_buffers(problem, again) && notes.empty(),
-        "CSV reads back as the same problem", *text + refusal.value_or(""));
+    expect(refusal ? refusal->find("row of totals") != std::string::npos
+                   : same_buffers(problem.has_graph() ? scheduled(problem) : problem, again) && notes.empty(),
+           "CSV reads back as the same problem", *text + refusal.value_or(""));
   }
   if (const auto text = converted(file, Format::kDsa)) {
-    expect(same_in_dsa_format(problem, parse_problem_json(*text, kName).problem),
+    expect(same_in_dsa_format(on_timeline(problem), parse_problem_json(*text, kName).problem),
            "dsa-solver's format reads back as the same problem", *text);
   }
 }
@@ -132,11 +151,13 @@ void check_plan_round_trip(const ProblemFile& file) {
   for (const auto& allowed : file.problem.allowed_pools) pools.push_back(allowed.back());
   const std::vector<Bytes>& offsets = file.problem.size;
   StringSink sink;
-  write_plan(file, {offsets, pools}, sink);
+  std::vector<std::size_t> order(file.problem.graph.operators.size());
+  std::iota(order.rbegin(), order.rend(), 0);
+  write_plan(file, {offsets, pools, std::nullopt, order}, sink);
   Notes notes;
   const MatchedPlan plan = read_plan(InputFile(kName, sink.text), file, notes);
-  expect(!plan.mismatch && plan.offsets == offsets && (pools.empty() || plan.pools == pools), "a plan reads back",
-         sink.text);
+  expect(!plan.mismatch && plan.offsets == offsets && plan.order == order && (pools.empty() || plan.pools == pools),
+         "a plan reads back", sink.text);
   expect(read_hints(InputFile(kName, sink.text), file, notes).offsets == offsets && notes.empty(),
          "a plan gives its hints", sink.text);
 }

@@ -35,6 +35,13 @@ TEST_F(Summary, CountsThePins) {
   EXPECT_EQ(json()["pinned"], 2);
 }
 
+TEST_F(Summary, CountsTheFewestOperatorsThatMoved) {
+  problem_.graph.operators.resize(5);
+  result_.order = {4, 0, 2, 1, 3};
+  EXPECT_THAT(summary_.text(), HasSubstr("order    2 of 5 operators moved"));
+  EXPECT_EQ(json()["order"][0], "4");
+}
+
 TEST_F(Summary, GivesTheReasonForStopping) {
   result_.stop = Stop::kExhausted;
   EXPECT_THAT(summary_.text(), HasSubstr("nothing left to try"));

@@ -42,10 +42,10 @@ void write_shortfall(JsonWriter& json, const Problem& problem, const Shortfall& 
   json.field("needed", pool.needed);
   json.field("enough", pool.enough);
   json.field("time", pool.time);
-  json.field("running", pool.running ? std::optional(problem.graph.name_of(*pool.running)) : std::nullopt);
   json.field("load", pool.load);
   json.field("reserved", pool.reserved);
   write_ids(json, "live", problem, pool.live);
+  json.field("running", pool.running ? std::optional(problem.graph.name_of(*pool.running)) : std::nullopt);
 }
 
 void write_explanation(JsonWriter& json, const Problem& problem, const Explanation& why) {

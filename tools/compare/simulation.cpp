@@ -1,5 +1,6 @@
 #include "tools/compare/simulation.h"
 
+#include "core/graph.h"
 #include "cpu/threads/scheduler.h"
 #include "io/json/json_writer.h"
 #include "tools/compare/runs.h"
@@ -12,9 +13,10 @@ Simulation::Simulation(const Problem& problem, Options options, Bytes granule) :
   options.minimize = true;
   const Result result = solve(problem, options);
   status_ = name_of(result.status);
-  const std::vector<Problem> projections = project(problem, result.pools);
+  const Problem timeline = on_timeline(problem, result.order);
+  const std::vector<Problem> projections = project(timeline, result.pools);
   std::vector<Layout> layouts;
-  if (result.has_plan()) layouts = layouts_of(problem, result.offsets, result.pools, options.capacity);
+  if (result.has_plan()) layouts = layouts_of(timeline, result.offsets, result.pools, options.capacity);
 
   const std::span<const AllocatorKind> kinds = allocator_kinds();
   Scheduler scheduler(options.threads, {});
