@@ -35,7 +35,8 @@ void validate_source_of_lifetimes(const Problem& problem) {
   if (!problem.lower.empty() || !problem.upper.empty()) {
     throw InvalidProblem("lower and upper must be left out, since the " + source + " give the lifetimes");
   }
-  if (!problem.gaps.empty()) throw InvalidProblem(problem.gaps[0].buffer, "gaps cannot be combined with " + source);
+  if (problem.has_graph() || problem.gaps.empty()) return;
+  throw InvalidProblem(problem.gaps[0].buffer, "gaps cannot be combined with clocks");
 }
 
 void validate_number_of_relations(const Problem& problem) {
