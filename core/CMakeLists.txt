@@ -18,6 +18,13 @@ snugfit_library(
     lowering/alias_groups.cpp
     lowering/anchors.cpp
     lowering/bounds.cpp
+    lowering/clique/antichain.cpp
+    lowering/clique/branch_tree.cpp
+    lowering/clique/closure.cpp
+    lowering/clique/conflicts.cpp
+    lowering/clique/moment.cpp
+    lowering/clique/sharing.cpp
+    lowering/clique/sweep.cpp
     lowering/clique_bound.cpp
     lowering/exclusions.cpp
     lowering/group_shapes.cpp

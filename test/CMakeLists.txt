@@ -3,7 +3,9 @@ snugfit_executable(
   SOURCES
     api/batch_test.cpp
     api/c_api_test.cpp
+    core/checker_sharing_test.cpp
     core/checker_test.cpp
+    core/clique_bound_test.cpp
     core/instance_form_test.cpp
     core/rank_set_test.cpp
     core/sort_test.cpp

@@ -1,12 +1,60 @@
 #include "core/lowering/clique_bound.h"
 
-namespace snugfit {
+#include <algorithm>
+#include <limits>
 
-Clique heaviest_clique(const Problem& problem, std::optional<Ticks> /*effort*/) {
+#include "core/lowering/clique/searches.h"
+
+namespace snugfit {
+namespace {
+
+constexpr Ticks kBaseEffort = 10 * kMillisecond;
+constexpr Ticks kEffortPerBuffer = 2'000;
+constexpr Ticks kEffortPerEntry = 100;
+constexpr std::size_t kFewClocks = 256;  // with sharing, so few are worth a search of their conflicts
+
+// What the passes over the problem take, whatever the effort.
+constexpr Ticks kTicksPerBuffer = 100;
+constexpr Ticks kTicksPerEntry = 20;
+
+// Of the lists that let buffers share.
+Ticks entries_of(const Problem& problem) {
+  std::size_t entries =
+      problem.gaps.size() + problem.aliases.size() + problem.exclusions.size() + problem.may_share.size();
+  for (const Branch& branch : problem.branches) {
+    for (const std::vector<std::size_t>& arm : branch) entries += arm.size();
+  }
+  return static_cast<Ticks>(entries);
+}
+
+void search_moments(const clique::Sharing& sharing, clique::Padding padding, clique::Meter& meter, Clique& best) {
+  const bool exact = sharing.problem.has_clocks() && find_antichain(sharing, padding, meter, best) && !sharing.any();
+  if (!exact) sweep_moments(sharing, padding, meter, best);
+}
+
+}  // namespace
+
+Clique heaviest_clique(const Problem& problem, std::optional<Ticks> effort) {
+  const Ticks buffers = std::ssize(problem.size);
+  const Ticks entries = entries_of(problem);
+  const Ticks granted = effort.value_or(kBaseEffort + kEffortPerBuffer * buffers +
+                                        kEffortPerEntry * (entries + std::ssize(problem.separations)));
+  clique::Meter meter{granted};
+  const clique::Sharing sharing(problem);
+  const clique::Padding padding = clique::padding_of(problem);
   Clique best;
+  search_moments(sharing, {}, meter, best);
+  if (padding.grain > 1) search_moments(sharing, padding, meter, best);
+  // Even one that is never live needs its size.
   for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
     if (problem.size[buffer] > best.bytes) best = {.bytes = problem.size[buffer], .buffers = {buffer}};
   }
+  if (!problem.separations.empty() || (problem.has_clocks() && sharing.any() && problem.buffers() <= kFewClocks)) {
+    search_conflicts(sharing, padding, meter, best);
+  }
+  std::ranges::sort(best.buffers);
+  if (best.time == std::numeric_limits<Time>::min()) best.time.reset();  // only exclusive buffers
+  best.ticks = granted - meter.left + kTicksPerBuffer * buffers + kTicksPerEntry * entries;
   return best;
 }
 

@@ -13,7 +13,7 @@ namespace snugfit {
 struct Clique {
   Bytes bytes = 0;                     // the least that the buffers span together, in any valid plan
   std::vector<std::size_t> buffers{};  // rising
-  // When they are all live; with clocks, as the sum of a clock's entries. None if separations hold them apart.
+  // When they are all live; with clocks, as the sum of a clock's entries. None if no one moment has them.
   std::optional<Time> time{};
   Ticks ticks = 0;  // what finding it took
 };

@@ -90,5 +90,52 @@ TEST(Validate, LimitsTheTotalWithoutOverflowing) {
   EXPECT_EQ(verdict_with(&Problem::pin, {kMaxTotalBytes - 12, kMaxTotalBytes - 12}), "valid");
 }
 
+TEST(Validate, NamesWhatIsWrongWithSharing) {
+  const auto with_pair = [](MayShare pair) { return verdict([&](Problem& problem) { problem.may_share = {pair}; }); };
+  EXPECT_EQ(with_pair({1, 0, 0}), "valid");
+  EXPECT_EQ(with_pair({1, 0, -2}), "1: may_share distance -2 of '1' below '0' is negative");
+  EXPECT_THAT(with_pair({1, 0, kLargest}), testing::HasSubstr("past the limit"));
+  EXPECT_EQ(with_pair({1, 1}), "1: may_share joins the buffer to itself");
+  EXPECT_THAT(with_pair({1, 2}), testing::EndsWith("may_share names buffer 2, which does not exist"));
+  const auto with_choice = [](const Branch& arms) {
+    return verdict([&](Problem& problem) { problem.branches = {{{0}, {1}}, arms}; });
+  };
+  EXPECT_EQ(with_choice({{1, 1}, {}, {0}}), "valid");
+  EXPECT_EQ(with_choice({{1}, {0}, {1}}), "1: branches[1] has '1' in two arms of one choice, 0 and 2");
+  EXPECT_THAT(with_choice({{2}}), testing::EndsWith("branches[1] names buffer 2, which does not exist"));
+}
+
+TEST(Validate, NamesWhatIsWrongWithClocks) {
+  const auto with_clocks = [](const Clocks& clocks, const std::vector<Gap>& gaps = {}) {
+    return verdict([&](Problem& problem) {
+      problem.lower = problem.upper = {};
+      problem.clocks = clocks;
+      problem.gaps = gaps;
+    });
+  };
+  const Clocks good{2, {0, 0, -1, 3}, {0, 0, 2, 3}};
+  EXPECT_EQ(with_clocks(good), "valid");
+  EXPECT_EQ(with_clocks({2, {0, 0, 1, 3}, {0, 0, 2, 2}}), "1: upper 2 on stream 1 is below lower 3");
+  EXPECT_THAT(with_clocks({2, {0, 0, 1, 3}, {0, 0, 2}}), testing::HasSubstr("the upper clocks have 3 entries"));
+  EXPECT_THAT(with_clocks({1, {0, 0}, {kLargest, 0}}), testing::EndsWith("on stream 0 is above 2^56"));
+  EXPECT_THAT(with_clocks({1, {0, -kLargest}, {0, 0}}), testing::EndsWith("on stream 0 is below -2^56"));
+  EXPECT_THAT(with_clocks({65, {}, {}}), testing::EndsWith("65 streams, but the limit is 64"));
+  EXPECT_EQ(with_clocks(good, {{1, 0, 1}}), "1: gaps cannot be combined with clocks");
+  EXPECT_THAT(verdict([&](Problem& problem) { problem.clocks = good; }), testing::HasSubstr("must be left out"));
+}
+
+TEST(Validate, NamesWhatIsWrongWithSpillCosts) {
+  EXPECT_EQ(verdict_with(&Problem::spill_cost, {-1, 0}), "valid");
+  EXPECT_EQ(verdict_with(&Problem::spill_cost, {0, -2}), "1: spill_cost -2 is negative");
+  EXPECT_THAT(verdict_with(&Problem::spill_cost, {kLargest, 0}), StartsWith("0: spill_cost"));
+  EXPECT_THAT(verdict_with(&Problem::spill_cost, {1}), testing::HasSubstr("spill_cost has 1 entries"));
+  const auto spill_twice = [](Problem& problem) {
+    problem.pools.resize(3);
+    problem.allowed_pools = {{0}, {0, 1, 2}};
+    problem.spill_cost = {0, kMaxTotalBytes};
+  };
+  EXPECT_THAT(verdict(spill_twice), StartsWith("1: each spill_cost"));
+}
+
 }  // namespace
 }  // namespace snugfit

@@ -6,6 +6,25 @@
 namespace snugfit::test {
 namespace {
 
+bool listed(const std::vector<BufferPair>& pairs, std::size_t a, std::size_t b) {
+  return std::ranges::any_of(pairs, [&](BufferPair p) { return std::minmax(p.first, p.second) == std::minmax(a, b); });
+}
+
+ByteRange held(const Problem& problem, std::size_t b, Time t) {
+  if (t < problem.lower[b] || t >= problem.upper[b]) return {};
+  for (const Gap& gap : problem.gaps) {
+    if (gap.buffer == b && gap.lower <= t && t < gap.upper) return {gap.low, gap.high};
+  }
+  return {0, problem.size[b]};
+}
+
+bool over_before(const Clocks& clocks, std::size_t a, std::size_t b) {
+  for (std::size_t stream = 0; stream < clocks.streams; ++stream) {
+    if (clocks.upper_of(a)[stream] > clocks.lower_of(b)[stream]) return false;
+  }
+  return true;
+}
+
 class Judge {
  public:
   Judge(const Problem& problem, std::span<const Term> terms)
@@ -47,18 +66,16 @@ class Judge {
       for (std::size_t b = 0; b < plan.size(); ++b) {
         if (plan[b].pool != pool) continue;
         peak = std::max(peak, plan[b].offset + problem_.size[b]);
-        for (int rank = 0; problem_.pools_of(b)[rank] != pool; ++rank) all[Term::kSpill] += problem_.size[b];
+        const bool priced = !problem_.spill_cost.empty() && problem_.spill_cost[b] >= 0;
+        const Cost cost = priced ? problem_.spill_cost[b] : problem_.size[b];
+        for (int rank = 0; problem_.pools_of(b)[rank] != pool; ++rank) all[Term::kSpill] += cost;
       }
       all[Term::kTotalPeak] += peak;
       all[Term::kMaxPeak] = std::max(all[Term::kMaxPeak], peak);
     }
     for (const auto [a, b, cost] : problem_.penalties) {
       if (std::max(a, b) >= plan.size() || !touch(plan, a, b) || group_[a] == group_[b]) continue;
-      bool together = false;
-      for (Time t = problem_.lower[a]; t < problem_.upper[a]; ++t) {
-        together = together || (held(a, t).begin < held(a, t).end && held(b, t).begin < held(b, t).end);
-      }
-      if (!together || listed(problem_.exclusions, a, b)) all[Term::kReuseCost] += cost;
+      if (!live_together(problem_, a, b) || excluded(problem_, a, b)) all[Term::kReuseCost] += cost;
     }
     std::vector<Cost> values;
     for (const Term term : terms_) values.push_back(all[term]);
@@ -66,19 +83,6 @@ class Judge {
   }
 
  private:
-  static bool listed(const std::vector<BufferPair>& pairs, std::size_t a, std::size_t b) {
-    return std::ranges::any_of(pairs,
-                               [&](BufferPair p) { return std::minmax(p.first, p.second) == std::minmax(a, b); });
-  }
-
-  [[nodiscard]] ByteRange held(std::size_t b, Time t) const {
-    if (t < problem_.lower[b] || t >= problem_.upper[b]) return {};
-    for (const Gap& gap : problem_.gaps) {
-      if (gap.buffer == b && gap.lower <= t && t < gap.upper) return {gap.low, gap.high};
-    }
-    return {0, problem_.size[b]};
-  }
-
   static bool meet(Placement a, ByteRange of_a, Placement b, ByteRange of_b) {
     return a.pool == b.pool &&
            std::max(a.offset + of_a.begin, b.offset + of_b.begin) < std::min(a.offset + of_a.end, b.offset + of_b.end);
@@ -92,9 +96,15 @@ class Judge {
     if (listed(problem_.separations, a, b)) return true;
     if (group_[a] == group_[b]) return false;
     if (std::ranges::count(problem_.exclusive, a) + std::ranges::count(problem_.exclusive, b) > 0) return true;
-    if (listed(problem_.exclusions, a, b)) return false;
+    if (excluded(problem_, a, b)) return false;
+    for (const auto [buffer, other, distance] : problem_.may_share) {
+      if (std::minmax(buffer, other) != std::minmax(a, b)) continue;
+      const Bytes below = plan[other].offset - plan[buffer].offset;
+      if (distance == MayShare::kSameOffset ? below == 0 : below >= distance) return false;
+    }
+    if (problem_.has_clocks()) return live_together(problem_, a, b);
     for (Time t = problem_.lower[a]; t < problem_.upper[a]; ++t) {
-      if (meet(plan[a], held(a, t), plan[b], held(b, t))) return true;
+      if (meet(plan[a], held(problem_, a, t), plan[b], held(problem_, b, t))) return true;
     }
     return false;
   }
@@ -159,7 +169,64 @@ void add_pools(Problem& problem, ModelFeatures features, Random& random) {
   }
 }
 
+// Most entries lie within an arm of the one before.
+void add_branches(Problem& problem, Random& random) {
+  std::vector<std::size_t> all(problem.buffers());
+  std::iota(all.begin(), all.end(), 0);
+  for (int count = random.below(4); count > 0; --count) {
+    const bool nested = !problem.branches.empty() && random.below(3) > 0;
+    const std::vector<std::size_t> candidates = nested ? problem.branches.back()[0] : all;
+    Branch branch(2 + random.below(2));
+    for (const std::size_t b : candidates) {
+      if (random.below(4) > 0) branch[random.below(2) == 0 ? 0 : random.below(branch.size())].push_back(b);
+    }
+    if (!branch[1].empty() && random.below(10) == 0) branch[1].push_back(branch[1][0]);
+    problem.branches.push_back(branch);
+  }
+  if (random.below(2) == 0) std::ranges::reverse(problem.branches);
+}
+
+// Each stream sees the lifetimes a little differently.
+void replace_times_by_clocks(Problem& problem, Random& random) {
+  Clocks& clocks = problem.clocks;
+  clocks.streams = 1 + random.below(3);
+  for (std::size_t b = 0; b < problem.buffers(); ++b) {
+    for (std::size_t stream = 0; stream < clocks.streams; ++stream) {
+      const Time lag = random.below(3) == 0 ? random.below(4) : 0;
+      clocks.lower.push_back(problem.lower[b] - lag);
+      clocks.upper.push_back(random.below(3) == 0 ? problem.lower[b] - lag : problem.upper[b] - lag);
+    }
+  }
+  problem.lower.clear();
+  problem.upper.clear();
+  problem.gaps.clear();
+}
+
 }  // namespace
+
+bool live_together(const Problem& problem, std::size_t a, std::size_t b) {
+  if (const Clocks& clocks = problem.clocks; problem.has_clocks()) {
+    return problem.size[a] > 0 && problem.size[b] > 0 && !over_before(clocks, a, a) && !over_before(clocks, b, b) &&
+           !over_before(clocks, a, b) && !over_before(clocks, b, a);
+  }
+  const auto holds = [&](std::size_t buffer, Time t) {
+    return held(problem, buffer, t).begin < held(problem, buffer, t).end;
+  };
+  for (Time t = problem.lower[a]; t < problem.upper[a]; ++t) {
+    if (holds(a, t) && holds(b, t)) return true;
+  }
+  return false;
+}
+
+bool excluded(const Problem& problem, std::size_t a, std::size_t b) {
+  for (const Branch& branch : problem.branches) {
+    const auto arm_of = [&](std::size_t buffer) {
+      return std::ranges::find_if(branch, [&](const auto& arm) { return std::ranges::count(arm, buffer) > 0; });
+    };
+    if (arm_of(a) != branch.end() && arm_of(b) != branch.end() && arm_of(a) != arm_of(b)) return true;
+  }
+  return listed(problem.exclusions, a, b);
+}
 
 std::optional<std::vector<Cost>> judge(const Problem& problem, std::span<const Placement> plan,
                                        std::span<const Term> terms) {
@@ -217,6 +284,14 @@ void constrain(Problem& problem, ModelFeatures features, Random& random) {
   problem.exclusions = pairs(features.relations, 5);
   if (features.relations && random.below(4) == 0) problem.exclusive.push_back(random.below(problem.buffers()));
   for (const auto [a, b] : pairs(features.penalties, 14)) problem.penalties.push_back({a, b, random.below(4)});
+  for (const auto [a, b] : pairs(features.may_share, 7)) {
+    problem.may_share.push_back({a, b, random.below(2) == 0 ? MayShare::kSameOffset : random.below(4)});
+  }
+  if (features.branches) add_branches(problem, random);
+  if (features.clocks) replace_times_by_clocks(problem, random);
+  for (std::size_t b = 0; features.spill_costs && b < problem.buffers(); ++b) {
+    problem.spill_cost.push_back(random.below(8) - 1);
+  }
 
   if (random.below(3) == 0) return;
   std::vector terms{Term::kTotalPeak, Term::kMaxPeak, Term::kReuseCost, Term::kSpill, Term::kOverflow};

@@ -20,6 +20,11 @@ struct Placement {
 [[nodiscard]] std::optional<std::vector<Cost>> judge(const Problem& problem, std::span<const Placement> plan,
                                                      std::span<const Term> terms);
 
+// Whether each holds some byte while the other does; with clocks, in some run.
+[[nodiscard]] bool live_together(const Problem& problem, std::size_t a, std::size_t b);
+// By an exclusion, or by the arms of a choice.
+[[nodiscard]] bool excluded(const Problem& problem, std::size_t a, std::size_t b);
+
 struct Truth {
   bool known = false;                     // false if the answer would take long
   std::optional<std::vector<Cost>> best;  // nothing if there is no plan
@@ -34,6 +39,10 @@ struct ModelFeatures {
   bool pools = false;      // with bases, alignments and reserved ranges
   bool flexible = false;
   bool penalties = false;
+  bool may_share = false;
+  bool branches = false;  // nested, or overlapping in any way
+  bool clocks = false;    // in place of the lifetimes and gaps
+  bool spill_costs = false;
 };
 
 // A few small buffers, some with gaps, alignments and pins.
