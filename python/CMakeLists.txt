@@ -7,6 +7,8 @@ nanobind_add_module(
   native/from_python.cpp
   native/gil.cpp
   native/module.cpp
+  native/onnx_index.cpp
+  native/onnx_module.cpp
   native/to_python.cpp
 )
 snugfit_configure_target(_core)

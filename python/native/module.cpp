@@ -13,6 +13,7 @@
 #include "python/native/digest.h"
 #include "python/native/from_python.h"
 #include "python/native/gil.h"
+#include "python/native/onnx_module.h"
 #include "python/native/to_python.h"
 #include "tools/report/report.h"
 
@@ -213,6 +214,7 @@ NB_MODULE(_core, module) {
       .def("take", &OpenBatch::take)
       .def("close", &OpenBatch::close);
 
+  define_onnx(module);
   module.def("solve", solve_one);
   module.def("explain", explain_result);
   module.def("check", check_plan, "problem"_a, "offsets"_a, "pools"_a.none(), "order"_a.none(), "options"_a);
