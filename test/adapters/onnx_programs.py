@@ -1,5 +1,6 @@
-"""Seeded random ONNX models whose shapes depend on an input's lengths, on the data, and on arithmetic with both."""
+"""Seeded random ONNX models: some whose shapes depend on an input's lengths and on the data, and some to run."""
 
+import itertools
 import random
 
 import onnx
@@ -75,4 +76,58 @@ def random_model(seed):
         f"""<ir_version: 9, opset_import: ["" : 18]> g (float[?, ?] x) => (float[?, ?] y)
         <{constants} {examples} float[2] scales = {{0.7, 2.3}}, float[1] part = {{0.3}}>
         {{ {"  ".join(lines)}  y = Neg ({matrices[-1]}) }}"""
+    )
+
+
+# Each makes the 8 x 8 matrix {y} from the matrices {a}, {b} and {c}.
+DATA_STEPS = [
+    *(f"{{y}} = {name} ({{a}})" for name in ("Tanh", "Neg", "Relu", "Identity", "Transpose", "Softmax")),
+    *(f"{{y}} = {name} ({{a}}, {{b}})" for name in ("Add", "Sub", "Max", "MatMul")),
+    "{y} = Sum ({a}, {b}, {c})",
+    "{y} = Mean ({a}, {b}, {a})",
+    "{y}_t = Constant <value_float = 0.5> ()  {y} = Mul ({y}_t, {a})",
+    "{y}_t = Less ({a}, {b})  {y} = Where ({y}_t, {b}, {c})",
+    "{y}_t = ReduceMax ({a}, axis)  {y} = Sub ({y}_t, {b})",
+    "{y}_t = Reshape ({a}, flat)  {y}_u = Sin ({y}_t)  {y} = Reshape ({y}_u, square)",
+    "{y}_t = Cast <to = 11> ({a})  {y}_u = Abs ({y}_t)  {y} = Cast <to = 1> ({y}_u)",
+    "{y}_t = Concat <axis = 0> ({a}, {b}, {c}, {a})  {y}_u = Transpose ({y}_t)  {y}_v = MatMul ({y}_u, {y}_t)"
+    "  {y} = Tanh ({y}_v)",
+]
+MATRIX = "float[8, 8]"
+
+
+def random_dataflow(seed):
+    """A branchy model of views, element-wise and other operators, Ifs and Loops. Its inputs are x, w and flag."""
+    choose, count = random.Random(seed), itertools.count()
+
+    def steps(matrices, length, depth):
+        lines, matrices = [], list(matrices)
+        for _ in range(length):
+            y, (a, b, c) = f"t{next(count)}", choose.choices(matrices[-6:], k=3)
+            kind = choose.random() if depth < 2 else 1
+            if kind < 0.06:
+                (first, p), (second, q) = (steps(matrices, 3, depth + 1) for _ in range(2))
+                lines.append(
+                    f"{y} = If (flag) <then_branch = t () => ({MATRIX} {p[-1]}) {{ {first} }},"
+                    f" else_branch = e () => ({MATRIX} {q[-1]}) {{ {second} }}>"
+                )
+            elif kind < 0.12:  # the state is swapped, so a result that is a view of it would be lost
+                body, made = steps([*matrices, f"{y}_p", f"{y}_q"], 4, depth + 1)
+                lines.append(
+                    f'{y}_t, {y}_u = Loop (rounds, "", {a}, {b}) <body = b (int64 {y}_i, bool {y}_c, {MATRIX} {y}_p,'
+                    f" {MATRIX} {y}_q) => (bool {y}_d, {MATRIX} {y}_r, {MATRIX} {y}_s) {{ {body}"
+                    f"  {y}_d = Identity ({y}_c)  {y}_r = Tanh ({made[-1]})  {y}_s = Identity ({y}_p) }}>"
+                    f"  {y} = Sub ({y}_t, {y}_u)"
+                )
+            else:
+                lines.append(choose.choice(DATA_STEPS).format(y=y, a=a, b=b, c=c))
+            matrices.append(y)
+        return "  ".join(lines), matrices
+
+    nodes, made = steps(["x", "w"], 14, 0)
+    outputs = ", ".join(f"{MATRIX} {name}" for name in (*choose.sample(made[2:-2], 2), *made[-2:]))
+    return onnx.parser.parse_model(
+        f"""<ir_version: 9, opset_import: ["" : 18]> g ({MATRIX} x, {MATRIX} w, bool flag) => ({outputs})
+        <int64[1] axis = {{1}}, int64[1] flat = {{64}}, int64[2] square = {{8, 8}}, int64 rounds = {{3}}>
+        {{ {nodes} }}"""
     )

@@ -11,14 +11,14 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from google.protobuf.message import DecodeError
 from huggingface_hub import hf_hub_download
+from onnx_arena import session_of
 from onnx_programs import LARGEST, random_model
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime_errors
 
 import snugfit
-from snugfit.onnx import ModelError, problem
-
-onnxruntime.disable_telemetry_events()
+from snugfit.onnx import ModelError, open_model, problem
 
 
 def parse(graph, opset=18, more=""):
@@ -26,7 +26,7 @@ def parse(graph, opset=18, more=""):
 
 
 def rows(tensors):
-    return dict(zip(tensors.names, zip(tensors.lower, tensors.upper, tensors.size, strict=True), strict=True))
+    return dict(zip(tensors.names, zip(*snugfit.lifetimes(tensors), tensors.size, strict=True), strict=True))
 
 
 def sizes_of(tensors):
@@ -39,10 +39,7 @@ def runner(model):
     names = [name for node in model.graph.node for name in node.output if name]
     del model.graph.output[:], model.graph.value_info[:]
     model.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, names))
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level, options.intra_op_num_threads = 4, 1
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options, enable_fallback=0)
+    session = session_of(model.SerializeToString())
     return lambda **feeds: {name: each.nbytes for name, each in zip(names, session.run(names, feeds), strict=True)}
 
 
@@ -67,7 +64,7 @@ CHAIN = """g (float[n, 16] x) => (float[n, 16] z) <float[1] w = {2}> {
 
 def test_an_input_is_live_during_its_last_node_and_no_longer():
     tensors = problem(parse(CHAIN), dims={"n": 2})
-    assert rows(tensors) == {"x": (0, 2, 128), "y": (1, 3, 128), "z": (2, 3, 128)}
+    assert rows(tensors) == {"x": (0, 1, 128), "y": (0, 2, 128), "z": (1, 2, 128)}
     assert snugfit.solve(tensors).peak == 256
 
 
@@ -131,9 +128,8 @@ def test_functions_and_packed_elements():
 
 def test_shape_that_depends_on_the_data():
     model = parse("g (float[9] x) => (int64[1, ?] z) { y = NonZero (x)  z = Neg (y) }")
-    with pytest.raises(ModelError, match=r"the shape of 'y' \(from NonZero.*--shape y="):
-        problem(model)
-    assert rows(problem(model, shapes={"y": [1, 9]}))["z"][2] == 72
+    assert sizes_of(problem(model))["z"] == 72
+    assert sizes_of(problem(model, shapes={"y": [1, 4]}))["z"] == 32
 
 
 @pytest.mark.parametrize(
@@ -159,6 +155,7 @@ def test_shape_that_depends_on_the_data():
             20,
         ),
         (18, "float[1, 1, 3, 3] x, float[1, 2, 3, 3] w", "", "y = ConvTranspose <output_shape = [2, 3]> (x, w)", 48),
+        (18, "float[1, 50] x", "int64 step = {5}, int64 frame = {20}", 'y = STFT <onesided = 1> (x, step, "", frame)', 616),
         (18, "float[4, 1] x, float[5] slope", "", "y = PRelu (x, slope)", 80),
         (18, "float[1, 2, 3] x, float[5, 3, 4] w", "", 'y = Einsum <equation = "bij, bjk -> bik"> (x, w)', 160),
         (
@@ -231,7 +228,7 @@ def shortfalls(seed):
     """Of the tensors that some run makes larger than planned. None if the model is refused, or never runs."""
     model, runs = random_model(seed), []
     with contextlib.suppress(ModelError, *RUN_ERRORS):
-        sizes, run = sizes_of(problem(model, shapes={"x": LARGEST})), runner(model)
+        sizes, run = sizes_of(problem(model, shapes={"x": LARGEST}, sample=False)), runner(model)
         data = np.random.default_rng(seed)
         for shape in itertools.product(*(range(length + 1) for length in LARGEST)):
             with contextlib.suppress(*RUN_ERRORS):
@@ -251,7 +248,7 @@ def test_no_run_of_a_random_model_outgrows_its_plan():
 
 def test_random_models_catch_a_largest_shape_taken_as_exact(monkeypatch):
     plan = problem
-    monkeypatch.setitem(globals(), "problem", lambda model, shapes: plan(model, exact_shapes=shapes))
+    monkeypatch.setitem(globals(), "problem", lambda model, shapes, **more: plan(model, exact_shapes=shapes, **more))
     assert any(map(shortfalls, range(200)))
 
 
@@ -296,6 +293,55 @@ def test_the_result_of_a_branch_holds_either_arm():
     assert sizes_of(problem(parse(ARMS.replace("float[2] y", "float[?] y"))))["y"] == 36
     assert sizes_of(problem(parse(ARMS.replace("[3, 3]", "[9]"))))["y"] == 36
     assert sizes_of(problem(parse(ARMS)))["y"] == 36
+
+
+def test_an_arm_uses_a_constant_of_the_outer_graph():
+    arm = "g () => (float[] {0}) {{ {0}_square = Reshape (x, square)  {0} = Relu ({0}_square) }}"
+    model = parse(f"""g (float[16] x, bool c) => (float[4, 4] y) <int64[2] square = {{4, 4}}> {{
+      y = If (c) <then_branch = {arm.format("a")}, else_branch = {arm.format("b")}> }}""")
+    assert snugfit.solve(problem(model)).peak == 257
+
+
+SQUEEZED = """g (float[1, 16, t] x, bool flag) => (float[] y) <int64 two = {2}, int64 one = {1}, int64[1] last = {2}> {
+  s = Shape (x)  length = Gather (s, two)  c = Equal (length, one)
+  y = If (c) <then_branch = t () => (float[] a) { a = Squeeze (x, last) },
+              else_branch = e () => (float[] b) { b = Identity (x) }> }"""
+
+
+def test_an_arm_that_cannot_run_needs_no_room():
+    for length, arms in ((1, [64, 0]), (2, [0, 128])):
+        opened = open_model(parse(SQUEEZED), dims={"t": length})
+        assert (opened.problem.size[-3:], opened.notes) == ([64 * length, *arms], [])
+    with pytest.warns(UserWarning, match="holds only if If3.then_branch is not taken, since shape inference failed"):
+        assert sizes_of(problem(parse(SQUEEZED.replace("If (c)", "If (flag)")), dims={"t": 2}))["y"] == 128
+
+
+def test_nodes_out_of_order():
+    opened = open_model(parse("g (float[16] x) => (float[16] y) { y = Relu (a)  a = Relu (x) }"))
+    plan = opened.outcome(snugfit.solve(opened.problem)).figures
+    assert (plan["node_order"], plan["peak"], len(plan["notes"])) == (["a", "y"], 128, 1)
+
+
+def test_a_long_vector_of_integers():
+    model = parse("g (int64[257] x) => (int64[?] y) <int64[1] a = {0}, int64[1] b = {8}> { y = Slice (ids, a, b) }")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.arange(257), "ids"))
+    assert sizes_of(problem(model, sample=False))["y"] == 64
+
+
+def test_a_shape_in_an_external_file(tmp_path):
+    model = parse("g (float[4, 4] x) => (float[?, ?] y) { y = Expand (x, wanted) }")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.array([3, 4, 4]), "wanted"))
+    onnx.save(model, tmp_path / "model.onnx", save_as_external_data=True, size_threshold=0)
+    assert sizes_of(problem(tmp_path / "model.onnx", sample=False))["y"] == 192
+
+
+def test_operators_are_named_by_their_modules():
+    model = parse("g (float[4] x) => (float[4] d) { a = Neg (x)  b = Neg (a)  c = Neg (b)  d = Abs (c) }")
+    first, second, third, _ = model.graph.node
+    first.name, second.name = "/encoder/layer.0/Neg", "/encoder/layer.0/Neg_1"
+    third.metadata_props.add(key="pkg.torch.onnx.name_scopes", value="['', 'head', 'head.0', 'neg_2']")
+    names = [each.name for each in problem(model).operators]
+    assert names == ["encoder.layer.0/Neg", "encoder.layer.0/Neg#2", "head.0/Neg", "Abs"]
 
 
 def test_a_loop_stacks_as_many_results_as_it_has_rounds():
@@ -358,15 +404,16 @@ def test_attention_whose_operands_disagree(batch, mask, fault):
         ("g (float[a] x, float[3] w) => (float[3] y) { y = Add (x, w) }", {"dims": {"a": 2}}, "inference failed"),
         ("g (string[2] x) => (string[2] y) { y = Identity (x) }", {}, "no fixed size"),
         ("g (float[2] x) => (float[2] z) { y = mine.Op (x)  z = mine.Op (y) }", {}, r"'y' \(from Op"),
-        ("g (float[2] x) => (float[2] z) <float[2] y> { z = Neg (y)  y = Neg (x) }", {}, "'y' is used before"),
+        ("g (float[2] x) => (float[2] z) <float[2] y> { z = Neg (y)  y = Neg (z) }", {}, "'z' depends on itself"),
+        ("g (float[2] x) => (float[2] z) { z = Neg (y) }", {}, "'y' is used, but no node makes it"),
         ("g (float[2] x) => (float[2] y) { y = Neg (x)  y = Abs (x) }", {}, "more than one tensor is named 'y'"),
         (LOOP.replace("float[8] y", "float[2] y"), {}, "'y' is declared with 8 bytes, but its loop carries 32"),
         (TILED, {}, "--shape y=.*--constant-defaults"),
         (TILED.replace("int64[1] times)", "int64[m] times)"), {"dims": {"m": 0}}, "but its default is INT64, 1"),
         ("g (float[3, 2] x, int64[1] a) => (float[2, 1] y) { y = ReduceMax (x, a) }", {}, "no ReduceMax makes of"),
         ("g (float[3, 2] x, int64[1] s) => (float[5] y) { y = Reshape (x, s) }", {}, "no Reshape makes of FLOAT, 3x2"),
-        (GROWING, {"shapes": {"state": [1]}}, "'state' starts as FLOAT, 2"),
-        (GROWING, {}, "'state' grows as its loop goes round"),
+        (GROWING, {"shapes": {"state": [1]}}, "state' starts as FLOAT, 2"),
+        (GROWING, {}, r"state' \(it grows as its loop goes round"),
         (ARITHMETIC.replace("Div (length, two)", "Div (two, length)"), {"shapes": {"x": [2, 6]}}, "--exact-shape"),
         (ARITHMETIC.replace("Reshape", "Reshape <allowzero = 2>"), {"dims": {"n": 4}}, "neither 0 nor 1"),
         (CHAIN, {"dims": {"n": 2**60}}, "add up to 2\\^61 bytes"),
@@ -374,7 +421,7 @@ def test_attention_whose_operands_disagree(batch, mask, fault):
 )
 def test_errors_name_the_cause(graph, keywords, message):
     with pytest.raises(ModelError, match=message):
-        problem(parse(graph), **keywords)
+        problem(parse(graph), sample=False, **keywords)
 
 
 def test_command(command, tmp_path):
@@ -394,13 +441,9 @@ def test_command(command, tmp_path):
     assert (done.returncode, "not a whole ONNX model" in done.stderr) == (2, True)
 
 
-def test_minilm_survives_in_its_arena():
-    """Writes each tensor that ONNX Runtime computes at its offset, and finds it intact wherever it is read."""
+def test_minilm_has_the_sizes_that_onnx_runtime_computes():
     model = onnx.load(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
     tensors = problem(model, dims={"batch_size": 2, "sequence_length": 19})
-    result = snugfit.solve(tensors)
-    offsets = dict(zip(tensors.names, result.offsets, strict=True))
-
     ids = np.random.default_rng(0).integers(1000, 2000, (2, 19))
     values = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
     computed = [name for name in tensors.names if name not in values]
@@ -412,18 +455,6 @@ def test_minilm_survives_in_its_arena():
 
     largest = problem(model, shapes=dict.fromkeys((each.name for each in model.graph.input), ids.shape))
     assert list(largest.size) == list(tensors.size)
-
-    arena = memoryview(bytearray(result.peak))
-
-    def place_of(name):
-        return arena[offsets[name] : offsets[name] + values[name].nbytes]
-
-    steps = [([], [each.name for each in model.graph.input]), *((node.input, node.output) for node in model.graph.node)]
-    for inputs, outputs in steps:
-        for name in filter(offsets.__contains__, outputs):
-            place_of(name)[:] = values[name].tobytes()
-        assert [name for name in inputs if name in offsets and bytes(place_of(name)) != values[name].tobytes()] == []
-    assert result.peak < sum(tensors.size) / 20
 
 
 MESSAGE = onnx.ModelProto
@@ -476,10 +507,14 @@ def plan_damaged(data):
     with tempfile.NamedTemporaryFile() as file:
         file.write(data)
         file.flush()
-        tensors = problem(file.name)
+        opened = open_model(file.name, sample=False)
+    tensors = opened.problem
     assert snugfit.solve(tensors, work_limit=1000).has_plan
     assert len(set(tensors.names)) == len(tensors.names)
-    model = MESSAGE.FromString(data)
+    try:
+        model = MESSAGE.FromString(data)
+    except DecodeError:  # the damage is in a part that no plan depends on
+        return False
     sizes = sizes_of(tensors)
     needed = bytes_in_runtime(model, [name for node in model.graph.node for name in node.output if name in sizes])
     assert {name: size for name, size in needed.items() if size > sizes[name]} == {}

@@ -7,32 +7,34 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from snugfit._adapter import ModelError, blaming_model, needs_extra, problem_of
+from snugfit._adapter import ModelError, blaming_model, needs_extra
+from snugfit.onnx._arguments import DEFAULT_ALIGNMENT, add_arguments, keywords_of
 
 with needs_extra("onnx"):
     import onnx
     from google.protobuf.message import DecodeError
 
-    from snugfit.onnx._declared import Declared
-    from snugfit.onnx._functions import inlined
-    from snugfit.onnx._lifetimes import tensors_of
-    from snugfit.onnx._shapes import largest_facts
-    from snugfit.onnx._weights import drop_weights, require_room_for, take_defaults
+    from snugfit.onnx._declared import Given
+    from snugfit.onnx._index import Index
+    from snugfit.onnx._model import OnnxModel
+    from snugfit.onnx._sample import Inputs, Sample
+    from snugfit.onnx._source import Source
 
 if TYPE_CHECKING:
+    from snugfit._adapter import Model
     from snugfit._problem import Problem
 
-__all__ = ["DEFAULT_ALIGNMENT", "ModelError", "problem"]
+__all__ = ["DEFAULT_ALIGNMENT", "ModelError", "add_arguments", "keywords_of", "open_model", "problem"]
 
-DEFAULT_ALIGNMENT = 64
-
+# onnx.checker would say more, but refuses models that runtimes accept.
 _SIGNS_OF_DAMAGE = (
     ArithmeticError,
     AttributeError,
+    DecodeError,
     LookupError,
     RuntimeError,
     TypeError,
@@ -41,39 +43,35 @@ _SIGNS_OF_DAMAGE = (
 )
 
 
-def problem(  # noqa: PLR0913 - one for each flag of the command
+def open_model(  # noqa: PLR0913 - one for each flag of the command
     model: onnx.ModelProto | str | os.PathLike[str],
     *,
     dims: Mapping[str, int] | None = None,
     shapes: Mapping[str, Sequence[int]] | None = None,
     exact_shapes: Mapping[str, Sequence[int]] | None = None,
+    sample: Inputs | bool = True,
     constant_defaults: bool = False,
+    in_place: bool = False,
     alignment: int = DEFAULT_ALIGNMENT,
-) -> Problem:
-    """A buffer, under its name, for each tensor that is not a constant. Raises `ModelError`.
+) -> Model:
+    """Its problem has a buffer, under its name, for each tensor that is not a constant. Raises `ModelError`.
 
     `dims` binds symbolic dimensions. For tensors whose dimensions have no names or depend on the data, `shapes` gives
-    the largest shape and `exact_shapes` the only one. `constant_defaults` says that no initializer is overridden.
+    the largest shape and `exact_shapes` the only one. Any that are still missing come from a run, and the model's
+    `notes` then say so. `sample` gives inputs for that run, as arrays by name or an .npz file, or forbids it if False.
+    `constant_defaults` says that no initializer is overridden. With `in_place`, views and element-wise results may
+    share the bytes of their operands.
     """
-    if isinstance(model, str | os.PathLike):
-        try:
-            model = onnx.load(model, format="protobuf", load_external_data=False)
-        except DecodeError as error:
-            raise ModelError("this is not a whole ONNX model") from error
-    else:
-        model = deepcopy(model)
-    if not model.HasField("graph") or not model.opset_import:
-        raise ModelError("this is not a whole ONNX model: it has no graph or no operator set")
-    # onnx.checker would say more, but refuses models that runtimes accept.
+    source, given = Source(model), Given(dims or {}, shapes or {}, exact_shapes or {})
     with blaming_model(*_SIGNS_OF_DAMAGE):
-        drop_weights(model)
-        if model.functions:
-            model = inlined(model)
-        defaults = {} if constant_defaults else take_defaults(model)
-        facts = largest_facts(model, Declared(model.graph, dims or {}, shapes or {}, exact_shapes or {}))
-        require_room_for(defaults, facts)
-        advice = ["use --exact-shape for a given shape that never varies"] if shapes else []
-        if defaults:
-            advice.append("use --constant-defaults if no caller overrides an initializer")
-        tensors = tensors_of(model.graph, facts, advice)
-    return problem_of(tensors, alignment)
+        index = Index(source, constant_defaults=constant_defaults)
+        run = None if sample is False else Sample(source, index, {} if sample is True else sample)
+        return OnnxModel(source, index, given, run, in_place=in_place, alignment=alignment)
+
+
+def problem(model: onnx.ModelProto | str | os.PathLike[str], **keywords: Any) -> Problem:  # noqa: ANN401
+    """The problem of `open_model(model, **keywords)`, with a warning for each of its notes."""
+    opened = open_model(model, **keywords)
+    for note in opened.notes:
+        warnings.warn(note, stacklevel=2)
+    return opened.problem

@@ -10,8 +10,9 @@ from onnx import NodeProto, TensorProto
 
 from snugfit._adapter import ModelError
 from snugfit.onnx._declared import Declared
-from snugfit.onnx._facts import UNKNOWN, Fact, either_fact, fact_of_type
+from snugfit.onnx._facts import UNKNOWN, Fact, either_fact
 from snugfit.onnx._graphs import attribute_of
+from snugfit.onnx._index import Graph
 from snugfit.onnx._spans import Number, at_least, between, high, low
 
 # A loop's state that still grows after so many rounds is taken to grow for ever.
@@ -20,8 +21,19 @@ _MOST_ROUNDS = 8
 _ENDLESS = 2**31 - 1
 
 
-class Run(Protocol):
-    def __call__(self, attribute: str, arguments: Sequence[Fact], *, is_idle: bool = False) -> list[Fact]: ...
+class Bodies(Protocol):
+    """The subgraphs of a node, by attribute. Walking one gives the facts of its outputs."""
+
+    graphs: dict[str, Graph]
+    declared: Declared
+    names: list[str]
+    growing: set[int]
+
+    def repeat(self, attribute: str, arguments: Sequence[Fact]) -> list[Fact]:
+        """Walks one that may run many times."""
+
+    def take_any(self, arms: Sequence[str]) -> list[list[Fact]]:
+        """Walks each, and leaves out any that cannot run on its shapes."""
 
 
 def _ranks(facts: Sequence[Fact]) -> tuple[int | None, ...]:
@@ -37,32 +49,32 @@ def _cases(node: NodeProto, outcomes: Sequence[list[Fact]]) -> list[list[Fact]]:
     return list(cases.values())
 
 
-def _if(node: NodeProto, inputs: Sequence[Fact], run: Run, _: Declared) -> list[list[Fact]]:
-    arms = {"then_branch": inputs[0].numbers == [False], "else_branch": inputs[0].numbers == [True]}
-    outcomes = {arm: run(arm, [], is_idle=is_idle) for arm, is_idle in arms.items()}
-    return _cases(node, [outcomes[arm] for arm, is_idle in arms.items() if not is_idle])
+def _if(node: NodeProto, inputs: Sequence[Fact], bodies: Bodies) -> list[list[Fact]]:
+    arms = [arm for arm, unless in (("then_branch", False), ("else_branch", True)) if inputs[0].numbers != [unless]]
+    return _cases(node, bodies.take_any(arms))
 
 
-def _loop(node: NodeProto, inputs: Sequence[Fact], run: Run, declared: Declared) -> list[list[Fact]]:
+def _loop(node: NodeProto, inputs: Sequence[Fact], bodies: Bodies) -> list[list[Fact]]:
     """The state may change its shape, so the body is walked until its shapes hold for every round."""
     limit, condition, *first = inputs
-    body = attribute_of(node, "body")
+    declared, parameters = bodies.declared, bodies.graphs["body"].inputs
     (trips,) = limit.numbers or [_ENDLESS]
-    counter, flag = (fact_of_type(each.type, lambda _: 1).dims or () for each in body.input[:2])
+    counter, flag = ((1,) * len(declared.fact_of(tensor).dims or ()) for tensor in parameters[:2])
     steering = [Fact(TensorProto.INT64, counter), Fact(TensorProto.BOOL, flag)]
     if high(trips) < _ENDLESS:
         steering[0] = steering[0].with_numbers([between(0, max(high(trips) - 1, 0))])
     if node.input[1]:
         steering[1] = steering[1].with_numbers([True])
 
-    given = [declared.given(each.name) for each in body.input[2 : 2 + len(first)]]
-    for each, fact, shape in zip(body.input[2:], first, given, strict=False):
+    carried = parameters[2 : 2 + len(first)]
+    given = [*map(declared.given, carried)]
+    for tensor, fact, shape in zip(carried, first, given, strict=False):
         if shape is not None and any(low(a) > high(b) for a, b in zip(fact.shape, shape, strict=False)):
-            raise ModelError(f"{each.name!r} starts as {fact}, so it cannot be {[*map(high, shape)]}")
+            raise ModelError(f"{bodies.names[tensor]!r} starts as {fact}, so it cannot be {[*map(high, shape)]}")
     loose: set[Number] = set()
     entered: dict[tuple[int | None, ...], list[Fact]] = {}
     states, rounds = [first], []
-    growing = [each.name for each in body.input[2:]]
+    growing = list(carried)
     for _ in range(_MOST_ROUNDS):
         state = [
             fact.with_shape(fact.dims if shape is None else shape)
@@ -70,17 +82,17 @@ def _loop(node: NodeProto, inputs: Sequence[Fact], run: Run, declared: Declared)
         ]
         if (before := entered.get(_ranks(state))) is not None:
             state = [_widened(old, new, loose) for old, new in zip(before, state, strict=True)]
-            growing = [
-                each.name for each, old, new in zip(body.input[2:], before, state, strict=False) if old.key != new.key
-            ]
+            growing = [tensor for tensor, old, new in zip(carried, before, state, strict=True) if old.key != new.key]
             if not growing:
                 break
         entered[_ranks(state)] = state
-        outputs = run("body", [*steering, *state])
+        outputs = bodies.repeat("body", [*steering, *state])
         states.append(outputs[1 : 1 + len(first)])
         rounds.append(outputs)
     else:
-        raise ModelError(f"{growing[0]!r} grows as its loop goes round; give its largest shape with --shape")
+        bodies.growing.update(growing)
+        bodies.repeat("body", [*steering, *(Fact(fact.element) for fact in first)])
+        return [[UNKNOWN] * len(node.output)]
 
     runs_out = (not node.input[1] or condition.numbers == [True]) and all(each[0].numbers == [True] for each in rounds)
     count = None if high(trips) >= _ENDLESS else at_least(trips, 0) if runs_out else between(0, max(high(trips), 0))
@@ -102,12 +114,12 @@ def _widened(old: Fact, new: Fact, loose: set[Number]) -> Fact:
     return old.with_shape(shape)
 
 
-def _scan(node: NodeProto, inputs: Sequence[Fact], run: Run, _: Declared) -> list[list[Fact]]:
+def _scan(node: NodeProto, inputs: Sequence[Fact], bodies: Bodies) -> list[list[Fact]]:
     # In operator set 8 there are sequence lengths first, and every other operand starts with a batch axis.
-    is_batched = len(inputs) > len(attribute_of(node, "body").input)
+    is_batched = len(inputs) > len(bodies.graphs["body"].inputs)
     inputs = inputs[is_batched:]
     if not all(each.is_bounded for each in inputs):
-        run("body", [])
+        bodies.repeat("body", [])
         return [[UNKNOWN] * len(node.output)]
     operands = [_without_axis(each, 0) if is_batched else each.with_shape(each.dims) for each in inputs]
     count = attribute_of(node, "num_scan_inputs")
@@ -115,7 +127,7 @@ def _scan(node: NodeProto, inputs: Sequence[Fact], run: Run, _: Declared) -> lis
     axes = attribute_of(node, "scan_input_axes") or [0] * count
     length = max((each.shape[axis] for each, axis in zip(sequences, axes, strict=True)), key=high)
 
-    outputs = run("body", [*state, *map(_without_axis, sequences, axes)])
+    outputs = bodies.repeat("body", [*state, *map(_without_axis, sequences, axes)])
     slices = outputs[len(state) :]
     axes = attribute_of(node, "scan_output_axes") or [0] * len(slices)
     results = [*map(either_fact, state, outputs)]
@@ -136,7 +148,7 @@ def _without_axis(fact: Fact, axis: int) -> Fact:
     return fact.with_shape(shape)
 
 
-CONTROL: dict[str, Callable[[NodeProto, Sequence[Fact], Run, Declared], list[list[Fact]]]] = {
+CONTROL: dict[str, Callable[[NodeProto, Sequence[Fact], Bodies], list[list[Fact]]]] = {
     "If": _if,
     "Loop": _loop,
     "Scan": _scan,

@@ -11,10 +11,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import GraphProto, TensorProto, TypeProto, helper, numpy_helper
+from onnx import TensorProto, TypeProto, helper
 
 from snugfit._adapter import round_up
-from snugfit.onnx._spans import Number, Span, either, high
+from snugfit.onnx._spans import Number, Span, either, high, product
 
 # Elements: a larger tensor is data, not a shape.
 SMALL = 256
@@ -68,6 +68,11 @@ class Fact:
         """The most bytes that it can take."""
         return self.size_at(high)
 
+    @cached_property
+    def layout(self) -> Hashable:
+        """Two tensors with one layout have as many elements in every run, and equally wide ones."""
+        return self.size, product(self.shape)
+
     def size_at(self, bound: Callable[[Number], int]) -> int | None:
         if not self.is_bounded or self.element == TensorProto.STRING:
             return None
@@ -102,17 +107,6 @@ def fact_of_type(kind: TypeProto, named: Callable[[str], Number | None]) -> Fact
         for dim in tensor.shape.dim
     )
     return Fact(tensor.elem_type, tuple(lengths))
-
-
-def fact_of_constant(tensor: TensorProto) -> Fact:
-    is_data = tensor.data_location == TensorProto.EXTERNAL or tensor.data_type == TensorProto.STRING
-    lengths = tuple(length if length >= 0 else None for length in tensor.dims)
-    return Fact(tensor.data_type, lengths, None if is_data else numpy_helper.to_array(tensor))
-
-
-def facts_of_initializers(graph: GraphProto) -> dict[str, Fact]:
-    sparse = {each.values.name: Fact(each.values.data_type, tuple(each.dims)) for each in graph.sparse_initializer}
-    return {each.name: fact_of_constant(each) for each in graph.initializer} | sparse
 
 
 def either_fact(first: Fact, second: Fact) -> Fact:

@@ -44,7 +44,7 @@ _SUMS = _names("CumSum MatMul Mean Range ReduceL1 ReduceL2 ReduceMean ReduceProd
 # They may round these differently too.
 _ROUNDED = _SUMS | _names("Acos Asin Atan Cos Erf Exp Log Pow Sigmoid Sin Tan Tanh")
 _FOLDED = {*_MOVES, *_MONOTONIC, *_ROUNDED} | _names(
-    """ArgMax ArgMin BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor CastLike Constant ConstantOfShape Equal EyeLike
+    """ArgMax ArgMin BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor CastLike ConstantOfShape Equal EyeLike
     IsInf IsNaN Mod OneHot Pad ReverseSequence Split Trilu"""
 )
 _ULPS = 4
@@ -154,7 +154,7 @@ class _Folding:
 
     def _is_rounded(self, value: NDArray[Any]) -> bool:
         """ONNX Runtime also does half-precision arithmetic in single. Small whole numbers come out exact in any."""
-        is_half = self._result.element == TensorProto.FLOAT16 and self._name not in (*_MOVES, "Constant")
+        is_half = self._result.element == TensorProto.FLOAT16 and self._name not in _MOVES
         if value.dtype.kind != "f" or not (is_half or self._name in _ROUNDED):
             return False
         operands = [] if self._name == "Pow" else [each.value_at(high) for each in self._inputs]

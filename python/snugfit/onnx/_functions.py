@@ -15,6 +15,8 @@ from snugfit.onnx._graphs import all_nodes, domain_of
 
 def inlined(model: ModelProto) -> ModelProto:
     """Consumes the model."""
+    if not model.functions:
+        return model
     defined = {(each.domain, each.name, each.overload): each for each in model.functions}
     variants: dict[tuple[str, str, str], FunctionProto] = {}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from onnx import GraphProto, NodeProto, ValueInfoProto, helper
+from onnx import GraphProto, NodeProto, helper
 
 
 def subgraphs(node: NodeProto) -> list[tuple[str, GraphProto]]:
@@ -30,11 +30,11 @@ def all_nodes(nodes: Iterable[NodeProto]) -> Iterator[NodeProto]:
             yield from all_nodes(inner.node)
 
 
-def all_graphs(graph: GraphProto) -> Iterator[GraphProto]:
-    yield graph
-    for node in graph.node:
-        for _, inner in subgraphs(node):
-            yield from all_graphs(inner)
+def graphs_by_path(graph: GraphProto, path: str = "") -> Iterator[tuple[str, GraphProto]]:
+    yield path, graph
+    for at, node in enumerate(graph.node):
+        for attribute, inner in subgraphs(node):
+            yield from graphs_by_path(inner, path_of(path, at, node, attribute))
 
 
 def domain_of(name: str) -> str:
@@ -49,11 +49,3 @@ def operator_of(node: NodeProto) -> str:
 
 def attribute_of(node: NodeProto, name: str, default: Any = None) -> Any:  # noqa: ANN401
     return next((helper.get_attribute_value(each) for each in node.attribute if each.name == name), default)
-
-
-def declarations(graph: GraphProto) -> list[ValueInfoProto]:
-    return [*graph.value_info, *graph.input, *graph.output]
-
-
-def initializer_names(graph: GraphProto) -> list[str]:
-    return [each.name for each in graph.initializer] + [each.values.name for each in graph.sparse_initializer]

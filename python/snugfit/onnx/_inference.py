@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 
 import onnx
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from snugfit._adapter import ModelError
-from snugfit.onnx._facts import UNKNOWN, Fact, Shape, either_fact, fact_of_constant, fact_of_type
+from snugfit.onnx._facts import UNKNOWN, Fact, Shape, either_fact, fact_of_type
 from snugfit.onnx._folding import folded
 from snugfit.onnx._graphs import attribute_of, domain_of, operator_of
 from snugfit.onnx._kernels import KERNELS
@@ -34,6 +34,8 @@ _GROW_WITH = {
 }
 # Results shrink as the kernel or window at this position grows.
 _SHRINK_WITH = {"Conv": 1, "ConvInteger": 1, "DeformConv": 1, "QLinearConv": 3, "STFT": 2}
+# ONNX Runtime takes a signal of this rank too, as exporters write it.
+_REAL_SIGNAL = 2
 
 
 class NodeError(ModelError):
@@ -41,29 +43,27 @@ class NodeError(ModelError):
 
 
 class Inference:
-    def __init__(self, model: ModelProto) -> None:
-        self._opsets = {domain_of(each.domain): each.version for each in model.opset_import}
+    def __init__(self, kinds: Sequence[NodeProto], opsets: Mapping[str, int]) -> None:
+        self._kinds, self._opsets = kinds, opsets
         # Layers repeat, and so do the questions about them.
         self._answers: dict[Hashable, list[list[Fact]]] = {}
 
-    def cases_of(self, node: NodeProto, inputs: Sequence[Fact]) -> list[list[Fact]]:
+    def cases_of(self, kind: int, inputs: Sequence[Fact]) -> list[list[Fact]]:
         """A fact for each output. There are several cases only if a rank depends on the data."""
-        attributes = tuple(each.SerializeToString() for each in node.attribute)
-        present = tuple(map(bool, node.input)), tuple(map(bool, node.output))
-        question = (node.domain, node.op_type, attributes, present, tuple(each.key for each in inputs))
+        question = (kind, *(each.key for each in inputs))
         if (answer := self._answers.get(question)) is None:
-            answer = self._answers[question] = self._work_out(_anonymous(node), inputs)
+            answer = self._answers[question] = self._work_out(_anonymous(self._kinds[kind]), inputs)
         return answer
 
     def _work_out(self, node: NodeProto, inputs: Sequence[Fact]) -> list[list[Fact]]:
         name = operator_of(node)
-        if name == "Constant" and len(node.output) == 1 and node.attribute and node.attribute[0].HasField("t"):
-            return [[fact_of_constant(node.attribute[0].t)]]
         if not all(fact.is_bounded for fact, used in zip(inputs, node.input, strict=True) if used):
             return [[UNKNOWN] * len(node.output)]
         if name == "Shape" and len(node.output) == 1:
             lengths = inputs[0].shape[attribute_of(node, "start", 0) : attribute_of(node, "end")]
             return [[Fact(TensorProto.INT64, (len(lengths),)).with_numbers(lengths)]]
+        if name == "STFT" and len(inputs[0].shape) == _REAL_SIGNAL:
+            inputs = [inputs[0].with_shape([*inputs[0].shape, 1]), *inputs[1:]]
         varies = any(each.shape_varies or each.value_varies for each in inputs)
         results = self._within_bounds(node, inputs) if varies else self._exactly(node, inputs)
         if fault := fault_of(node, inputs):
