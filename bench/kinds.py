@@ -38,7 +38,7 @@ KINDS: dict[str, Callable[[int, int], Problem]] = {"graph": graph, "scattered": 
 
 
 def rows_of(problem: Problem) -> list[Buffer]:
-    return [Buffer(*map(int, row)) for row in zip(problem.lower, problem.upper, problem.size, strict=True)]
+    return [Buffer(*row) for row in np.column_stack([problem.lower, problem.upper, problem.size]).tolist()]
 
 
 def saved(problem: Problem, path: Path) -> Path:

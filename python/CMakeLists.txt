@@ -10,6 +10,7 @@ nanobind_add_module(
   native/onnx_index.cpp
   native/onnx_module.cpp
   native/to_python.cpp
+  native/values.cpp
 )
 snugfit_configure_target(_core)
 target_link_libraries(_core PRIVATE snugfit_replay snugfit_report)

@@ -10,18 +10,13 @@
 
 #include "api/solve.h"
 #include "io/read_options.h"
+#include "python/native/values.h"
 
 namespace snugfit::python {
-
-namespace nb = nanobind;
 
 // In the order of the enumeration.
 inline constexpr std::array kStatusNames{"optimal", "feasible", "infeasible", "unknown"};
 
-// Empty for None. `for_none` stands for an entry that is None.
-[[nodiscard]] std::vector<std::int64_t> column_of(nb::handle values, const char* field,
-                                                  std::optional<std::int64_t> for_none = std::nullopt);
-[[nodiscard]] std::vector<std::size_t> positions_of(nb::handle values, const char* field);
 [[nodiscard]] std::vector<PoolIndex> pool_indexes_of(nb::handle values, const char* field,
                                                      std::optional<std::int64_t> for_none = std::nullopt);
 

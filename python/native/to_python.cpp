@@ -71,15 +71,16 @@ nb::tuple to_python(const Pool& pool) {
                         banks);
 }
 
-nb::list to_python(const std::vector<MayShare>& sharing) {
-  return to_list(sharing, [](const MayShare& pair) {
-    return nb::make_tuple(pair.buffer, pair.other,
-                          pair.distance == MayShare::kSameOffset ? std::nullopt : std::optional(pair.distance));
-  });
+nb::tuple to_python(const MayShare& pair) {
+  return nb::make_tuple(pair.buffer, pair.other,
+                        pair.distance == MayShare::kSameOffset ? std::nullopt : std::optional(pair.distance));
 }
 
+// With tuples, which the garbage collector soon stops visiting. Lists would double the time.
 nb::tuple to_python(const Operator& step) {
-  return nb::make_tuple(to_text(step.name), step.reads, step.writes, to_python(step.in_place), step.after, step.stream);
+  const auto sharing_row = [](const MayShare& pair) { return to_python(pair); };
+  return nb::make_tuple(to_text(step.name), nb::tuple(to_list(step.reads)), nb::tuple(to_list(step.writes)),
+                        nb::tuple(to_list(step.in_place, sharing_row)), nb::tuple(to_list(step.after)), step.stream);
 }
 
 }  // namespace
@@ -173,7 +174,7 @@ nb::dict to_python(Problem problem) {
   fields["penalties"] = to_list(problem.penalties,
                                 [](const Penalty& pair) { return nb::make_tuple(pair.first, pair.second, pair.cost); });
   fields["objective"] = to_list(problem.objective, [](Term term) { return to_text(name_of(term)); });
-  fields["may_share"] = to_python(problem.may_share);
+  fields["may_share"] = to_list(problem.may_share, [](const MayShare& pair) { return to_python(pair); });
   fields["branches"] = problem.branches;
   if (!problem.spill_cost.empty()) {
     fields["spill_cost"] =

@@ -158,7 +158,7 @@ def problem_of(raw: dict[str, Any], options: Options) -> Problem:
     for name, kind in kinds.items():
         raw[name] = [kind(*row) for row in raw[name]]
     raw["operators"] = [
-        Operator(name, reads, writes, [MayShare(*row) for row in in_place], after, stream)
+        Operator(name, reads, writes, in_place and tuple(map(MayShare._make, in_place)), after, stream)
         for name, reads, writes, in_place, after, stream in raw["operators"]
     ]
     return Problem(**raw, options=options)
