@@ -7,7 +7,7 @@
 #include <new>
 #include <numeric>
 
-#include "core/lowering/group_shapes.h"
+#include "core/lowering/clique_bound.h"
 #include "core/lowering/lowering.h"
 #include "core/lowering/pool_choices.h"
 #include "core/subproblem.h"
@@ -112,16 +112,14 @@ class Explainer {
 
   void find_busiest_moment(Shortfall& shortfall) const {
     const Buffers confined = confined_to(shortfall.pool);
-    const Problem part = subproblem(problem_, confined);
-    const Pieces pieces = without_denied(cut_into_pieces(part, Fidelity::kFull, true));
-    const std::vector<Bytes> loads = loads_of(merge_groups(part, AliasGroups(part), pieces));
-    if (loads.empty()) return;
-    const auto busiest = static_cast<Section>(std::ranges::max_element(loads) - loads.begin());
-    shortfall.time = pieces.times[busiest];
-    shortfall.load = loads[busiest];
-    for (Index piece = 0; piece < pieces.size(); ++piece) {
-      if (pieces.blocks[piece].covers(busiest)) shortfall.live.push_back(confined[pieces.buffer[piece]]);
-    }
+    Problem part = subproblem(problem_, confined);
+    part.separations.clear();
+    part.exclusive.clear();
+    const Clique busiest = heaviest_clique(part);
+    if (!busiest.time) return;
+    shortfall.time = *busiest.time;
+    shortfall.load = busiest.bytes;
+    for (const std::size_t buffer : busiest.buffers) shortfall.live.push_back(confined[buffer]);
     std::ranges::sort(shortfall.live, {},
                       [&](std::size_t buffer) { return std::pair(-problem_.size[buffer], buffer); });
   }

@@ -18,6 +18,7 @@ snugfit_library(
     lowering/alias_groups.cpp
     lowering/anchors.cpp
     lowering/bounds.cpp
+    lowering/branches.cpp
     lowering/clique/antichain.cpp
     lowering/clique/branch_tree.cpp
     lowering/clique/closure.cpp
@@ -26,15 +27,19 @@ snugfit_library(
     lowering/clique/sharing.cpp
     lowering/clique/sweep.cpp
     lowering/clique_bound.cpp
+    lowering/clock_hulls.cpp
     lowering/exclusions.cpp
     lowering/group_shapes.cpp
     lowering/instance_form.cpp
     lowering/lowering.cpp
     lowering/pair_graph.cpp
+    lowering/permissions.cpp
     lowering/pieces.cpp
+    lowering/pinned.cpp
     lowering/pool_choices.cpp
     lowering/sections.cpp
     lowering/separations.cpp
+    lowering/sharing.cpp
     util/max_flow.cpp
     util/sort.cpp
 )

@@ -10,6 +10,9 @@ snugfit_library(
     lns/stretches.cpp
     lns/window_search.cpp
     lns/working_plan.cpp
+    mending/conflicts.cpp
+    mending/mender.cpp
+    mending/mending.cpp
     peak/cdcl_search.cpp
     peak/constructors.cpp
     peak/crux.cpp
@@ -32,9 +35,12 @@ snugfit_library(
     pools/flexible_state.cpp
     pools/hinted_plan.cpp
     pools/joint_search.cpp
+    pools/overlays.cpp
     pools/pool_cost.cpp
+    pools/pool_engine.cpp
     pools/pool_filler.cpp
     pools/pool_peak.cpp
     pools/pool_state.cpp
+    pools/simpler.cpp
   DEPENDS snugfit_cpu snugfit_gpu
 )

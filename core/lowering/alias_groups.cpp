@@ -38,6 +38,11 @@ void AliasGroups::spread(const Problem& problem) {
   }
 }
 
+// Backwards, so that a leader is moved after the members that read its group's offset.
+void AliasGroups::spread_offsets(std::vector<Bytes>& offsets) const {
+  for (std::size_t buffer = leader_.size(); buffer-- > 0;) offsets[buffer] = offsets[leader_[buffer]] + shift_[buffer];
+}
+
 void AliasGroups::find_contradiction(const Problem& problem) {
   for (const auto [buffer, base, displacement] : problem.aliases) {
     if (shift_[buffer] - shift_[base] == displacement) continue;

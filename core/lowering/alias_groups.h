@@ -19,6 +19,8 @@ class AliasGroups {
   }
   // How far the buffer lies above its group's offset.
   [[nodiscard]] Bytes shift_of(std::size_t buffer) const { return shift_.empty() ? 0 : shift_[buffer]; }
+  // Turns offsets of groups, each at its leader, into those of the buffers.
+  void spread_offsets(std::vector<Bytes>& offsets) const;
   // Aliases that disagree, or a separation between members that share bytes.
   [[nodiscard]] const Contradiction& contradiction() const { return contradiction_; }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "core/lowering/alias_groups.h"
+#include "core/lowering/permissions.h"
 #include "core/tuning.h"
 #include "core/util/sort.h"
 
@@ -14,15 +14,10 @@ class ExclusionCover {
  public:
   ExclusionCover(const Problem& problem, std::span<const BufferPair> exclusions, const Pieces& pieces)
       : given_(pieces),
-        partners_(problem.buffers()),
+        partners_(partners_in(problem.buffers(), exclusions)),
         barred_in_(problem.buffers(), kNone),
         met_by_(problem.buffers(), kNone),
-        latest_(pieces.size(), kNone) {
-    for (const auto [a, b] : exclusions) {
-      partners_[a].push_back(static_cast<Index>(b));
-      partners_[b].push_back(static_cast<Index>(a));
-    }
-  }
+        latest_(pieces.size(), kNone) {}
 
   Pieces run() {
     std::vector<std::vector<Index>> starting(given_.sections);
@@ -35,7 +30,6 @@ class ExclusionCover {
       live_.insert(live_.end(), starting[x].begin(), starting[x].end());
       cover(starting[x]);
       first_copy.push_back(made_.sections);
-      if (!given_.times.empty()) made_.times.resize(made_.sections, given_.times[x]);
     }
     for (Index piece = 0; piece < given_.size(); ++piece) {
       if (has_partners(piece)) continue;
@@ -101,60 +95,43 @@ class ExclusionCover {
   const Pieces& given_;
   Pieces made_;
   LoweringLimit limit_{"temporal exclusions"};
-  std::vector<std::vector<Index>> partners_;  // by buffer
-  std::vector<Section> barred_in_;            // by buffer
-  std::vector<Index> met_by_;                 // by buffer
-  std::vector<Index> latest_;                 // by given piece: the last piece made of it
-  std::vector<Index> live_;                   // of the pieces with partners
-  std::vector<std::vector<Index>> cliques_;   // those that replace the current section
+  Lists<Index> partners_;                    // by buffer
+  std::vector<Section> barred_in_;           // by buffer
+  std::vector<Index> met_by_;                // by buffer
+  std::vector<Index> latest_;                // by given piece: the last piece made of it
+  std::vector<Index> live_;                  // of the pieces with partners
+  std::vector<std::vector<Index>> cliques_;  // those that replace the current section
 };
 
 // The cost of honouring an exclusion, mostly the sections that the two lifetimes share. 0 if they share none.
-std::int64_t overlap_of(const std::vector<Block>& hulls, BufferPair pair) {
-  const Block& a = hulls[pair.first];
-  const Block& b = hulls[pair.second];
+std::int64_t overlap_of(SectionRange a, SectionRange b) {
   const Section shared = std::min(a.last, b.last) - std::max(a.first, b.first);
-  return shared <= 0 ? 0
-                     : shared + a.width() / tuning::kExclusionSectionsPerOverlap +
-                           b.width() / tuning::kExclusionSectionsPerOverlap;
+  const std::int64_t widths = std::int64_t{a.last} - a.first + b.last - b.first;
+  return shared <= 0 ? 0 : shared + widths / tuning::kExclusionSectionsPerOverlap;
 }
 
 }  // namespace
 
-Pieces honour_exclusions(const Problem& problem, const Pieces& pieces, std::int64_t most_overlap) {
-  std::vector<Block> hulls(problem.buffers(), {pieces.sections, 0});
-  for (Index piece = 0; piece < pieces.size(); ++piece) {
-    Block& hull = hulls[pieces.buffer[piece]];
-    hull = {std::min(hull.first, pieces.blocks[piece].first), std::max(hull.last, pieces.blocks[piece].last)};
-  }
-  const AliasGroups groups(problem);
-  std::vector<bool> pinned(problem.buffers());
-  for (std::size_t buffer = 0; buffer < problem.pin.size(); ++buffer) {
-    if (problem.pin[buffer] != kNoOffset) pinned[groups.leader_of(buffer)] = true;
-  }
-  const auto smaller = [&](BufferPair p) {
-    return problem.size[p.first] < problem.size[p.second] ? p.first : p.second;
-  };
-
-  std::vector<BufferPair> wanted = problem.exclusions;
-  std::erase_if(wanted, [&](BufferPair pair) { return overlap_of(hulls, pair) == 0; });
-  sort_by(wanted, [&](BufferPair pair) { return -problem.size[smaller(pair)] / (overlap_of(hulls, pair) + 1); });
+std::vector<BufferPair> honour_exclusions(const Problem& problem, std::vector<BufferPair> wanted,
+                                          std::int64_t most_overlap, bool short_only, Pieces& pieces) {
+  constexpr std::int64_t kShortOverlap = 16;
+  const std::vector<SectionRange> hulls = hulls_of(problem.buffers(), pieces);
+  const auto overlap = [&](BufferPair pair) { return overlap_of(hulls[pair.first], hulls[pair.second]); };
+  std::erase_if(wanted, [&](BufferPair pair) { return overlap(pair) == 0; });
+  sort_by(wanted, [&](BufferPair pair) {
+    return -std::min(problem.size[pair.first], problem.size[pair.second]) / (overlap(pair) + 1);
+  });
+  const std::int64_t longest =
+      short_only && problem.buffers() >= tuning::kPoolManyBuffers ? kShortOverlap : most_overlap;
   std::vector<BufferPair> granted;
-  std::vector<bool> denied;
+  std::vector<BufferPair> denied;
   for (const BufferPair pair : wanted) {
-    // Denying an exclusion between two pinned buffers could make a valid problem contradictory.
-    const bool needed = pinned[groups.leader_of(pair.first)] && pinned[groups.leader_of(pair.second)];
-    if (needed || overlap_of(hulls, pair) <= most_overlap) {
-      most_overlap -= overlap_of(hulls, pair);
-      granted.push_back(pair);
-    } else {
-      denied.resize(problem.buffers());
-      denied[smaller(pair)] = true;
-    }
+    const bool affordable = overlap(pair) <= std::min(most_overlap, longest);
+    (affordable ? granted : denied).push_back(pair);
+    if (affordable) most_overlap -= overlap(pair);
   }
-  Pieces made = ExclusionCover(problem, granted, pieces).run();
-  made.denied = std::move(denied);
-  return made;
+  if (!granted.empty()) pieces = ExclusionCover(problem, granted, pieces).run();
+  return denied;
 }
 
 }  // namespace snugfit

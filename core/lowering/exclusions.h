@@ -12,7 +12,9 @@ namespace snugfit {
 // Buffers with no exclusion span them all, and so stay in one piece.
 //
 // Each section that an excluded pair shares adds pieces, so only `most_overlap` such sections are granted, to the pairs
-// that could save the most bytes per section. The other pairs are treated as conflicts, and marked in Pieces::denied.
-[[nodiscard]] Pieces honour_exclusions(const Problem& problem, const Pieces& pieces, std::int64_t most_overlap);
+// that could save the most bytes per section. With `short_only`, a large problem gets no pair that shares many. Returns
+// the other pairs, which stay conflicts.
+[[nodiscard]] std::vector<BufferPair> honour_exclusions(const Problem& problem, std::vector<BufferPair> wanted,
+                                                        std::int64_t most_overlap, bool short_only, Pieces& pieces);
 
 }  // namespace snugfit

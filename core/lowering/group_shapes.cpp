@@ -84,9 +84,4 @@ bool fill_holes(const Anchors& anchors, Pieces& pieces) {
   return pieces.size() < filled.size();
 }
 
-Bytes joint_load_of(const Problem& problem) {
-  const Pieces pieces = without_denied(cut_into_pieces(problem, Fidelity::kFull));
-  return load_of(merge_groups(problem, AliasGroups(problem), pieces), pieces.sections);
-}
-
 }  // namespace snugfit

@@ -15,7 +15,4 @@ namespace snugfit {
 // groups become obstacles and are left alone. Returns whether anything was joined.
 bool fill_holes(const Anchors& anchors, Pieces& pieces);
 
-// The most bytes live at one time, in all pools together. The aliases must not contradict one another.
-[[nodiscard]] Bytes joint_load_of(const Problem& problem);
-
 }  // namespace snugfit

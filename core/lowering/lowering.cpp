@@ -4,11 +4,11 @@
 #include <cassert>
 #include <functional>
 #include <numeric>
-#include <set>
 #include <utility>
 
 #include "core/lowering/group_shapes.h"
 #include "core/lowering/instance_form.h"
+#include "core/lowering/pinned.h"
 #include "core/lowering/sections.h"
 #include "core/util/merge_touching.h"
 
@@ -34,6 +34,7 @@ Bytes common_unit(const Problem& problem, const Anchors& anchors) {
     include(range.end);
   }
   for (const Alias& alias : problem.aliases) include(alias.displacement);
+  for (const MayShare& share : problem.may_share) include(share.distance);
   // An alignment that divides the unit holds by itself, until another alignment makes the unit smaller.
   for (Bytes before = 0; unit != before;) {
     before = unit;
@@ -78,12 +79,11 @@ void sort_out_penalties(const Problem& problem, const Pieces& lifetimes, Lowered
   if (problem.penalties.empty()) return;
   const AliasGroups& groups = lowered.groups;
   const Meetings meetings(problem, lifetimes, false);
-  std::set<std::pair<std::size_t, std::size_t>> excluded;
-  for (const auto [a, b] : problem.exclusions) excluded.insert(std::minmax(a, b));
+  const Permissions permissions(problem);
   const auto pinned = [&](std::size_t buffer) { return lowered.anchors.pin_of(groups.leader_of(buffer)) != kNoOffset; };
   for (const auto [a, b, cost] : problem.penalties) {
     if (cost == 0 || problem.size[a] == 0 || problem.size[b] == 0 || groups.leader_of(a) == groups.leader_of(b) ||
-        (meetings.meet(a, b) && !excluded.contains(std::minmax(a, b)))) {
+        (meetings.meet(a, b) && !permissions.exempts(a, b))) {
       continue;
     }
     if (!pinned(a) || !pinned(b)) {
@@ -129,6 +129,51 @@ std::vector<Index> fill_instance(const Problem& problem, const Pieces& pieces, L
   return pinned;
 }
 
+// `pinned` has the leader behind each obstacle.
+void settle_clashes(const Problem& problem, const std::vector<Index>& pinned, Lowered& lowered) {
+  std::vector<Obstacle>& obstacles = lowered.instance.obstacles;
+  const auto overlap = find_clash(obstacles);
+  if (!overlap) return;
+  const auto clash = lowered.unused.any ? true_clash(problem, lowered.groups, lowered.anchors)
+                                        : std::pair(pinned[overlap->first], pinned[overlap->second]);
+  if (clash) {
+    lowered.contradiction = describe_clash(problem, lowered.groups, clash->first, clash->second);
+  } else {
+    obstacles = disjoint(std::move(obstacles));
+  }
+}
+
+std::vector<BufferPair> pinned_separations(const Problem& problem, const Lowered& lowered) {
+  const auto pinned = [&](std::size_t buffer) {
+    return lowered.anchors.pin_of(lowered.groups.leader_of(buffer)) != kNoOffset;
+  };
+  std::vector<BufferPair> pairs;
+  if (lowered.anchors.pin.empty()) return pairs;
+  std::ranges::copy_if(problem.separations, std::back_inserter(pairs),
+                       [&](BufferPair pair) { return pinned(pair.first) && pinned(pair.second); });
+  return pairs;
+}
+
+std::vector<Restraint> restraints_of(const Problem& problem, const AliasGroups& groups, const Pieces& lifetimes) {
+  std::vector<Restraint> restraints;
+  const Permissions permissions(problem);
+  const Lists<Index> pieces_of = pieces_by_buffer(problem.buffers(), lifetimes);
+  for (const MayShare& share : problem.may_share) {
+    const std::size_t a = share.buffer;
+    const std::size_t b = share.other;
+    if (groups.leader_of(a) == groups.leader_of(b) || permissions.exempts(a, b)) continue;
+    for (const Index ours : pieces_of[a]) {
+      for (const Index theirs : pieces_of[b]) {
+        if (!lifetimes.meet(ours, theirs)) continue;
+        permissions.for_forbidden(a, b, lifetimes.overlapping(ours, theirs), [&](Distances forbidden) {
+          restraints.push_back({a, b, forbidden});
+        });
+      }
+    }
+  }
+  return restraints;
+}
+
 Bytes fixed_peak_of(const Problem& problem, const Lowered& lowered) {
   Bytes peak = 0;
   for (const ByteRange& range : problem.pool(0).reserved) peak = std::max(peak, range.end);
@@ -148,25 +193,28 @@ Lowered lower(const Problem& problem, Fidelity fidelity) {
       lowered.groups.contradiction() ? lowered.groups.contradiction() : lowered.anchors.contradiction;
   if (lowered.contradiction) return lowered;
 
-  Pieces pieces = cut_into_pieces(problem, fidelity);
-  const bool denies_exclusions = !pieces.denied.empty();
+  Pieces pieces = cut_into_pieces(problem);
   sort_out_penalties(problem, pieces, lowered);
+  if (fidelity == Fidelity::kForPairs) lowered.restraints = restraints_of(problem, lowered.groups, pieces);
+  if (has_permissions(problem)) lowered.unused = use_permissions(problem, fidelity, pieces);
   const Section timed_sections = pieces.sections;
-  add_timeless_pieces(problem, pieces);
+  if (fidelity == Fidelity::kUnseparated) {
+    add_timeless_pieces(problem, pinned_separations(problem, lowered), pieces);
+  } else {
+    add_timeless_pieces(problem, problem.separations, pieces);
+  }
   pieces = merge_groups(problem, lowered.groups, std::move(pieces));
 
   lowered.unit = common_unit(problem, lowered.anchors);
-  lowered.load = (denies_exclusions ? joint_load_of(problem) : load_of(pieces, timed_sections)) / lowered.unit;
-  const bool may_fill = fidelity == Fidelity::kForEngine && !problem.aliases.empty();
-  lowered.tightened = (may_fill && fill_holes(lowered.anchors, pieces)) || denies_exclusions;
+  lowered.load = lowered.unused.any ? 0 : load_of(pieces, timed_sections) / lowered.unit;
+  const bool may_fill = is_for_engine(fidelity) && !problem.aliases.empty();
+  lowered.tightened = (may_fill && fill_holes(lowered.anchors, pieces)) || lowered.unused.any;
   const std::vector<Index> pinned = fill_instance(problem, pieces, lowered);
-  if (problem.gaps.size() + problem.aliases.size() + problem.separations.size() + problem.exclusions.size() > 0) {
+  if (problem.gaps.size() + problem.aliases.size() + problem.separations.size() > 0 || has_permissions(problem)) {
     link_siblings(lowered, problem.buffers());
   }
   lowered.fixed_peak = fixed_peak_of(problem, lowered) / lowered.unit;
-  if (const auto clash = find_clash(lowered.instance.obstacles)) {
-    lowered.contradiction = describe_clash(problem, lowered.groups, pinned[clash->first], pinned[clash->second]);
-  }
+  settle_clashes(problem, pinned, lowered);
   assert(lowered.contradiction || flaw_of(lowered.instance) == Flaw::kNoFlaw);
   return lowered;
 }
@@ -180,11 +228,7 @@ std::vector<Bytes> lift(const Problem& problem, const Lowered& lowered, std::spa
   std::vector<Bytes> plan(problem.buffers());
   for (Index buffer = 0; buffer < std::ssize(plan); ++buffer) plan[buffer] = lowered.anchors.lowest_offset(buffer);
   for (std::size_t b = 0; b < offsets.size(); ++b) plan[lowered.buffer_of[b]] = offsets[b] * lowered.unit;
-  if (problem.aliases.empty()) return plan;
-  // Backwards, so that a leader is moved after the members that read its group's offset.
-  for (std::size_t buffer = plan.size(); buffer-- > 0;) {
-    plan[buffer] = plan[lowered.groups.leader_of(buffer)] + lowered.groups.shift_of(buffer);
-  }
+  lowered.groups.spread_offsets(plan);
   return plan;
 }
 

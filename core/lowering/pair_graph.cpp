@@ -129,6 +129,13 @@ void add_penalties(PairGraph& graph, const Problem& problem, const Lowered& lowe
     return Extent{node_of_leader[leader], low / lowered.unit, (low + problem.size[buffer]) / lowered.unit};
   };
   for (const auto [a, b, cost] : lowered.penalties) link(graph, pair_of(extent(a), extent(b)), cost);
+  for (const auto& [a, b, forbidden] : lowered.restraints) {
+    // The first as a point, and the second as the range that it must stay out of.
+    const Extent point{extent(a).node, extent(a).low, extent(a).low};
+    const Extent range{extent(b).node, extent(b).low + forbidden.low / lowered.unit,
+                       extent(b).low + forbidden.high / lowered.unit};
+    if (point.node != range.node) link(graph, pair_of(point, range), kHard);
+  }
 }
 
 std::vector<PairGraph> open_components(PairGraph graph, std::span<const Height> offsets) {

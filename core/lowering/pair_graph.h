@@ -81,7 +81,7 @@ struct PairGoal {
 [[nodiscard]] std::optional<PairGraph> conflict_graph(const Instance& instance, Height capacity,
                                                       std::int64_t most_meetings);
 
-// Adds a soft link for each of the lowering's penalties.
+// Adds a soft link for each of the lowering's penalties, and a hard one for each of its restraints.
 void add_penalties(PairGraph& graph, const Problem& problem, const Lowered& lowered);
 
 // The independent graphs that have a penalty in them, or an item whose offset, by block, passes the capacity.

@@ -1,13 +1,11 @@
 #include "core/lowering/pieces.h"
 
 #include <algorithm>
-#include <limits>
 
-#include "core/lowering/exclusions.h"
+#include "core/lowering/clock_hulls.h"
 #include "core/lowering/sections.h"
 #include "core/lowering/separations.h"
 #include "core/rectangles.h"
-#include "core/tuning.h"
 #include "core/util/sort.h"
 
 namespace snugfit {
@@ -36,7 +34,7 @@ void add_whole_sizes(const Problem& problem, Pieces& pieces) {
 
 }  // namespace
 
-Pieces cut_into_pieces(const Problem& problem, Fidelity fidelity, bool with_times) {
+Pieces cut_into_pieces(const Problem& problem) {
   Pieces pieces;
   std::vector<std::uint64_t> starts;
   std::vector<std::uint64_t> ends;
@@ -44,38 +42,44 @@ Pieces cut_into_pieces(const Problem& problem, Fidelity fidelity, bool with_time
   for (auto* times : {&starts, &ends}) times->reserve(most);
   pieces.blocks.reserve(most);
   pieces.buffer.reserve(most);
+  const auto add = [&](std::size_t buffer, const Rectangle& held) {
+    starts.push_back(signed_key(held.lower));
+    ends.push_back(signed_key(held.upper));
+    pieces.add(buffer, {.size = held.high}, held.low);
+  };
+  std::vector<std::size_t> clocked;
   for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
     if (problem.size[buffer] == 0) continue;
-    for_each_rectangle(problem, buffer, [&](const Rectangle& held) {
-      starts.push_back(signed_key(held.lower));
-      ends.push_back(signed_key(held.upper));
-      pieces.add(buffer, {.size = held.high}, held.low);
-    });
-  }
-  pieces.sections = squeeze(starts, ends, pieces.blocks);
-  if (with_times) {
-    pieces.times.assign(pieces.sections, std::numeric_limits<Time>::min());
-    for (Index piece = 0; piece < pieces.size(); ++piece) {
-      Time& time = pieces.times[pieces.blocks[piece].first];
-      time = std::max(time, static_cast<Time>(starts[piece] ^ signed_key(0)));
+    if (!problem.has_clocks()) {
+      for_each_rectangle(problem, buffer, [&](const Rectangle& held) { add(buffer, held); });
+    } else if (!std::ranges::equal(problem.clocks.lower_of(buffer), problem.clocks.upper_of(buffer))) {
+      clocked.push_back(buffer);
     }
   }
-  if (problem.exclusions.empty()) return pieces;
-  const std::int64_t most_overlap =
-      fidelity == Fidelity::kFull ? tuning::kExclusionFullOverlaps
-                                  : tuning::kExclusionBaseOverlaps + pieces.size() / tuning::kExclusionPiecesPerOverlap;
-  return honour_exclusions(problem, pieces, most_overlap);
-}
-
-Pieces without_denied(Pieces pieces) {
-  for (Index piece = 0; !pieces.denied.empty() && piece < pieces.size(); ++piece) {
-    if (pieces.denied[pieces.buffer[piece]]) pieces.blocks[piece].last = pieces.blocks[piece].first;
+  auto buffer = clocked.begin();
+  for (const auto [lower, upper] : clock_hulls(problem.clocks, clocked)) {
+    add(*buffer, {lower, upper, 0, problem.size[*buffer]});
+    ++buffer;
   }
+  pieces.sections = squeeze(starts, ends, pieces.blocks);
   return pieces;
 }
 
-void add_timeless_pieces(const Problem& problem, Pieces& pieces) {
-  if (!problem.separations.empty()) add_separations(problem, pieces);
+Lists<Index> pieces_by_buffer(std::size_t buffers, const Pieces& pieces) {
+  return {buffers, [&](auto add) {
+            for (Index piece = 0; piece < pieces.size(); ++piece) add(pieces.buffer[piece], piece);
+          }};
+}
+
+std::vector<SectionRange> hulls_of(std::size_t buffers, const Pieces& pieces) {
+  std::vector<SectionRange> hulls(buffers, {pieces.sections, 0});
+  for (Index piece = 0; piece < pieces.size(); ++piece)
+    hulls[pieces.buffer[piece]].include(pieces.blocks[piece].first, pieces.blocks[piece].last);
+  return hulls;
+}
+
+void add_timeless_pieces(const Problem& problem, std::span<const BufferPair> separations, Pieces& pieces) {
+  if (!separations.empty()) add_separations(problem, separations, pieces);
   add_whole_sizes(problem, pieces);
   for (const std::size_t buffer : problem.exclusive) {
     if (problem.size[buffer] > 0) pieces.add(buffer, {0, pieces.sections, problem.size[buffer]});

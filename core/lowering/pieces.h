@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/lowering/instance.h"
+#include "core/lowering/permissions.h"
 #include "core/problem.h"
 
 namespace snugfit {
@@ -15,13 +16,18 @@ struct Pieces {
   std::vector<Index> buffer;
   std::vector<Bytes> hollow;  // may be shorter than the others: the rest are solid
   Section sections = 0;
-  std::vector<Time> times;   // if asked for: a time in each section; the timeless ones come last and have none
-  std::vector<bool> denied;  // by buffer, or empty: the smaller of each pair whose exclusion was dropped
 
   [[nodiscard]] Index size() const { return static_cast<Index>(blocks.size()); }
   [[nodiscard]] Bytes hollow_of(Index piece) const { return piece < std::ssize(hollow) ? hollow[piece] : 0; }
   [[nodiscard]] bool is_whole(const Problem& problem, Index piece) const {
     return hollow_of(piece) == 0 && blocks[piece].size == problem.size[buffer[piece]];
+  }
+  [[nodiscard]] bool meet(Index a, Index b) const {
+    return blocks[a].first < blocks[b].last && blocks[b].first < blocks[a].last;
+  }
+  // The distances of a's buffer above b's at which the two pieces have an address in common.
+  [[nodiscard]] Distances overlapping(Index a, Index b) const {
+    return {hollow_of(b) - blocks[a].size, blocks[b].size - hollow_of(a)};
   }
   void add(std::size_t owner, Block block, Bytes hollow_bytes = 0) {
     if (hollow_bytes != 0) {
@@ -44,19 +50,24 @@ struct Pieces {
 
 // Some constraints are more than the engine can take as they are, and are made stricter for it.
 enum class Fidelity {
-  kForEngine,  // holes in alias groups are filled, and only so many exclusions are used
-  kFull,       // an item's blocks may share a section; far more exclusions are used
+  kForEngine,    // holes in alias groups are filled, and only the cheap permissions to share are used
+  kUnseparated,  // the same, without the separations that a plan could keep or break: its plans need not be valid
+  kFull,         // an item's blocks may share a section; far more permissions are used, but not may_share
+  kForPairs,     // that too: such buffers share no section, and Lowered::restraints says how they may overlap
 };
 
-// The lifetimes, with exclusions honoured. Unless some are denied, two buffers share a section exactly when they
-// conflict.
-[[nodiscard]] Pieces cut_into_pieces(const Problem& problem, Fidelity fidelity, bool with_times = false);
+[[nodiscard]] constexpr bool is_for_engine(Fidelity fidelity) { return fidelity <= Fidelity::kUnseparated; }
 
-// Without the denied buffers, so that every two in a section conflict and its load is a bound.
-[[nodiscard]] Pieces without_denied(Pieces pieces);
+// The lifetimes alone. Two buffers that are live together share a section. With clocks, so may others.
+[[nodiscard]] Pieces cut_into_pieces(const Problem& problem);
+
+[[nodiscard]] Lists<Index> pieces_by_buffer(std::size_t buffers, const Pieces& pieces);
+
+// For each buffer, from its first section to its last. Without a piece, the first is past the last.
+[[nodiscard]] std::vector<SectionRange> hulls_of(std::size_t buffers, const Pieces& pieces);
 
 // Adds the constraints that do not depend on time: separations, exclusive buffers, and each buffer's whole size.
-void add_timeless_pieces(const Problem& problem, Pieces& pieces);
+void add_timeless_pieces(const Problem& problem, std::span<const BufferPair> separations, Pieces& pieces);
 
 // For each section, the bytes that the pieces hold there.
 [[nodiscard]] std::vector<Bytes> loads_of(const Pieces& pieces);

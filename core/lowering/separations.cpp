@@ -9,13 +9,13 @@ namespace {
 
 class SeparationCover {
  public:
-  SeparationCover(const Problem& problem, Pieces& pieces)
+  SeparationCover(const Problem& problem, std::span<const BufferPair> separations, Pieces& pieces)
       : problem_(problem),
         pieces_(pieces),
         meetings_(problem, pieces, true),
         neighbours_(problem.buffers()),
         latest_(problem.buffers(), kNone) {
-    for (const auto [a, b] : problem.separations) {
+    for (const auto [a, b] : separations) {
       if (problem.size[a] == 0 || problem.size[b] == 0 || meetings_.meet(a, b)) continue;
       neighbours_[a].push_back({b});
       neighbours_[b].push_back({a});
@@ -86,6 +86,8 @@ class SeparationCover {
 
 }  // namespace
 
-void add_separations(const Problem& problem, Pieces& pieces) { SeparationCover(problem, pieces).run(); }
+void add_separations(const Problem& problem, std::span<const BufferPair> separations, Pieces& pieces) {
+  SeparationCover(problem, separations, pieces).run();
+}
 
 }  // namespace snugfit

@@ -8,6 +8,6 @@ namespace snugfit {
 
 // Adds sections after the end of time, each holding buffers of which no two may share a byte, until every separated
 // pair is in one. The larger these cliques are, the fewer are needed and the more their loads prove.
-void add_separations(const Problem& problem, Pieces& pieces);
+void add_separations(const Problem& problem, std::span<const BufferPair> separations, Pieces& pieces);
 
 }  // namespace snugfit

@@ -1,4 +1,4 @@
-// A list of values for each index, in one allocation.
+// Tables that list something under each section that it covers.
 #pragma once
 
 #include <limits>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/lowering/instance.h"
+#include "core/util/lists.h"
 #include "core/util/sort.h"
 
 namespace snugfit {
@@ -17,16 +18,6 @@ namespace snugfit {
   if (values > std::numeric_limits<Index>::max()) throw std::bad_alloc();
   return static_cast<Index>(values);
 }
-
-template <class Value>
-struct Lists {
-  std::vector<Index> starts;
-  std::vector<Value> values;
-
-  [[nodiscard]] std::span<const Value> operator[](Index index) const {
-    return {values.data() + starts[index], values.data() + starts[index + 1]};
-  }
-};
 
 // Lists `value(i)` under each section of `spans[i]`, in order of key.
 template <class Value, class Span, class MakeValue>

@@ -11,10 +11,13 @@ struct ObstacleTables {
 
   // The lowest offset at or above `height` at which the block's item is aligned and meets no obstacle.
   [[nodiscard]] Height lowest_start(const Instance& instance, Index block, Height height) const {
-    const std::span<const AddressRange> ranges =
-        barred.starts.empty() ? std::span<const AddressRange>() : barred[block];
-    return lowest_clear(height, ranges.data(), ranges.data() + ranges.size(),
-                        [&](Height from) { return instance.align_up(block, from); });
+    height = instance.align_up(block, height);
+    if (barred.empty()) return height;
+    for (const auto [low, high] : barred[block]) {
+      if (low > height) break;
+      if (height < high) height = instance.align_up(block, high);
+    }
+    return height;
   }
 
   Lists<AddressRange> occupied;  // by section: its obstacles, rising

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/checker.h"
-#include "core/lowering/group_shapes.h"
+#include "core/lowering/clique_bound.h"
 #include "core/tuning.h"
 #include "solver/pools/assigned_solver.h"
 
@@ -22,7 +22,7 @@ FlexibleState::FlexibleState(const Assignments& assignments, Budget& budget, con
   root_.contradiction = preferred.contradiction;
   std::optional<Scores> bounds;
   if (!root_.contradiction) {
-    root_.load = joint_load_of(assignments.problem);
+    root_.load = clique_bound(assignments.problem);
     root_.lower_bound = std::max(root_.lower_bound, root_.load);
     budget.spend_on_lowering(assignments.problem);
     bounds = assignments.bounds_of(assignments.all(kUndecided), root_);

@@ -77,7 +77,7 @@ class CostMinimizer {
 
   // Returns false if there are too many pairs.
   bool trade(Budget& budget) {
-    const Lowered exact = lower(problem_, Fidelity::kFull);
+    const Lowered exact = lower(problem_, Fidelity::kForPairs);
     budget.spend_on_lowering(problem_);
     if (exact.tightened) return false;
     PairJob job{std::min(pool_.ceiling(), kMaxTotalBytes) / exact.unit, {pool_.cost_bound() - unavoidable_}};

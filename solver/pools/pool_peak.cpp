@@ -1,113 +1,175 @@
 #include "solver/pools/pool_peak.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
 #include "core/lowering/sections.h"
 #include "core/tuning.h"
 #include "solver/dovetail.h"
+#include "solver/mending/mending.h"
 #include "solver/penalties/pair_solver.h"
+#include "solver/pools/overlays.h"
+#include "solver/pools/pool_engine.h"
 
 namespace snugfit {
 namespace {
 
+constexpr Ticks kRestrictionProbe = 2 * kMillisecond;
+constexpr Ticks kRestrictionProbePerBuffer = 6 * kMicrosecond;
+constexpr Ticks kMendingFirstEffort = kMillisecond;
+constexpr Ticks kMendingEffortPerBuffer = 2 * kMicrosecond;
+constexpr std::size_t kMostLoweredSeparations = 50'000;
+constexpr std::int64_t kBisectionMostMeetings = 50'000;
+
+// The problem, made stricter by some overlays or by none.
+struct Restriction {
+  std::vector<Alias> overlays;
+  PoolEngine::Verdict verdict{};
+};
+
 class PeakMinimizer {
  public:
   PeakMinimizer(PoolState& pool, Bytes goal, Budget& budget, const ProgressCallback& on_progress)
-      : pool_(pool), problem_(pool.problem()), goal_(goal), budget_(budget), on_progress_(on_progress) {}
+      : pool_(pool),
+        problem_(pool.problem()),
+        engine_(pool, goal, on_progress),
+        goal_(goal),
+        budget_(budget),
+        on_progress_(on_progress) {}
 
   void run() {
     if (pool_.has_plan() && !is_open()) return;
-    bool engine_suffices = false;
-    if (!pool_.cost_held()) {
-      Instance instance = pool_.take_instance();
-      if (wants_hint(instance)) instance.hint = hint_without_separations(budget_.share(tuning::kPoolHintParts));
-      run_engine(pool_.lowered(), std::move(instance));
-      engine_suffices = !pool_.lowered().tightened;
-    } else if (pool_.cost() == pool_.lowered().unavoidable_cost) {
-      // To keep this cost is to pay no penalty, which separations can say.
-      Lowered separated = pool_.lower_with_separated(pool_.lowered().penalties.size());
-      Instance instance = std::move(separated.instance);
-      run_engine(separated, std::move(instance));
-      engine_suffices = !separated.tightened;
+    if (pool_.cost_held()) {
+      run_at_held_cost();
+    } else if (pool_.lowered().tightened || pool_.is_densely_separated()) {
+      run_rivals();
+    } else {
+      engine_.run(problem_, pool_.lowered(), pool_.take_instance(), true, true, budget_);
     }
-    if (!engine_suffices && is_open()) bisect();
   }
 
  private:
   [[nodiscard]] bool is_open() { return !pool_.peak_settled(goal_) && !budget_.exhausted(); }
-  [[nodiscard]] bool wants_fit_only() const { return goal_ >= pool_.ceiling(); }
-  // No lower peak is possible, or none is of use.
-  [[nodiscard]] Bytes least_peak() const { return std::max(pool_.held_bound(), wants_fit_only() ? 0 : goal_); }
 
-  [[nodiscard]] Job job_in(Bytes unit) const {
-    Job job;
-    job.minimize = !wants_fit_only();
-    job.least_peak = least_peak() / unit;
-    if (pool_.ceiling() != PoolState::kNoCeiling) job.capacity = pool_.ceiling() < 0 ? -1 : pool_.ceiling() / unit;
-    return job;
-  }
-
-  [[nodiscard]] bool wants_hint(const Instance& instance) {
-    return !pool_.has_plan() && instance.hint.empty() && !problem_.separations.empty() &&
-           problem_.buffers() >= tuning::kPoolManyBuffers && !budget_.interrupted();
-  }
-
-  // A separated buffer reaches into sections past the end of time, which spoils every constructor but first fit. A plan
-  // made without separations breaks few of them, and first fit then has only those to mend.
-  Offsets hint_without_separations(Budget budget) {
-    Problem relaxed = problem_;
-    relaxed.separations.clear();
-    Lowered lowered = lower(relaxed);
-    budget.spend_on_lowering(relaxed);
-    const Outcome outcome = budget.solve(std::move(lowered.instance), job_in(lowered.unit));
-    return lower_plan(pool_.lowered(), lift(relaxed, lowered, outcome.incumbent.offsets));
-  }
-
-  // `instance` has been taken out of `lowered`.
-  void run_engine(const Lowered& lowered, Instance instance) {
-    const Bytes unit = lowered.unit;
-    const bool bisection_follows =
-        lowered.tightened && problem_.buffers() < tuning::kBisectionMostBuffers && has_few_enough_pairs(instance);
-    Budget share = budget_.share(bisection_follows ? tuning::kPoolEngineParts : 1);
-    Job job = job_in(unit);
-    if (on_progress_) {
-      job.on_round = [&](Height peak, Height bound) {
-        const bool bounds_every_plan = !lowered.tightened && !pool_.cost_held() && goal_ <= 0;
-        on_progress_({std::min(peak * unit, pool_.peak()), bounds_every_plan ? bound * unit : pool_.lower_bound()});
-      };
+  void run_at_held_cost() {
+    if (pool_.cost() == pool_.lowered().unavoidable_cost) {
+      // To keep this cost is to pay no penalty, which separations can say.
+      Lowered separated = pool_.lower_with_separated(pool_.lowered().penalties.size());
+      const bool bisection_follows = separated.tightened && has_few_enough_pairs(separated.instance);
+      Budget share = budget_.share(bisection_follows ? tuning::kPoolEngineParts : 1);
+      Instance instance = std::move(separated.instance);
+      engine_.run(problem_, separated, std::move(instance), true, false, share);
+      if (!separated.tightened) return;
     }
-    if (pool_.has_plan()) instance.hint = lower_plan(lowered, pool_.plan());
-    const Outcome outcome = share.solve(std::move(instance), job);
-    pool_.adopt_if_lower(lift(problem_, lowered, outcome.incumbent.offsets));
-    // The engine takes least_peak on trust, so only a bound above it is proved.
-    const Height bound = outcome.incumbent.lower_bound;
-    if (!lowered.tightened && bound != job.least_peak) pool_.raise_held_bound(bound * unit);
+    if (!is_open()) return;
+    const std::array passes{bisection()};
+    dovetail(passes, budget_);
   }
 
-  void bisect() {
-    Lowered exact = lower(problem_, Fidelity::kFull);
-    if (exact.tightened) return;
+  void run_rivals() {
+    const bool dense = pool_.is_densely_separated();
+    const std::vector<Alias> generous = choose_overlays(problem_, pool_.lowered(), 0, pool_.lower_bound());
+    if (problem_.separations.size() <= kMostLoweredSeparations || !dense) restrictions_.push_back({generous});
+    std::vector<DovetailedSearch> searches{restricted_engine(), mending()};
+    // First fit is soon done, where lowering so many separations is not.
+    if (dense) std::swap(searches[0], searches[1]);
+    searches[0].needs_first_turn = !pool_.has_plan();
+    if (pool_.meetings() + std::ssize(problem_.separations) <= kBisectionMostMeetings) searches.push_back(bisection());
+    dovetail(searches, budget_, [&] { return pool_.peak() - engine_.least_peak(); });
+  }
+
+  // Of those that could still beat the pool's plan: one that is untried, or else the one with the lowest plan.
+  [[nodiscard]] Restriction* most_promising() {
+    Restriction* best = nullptr;
+    for (Restriction& restriction : restrictions_) {
+      if (restriction.verdict.peak == kSky) return &restriction;
+      if (restriction.verdict.bound >= pool_.peak()) continue;
+      if (best == nullptr || restriction.verdict.peak < best->verdict.peak) best = &restriction;
+    }
+    return best;
+  }
+
+  void run_engine(Restriction& restriction, bool may_draft, Budget& budget) {
+    if (restriction.overlays.empty() && !pool_.is_densely_separated()) {
+      restriction.verdict = engine_.run(problem_, pool_.lowered(), pool_.take_instance(), false, may_draft, budget);
+      return;
+    }
+    Problem stricter = problem_;
+    stricter.aliases.insert(stricter.aliases.end(), restriction.overlays.begin(), restriction.overlays.end());
+    Lowered lowered = lower(stricter);
+    budget.spend_on_lowering(stricter);
+    Instance instance = std::move(lowered.instance);
+    restriction.verdict =
+        engine_.run(stricter, lowered, std::move(instance), restriction.overlays.empty(), may_draft, budget);
+  }
+
+  // Overlays give slack but also odd shapes, so the first turn tries both all of them and only those that must be.
+  DovetailedSearch restricted_engine() {
+    const auto first_turn = [this](Budget& budget) {
+      Budget half = budget.share(restrictions_[0].overlays.empty() ? 1 : 2);
+      run_engine(restrictions_[0], false, half);
+      if (restrictions_[0].overlays.empty() || pool_.peak_settled(goal_) || budget_.exhausted()) return;
+      const Bytes bound = pool_.lower_bound();
+      std::vector<Alias> needed = choose_overlays(problem_, pool_.lowered(), bound, bound);
+      if (needed.size() != restrictions_[0].overlays.size())
+        run_engine(restrictions_.emplace_back(std::move(needed)), false, budget);
+    };
+    return {
+        .pace = Pace::kProbeThenShare,
+        .weight = 4,
+        .later_parts = tuning::kPoolEngineParts,
+        .base_effort = [this] { return kRestrictionProbe + kRestrictionProbePerBuffer * std::ssize(problem_.size); },
+        .is_open = [this](int turn) { return turn < 4 && !pool_.peak_settled(goal_) && most_promising() != nullptr; },
+        .run =
+            [this, first_turn](const Allowance& allowance) {
+              if (allowance.turn == 0) return first_turn(allowance.budget);
+              run_engine(*most_promising(), allowance.turn == 1, allowance.budget);
+            }};
+  }
+
+  DovetailedSearch mending() {
+    return {.growth = 2,
+            .base_effort = [this] { return kMendingFirstEffort + kMendingEffortPerBuffer * std::ssize(problem_.size); },
+            .is_open =
+                [this](int) {
+                  return !pool_.peak_settled(goal_) && (budget_.options().rules.heuristics || !pool_.has_plan());
+                },
+            .run =
+                [this](const Allowance& allowance) {
+                  if (!mending_) mending_.emplace(pool_);
+                  const Bytes goal = engine_.wants_fit_only() ? pool_.ceiling() : engine_.least_peak();
+                  mending_->run(std::max(goal, pool_.lower_bound()), allowance.budget, on_progress_);
+                }};
+  }
+
+  DovetailedSearch bisection() {
+    return {
+        .base_effort = [] { return tuning::kBisectionFirstEffort; },
+        .is_open = [this](int) { return may_bisect_ && !pool_.peak_settled(goal_); },
+        .run = [this](const Allowance& allowance) { may_bisect_ = lower_exactly() && bisect_once(allowance.effort); }};
+  }
+
+  [[nodiscard]] bool lower_exactly() {
+    if (exact_) return true;
+    Lowered& exact = exact_.emplace(lower(problem_, Fidelity::kForPairs));
+    if (exact.tightened) return false;
     if (!pool_.cost_held()) exact.penalties.clear();
     for (const Height load : section_loads(exact.instance)) pool_.raise_lower_bound(load * exact.unit);
-    bool pairs_listed = true;
-    const DovetailedSearch passes{
-        .base_effort = [] { return tuning::kBisectionFirstEffort; },
-        .is_open = [&](int) { return pairs_listed && !pool_.peak_settled(goal_); },
-        .run = [&](const Allowance& allowance) { pairs_listed = bisect_once(exact, allowance.effort); }};
-    dovetail({&passes, 1}, budget_);
+    return true;
   }
 
   // One pass, in which a capacity that stays undecided counts as too low. Returns false if there are too many pairs.
-  bool bisect_once(const Lowered& exact, Ticks effort_per_capacity) {
+  bool bisect_once(Ticks effort_per_capacity) {
+    const Lowered& exact = *exact_;
     const Cost most = pool_.cost_held() ? pool_.cost() - exact.unavoidable_cost : 0;
-    Height untried = least_peak() / exact.unit;
+    Height untried = engine_.least_peak() / exact.unit;
     while (is_open()) {
       const Height highest = std::min(pool_.peak() - 1, pool_.ceiling()) / exact.unit;
-      if (untried > highest && pool_.fits()) break;
+      if (untried > highest) break;
       const Height capacity = pool_.fits() ? std::midpoint(untried, highest) : highest;
-      Budget share = pool_.fits() ? budget_.share(tuning::kBisectionParts, effort_per_capacity) : budget_.share(1);
+      Budget share = budget_.share(tuning::kBisectionParts, effort_per_capacity);
       share.spend_on_lowering(problem_);
       PairJob job{capacity, {most, most}};
       if (on_progress_) job.on_round = [&](Cost) { on_progress_({pool_.peak(), pool_.lower_bound()}); };
@@ -125,9 +187,14 @@ class PeakMinimizer {
 
   PoolState& pool_;
   const Problem& problem_;
+  PoolEngine engine_;
   Bytes goal_;
   Budget& budget_;
   const ProgressCallback& on_progress_;
+  std::vector<Restriction> restrictions_;
+  std::optional<Mending> mending_;
+  std::optional<Lowered> exact_;
+  bool may_bisect_ = true;
 };
 
 }  // namespace

@@ -5,15 +5,37 @@
 #include <utility>
 
 #include "core/lowering/bounds.h"
+#include "core/lowering/clique_bound.h"
+#include "core/lowering/pair_graph.h"
 
 namespace snugfit {
 
+namespace {
+
+constexpr std::size_t kDenseSeparationsPerBuffer = 4;
+constexpr std::size_t kDenseSeparations = 1'000;
+
+bool has_dense_separations(const Problem& problem) {
+  return problem.separations.size() > kDenseSeparations + kDenseSeparationsPerBuffer * problem.buffers();
+}
+
+}  // namespace
+
 PoolState::PoolState(const Problem& problem, std::optional<Bytes> capacity)
     : problem_(problem),
-      lowered_(lower(problem)),
+      densely_separated_(has_dense_separations(problem)),
+      lowered_(lower(problem, densely_separated_ ? Fidelity::kUnseparated : Fidelity::kForEngine)),
       ceiling_(std::clamp<Bytes>(capacity.value_or(kNoCeiling), -1, kNoCeiling)),
-      lower_bound_(std::max(lowered_.load, lowered_.fixed_peak) * lowered_.unit),
-      cost_bound_(lowered_.unavoidable_cost) {}
+      load_(lowered_.load * lowered_.unit),
+      lower_bound_(std::max(load_, lowered_.fixed_peak * lowered_.unit)),
+      cost_bound_(lowered_.unavoidable_cost) {
+  if (lowered_.contradiction) return;
+  if (lowered_.tightened || densely_separated_) meetings_ = meetings_in(lowered_.instance);
+  if (!lowered_.unused.any && !densely_separated_) return;
+  const Bytes clique = clique_bound(problem);
+  if (lowered_.unused.any) load_ = clique;
+  lower_bound_ = std::max(lower_bound_, clique);
+}
 
 Bytes PoolState::peak_of(const std::vector<Bytes>& plan) const {
   Bytes peak = lowered_.fixed_peak * lowered_.unit;

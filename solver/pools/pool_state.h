@@ -39,6 +39,11 @@ class PoolState {
   // With this many of the dearest penalties made separations.
   [[nodiscard]] Lowered lower_with_separated(std::size_t penalties) const;
 
+  // Sections would say its separations too slowly, so lowered() has left them out, and is of no use to the engine.
+  [[nodiscard]] bool is_densely_separated() const { return densely_separated_; }
+  // About how many pairs of blocks meet. Counted only if lowered() is tightened or has left separations out.
+  [[nodiscard]] std::int64_t meetings() const { return meetings_; }
+
   [[nodiscard]] const Contradiction& contradiction() const { return lowered_.contradiction; }
   [[nodiscard]] bool has_penalties() const { return !lowered_.penalties.empty(); }
   [[nodiscard]] bool has_plan() const { return peak_ != kSky; }
@@ -50,7 +55,7 @@ class PoolState {
 
   [[nodiscard]] Bytes ceiling() const { return ceiling_; }
   [[nodiscard]] bool cost_held() const { return cost_held_; }
-  [[nodiscard]] Bytes load() const { return lowered_.load * lowered_.unit; }
+  [[nodiscard]] Bytes load() const { return load_; }
   [[nodiscard]] Bytes peak() const { return peak_; }
   [[nodiscard]] Bytes lower_bound() const { return lower_bound_; }
   [[nodiscard]] Bytes held_bound() const { return std::max(lower_bound_, held_bound_); }
@@ -64,13 +69,16 @@ class PoolState {
   [[nodiscard]] Cost cost_of(const std::vector<Bytes>& plan) const;
 
   const Problem& problem_;
+  bool densely_separated_;
   Lowered lowered_;
+  std::int64_t meetings_ = 0;
   bool instance_taken_ = false;
 
   Bytes ceiling_;
   bool cost_held_ = false;
   std::vector<Bytes> plan_;
   Bytes peak_ = kSky;
+  Bytes load_;
   Bytes lower_bound_ = 0;
   Bytes held_bound_ = 0;
   Cost cost_ = 0;

@@ -13,13 +13,11 @@
 namespace snugfit::test {
 namespace {
 
-// The search fills the hole between two views, which the last buffer would fit. The crowd has too many pairs to list.
+// With every method off, the first plan is all there is.
 TEST(Stops, ASearchWithNothingLeftToTryBlamesNoLimit) {
-  Problem problem;
-  add_buffer(problem, 0, 1, 3);
-  for (int buffer = 0; buffer < 3003; ++buffer) add_buffer(problem, 1, 2, 1);
-  problem.aliases = {{1, 0, 0}, {2, 0, 2}};
+  const Problem problem = generate({Shape::kPlanted, 200, 1}).problem;
   Options options;
+  options.rules.heuristics = options.rules.ladder = options.rules.subtrees = options.rules.cdcl = false;
   EXPECT_EQ(solve(problem, options).stop, Stop::kExhausted);
   options.time_limit = std::chrono::hours(1);
   const Result result = solve(problem, options);

@@ -1,0 +1,181 @@
+#include "solver/mending/mender.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "core/util/sort.h"
+
+namespace snugfit {
+namespace {
+
+constexpr int kMendStepParts = 8;
+constexpr int kMendLastStepParts = 2'000;
+constexpr int kMendFadeParts = 10;
+constexpr int kMendMovesPerFade = 4;
+constexpr int kMendGrowthParts = 8;
+constexpr Ticks kMendPatience = 200 * kMicrosecond;
+
+constexpr std::int64_t kBarred = std::int64_t{1} << 34;  // the price of what cannot be ejected
+constexpr Ticks kTicksPerPoll = 50 * kMicrosecond;
+constexpr std::size_t kRadixPays = 512;
+
+// Returns the effort.
+template <class Entry>
+Ticks sort_rising(std::vector<Entry>& entries, Bytes Entry::*key) {
+  if (entries.size() >= kRadixPays) {
+    sort_by(entries, key);
+  } else {
+    std::ranges::sort(entries, {}, key);
+  }
+  return std::ssize(entries) * static_cast<Ticks>(std::bit_width(std::min(entries.size(), kRadixPays)));
+}
+
+}  // namespace
+
+Mended first_fit(const Conflicts& conflicts, const std::vector<Index>& order, Ticks most, const Interrupt& interrupt) {
+  Mended made{conflicts.pins()};
+  std::vector<Barrier> barriers;
+  Bytes peak = conflicts.fixed_peak();
+  bool stacking = false;
+  Ticks next_poll = kTicksPerPoll;
+  for (const Index leader : order) {
+    const Conflicts::Item& item = conflicts.item(leader);
+    if (made.ticks >= next_poll) {
+      stacking = made.ticks > most || interrupt.due();
+      next_poll = made.ticks + kTicksPerPoll;
+    }
+    Bytes offset = round_up(stacking ? peak : 0, item.alignment, item.phase);
+    if (!stacking) {
+      made.ticks += 50 + conflicts.list_barriers(leader, made.offsets, barriers);
+      made.ticks += sort_rising(barriers, &Barrier::from);
+      for (auto next = barriers.begin(); next != barriers.end() && next->from <= offset; ++next) {
+        if (next->to > offset) offset = round_up(next->to, item.alignment, item.phase);
+      }
+    }
+    made.offsets[leader] = offset;
+    peak = std::max(peak, offset + item.extent);
+  }
+  return made;
+}
+
+Mender::Mender(const Conflicts& conflicts, std::uint64_t seed) : conflicts_(conflicts), random_(seed) {}
+
+void Mender::start_from(std::vector<Bytes> offsets, Bytes goal) {
+  offsets_ = std::move(offsets);
+  waiting_ = {};
+  if (weights_.empty()) {
+    weights_.resize(offsets_.size());
+    for (const Index leader : conflicts_.movable()) weights_[leader] = conflicts_.item(leader).base_weight;
+  }
+  valid_peak_ = conflicts_.peak_of(offsets_);
+  step_down(goal);
+}
+
+void Mender::eject(Index item) {
+  offsets_[item] = kWaiting;
+  waiting_.emplace(weights_[item], item);
+}
+
+void Mender::fade() {
+  for (const Index leader : conflicts_.movable())
+    weights_[leader] -= (weights_[leader] - conflicts_.item(leader).base_weight) / kMendFadeParts;
+  spent_ += 3 * std::ssize(conflicts_.movable());
+}
+
+void Mender::step_down(Bytes goal) {
+  const Bytes unit = conflicts_.unit();
+  const Bytes gap = valid_peak_ - goal;
+  const Bytes step = gap < goal / kMendLastStepParts ? gap : std::max<Bytes>(gap / kMendStepParts, 1);
+  capacity_ = std::max((valid_peak_ - step) / unit, goal / unit) * unit;
+  fade();
+  for (const Index leader : conflicts_.movable()) {
+    if (offsets_[leader] + conflicts_.item(leader).extent > capacity_) eject(leader);
+  }
+  spent_ += 10 * std::ssize(conflicts_.movable());
+  patient_until_ = 2 * spent_ + kMendPatience;
+}
+
+// The cheapest, give or take some noise. Among the free runs, the shortest.
+Mender::Offer Mender::cheapest(const Conflicts::Item& item) {
+  const Bytes end = capacity_ - item.extent + 1;
+  std::int64_t price = 0;
+  steps_.assign(1, {end, 0});
+  for (const auto [from, to, other] : barriers_) {
+    if (to <= 0 || from >= end) continue;
+    const std::int64_t weight = other == kNone ? kBarred : weights_[other];
+    from <= 0 ? void(price += weight) : steps_.push_back({from, weight});
+    if (to < end) steps_.push_back({to, -weight});
+  }
+  spent_ += sort_rising(steps_, &Step::offset) + 3 * std::ssize(steps_);
+
+  Offer best;
+  std::int64_t least = kBarred;
+  Bytes from = 0;
+  for (const auto [to, change] : steps_) {
+    const Bytes lowest = price <= std::max<std::int64_t>(least, 0) ? round_up(from, item.alignment, item.phase) : to;
+    if (lowest < to) {
+      const std::uint64_t noise = random_.next();
+      const std::int64_t score =
+          price == 0 ? to - from - kSky : price + price * static_cast<std::int64_t>(noise % 128) / 1024;
+      const Bytes highest = round_up(to, item.alignment, item.phase) - item.alignment;
+      if (score < least) {
+        least = score;
+        best = {price > 0 && noise >> 63 != 0 ? highest : lowest, price};
+      }
+    }
+    from = to;
+    price += change;
+  }
+  return best;
+}
+
+// An item for which what cannot move leaves no place waits for a higher capacity.
+void Mender::move() {
+  const Index leader = waiting_.top().second;
+  const Conflicts::Item& item = conflicts_.item(leader);
+  spent_ += 150 + conflicts_.list_barriers(leader, offsets_, barriers_);
+  const Offer offer = cheapest(item);
+  if (offer.offset == kWaiting) {
+    patient_until_ = 0;
+    return;
+  }
+  waiting_.pop();
+  offsets_[leader] = offer.offset;
+  if (offer.price == 0) return;
+  const std::int64_t grown = weights_[leader] + 1 + (item.base_weight + offer.price) / kMendGrowthParts;
+  weights_[leader] = static_cast<Weight>(std::min<std::int64_t>(grown, kHeaviest));
+  for (const auto [from, to, other] : barriers_) {
+    if (from <= offer.offset && offer.offset < to && offsets_[other] != kWaiting) eject(other);
+  }
+  if (++moves_ % (kMendMovesPerFade * std::ssize(conflicts_.movable())) == 0) fade();
+}
+
+Mended Mender::run(Bytes goal, Ticks effort, const Interrupt& interrupt) {
+  const Bytes unit = conflicts_.unit();
+  const Ticks before = spent_;
+  capacity_ = std::max(capacity_, goal / unit * unit);
+  Mended made;
+  for (Ticks next_poll = spent_; valid_peak_ > goal && spent_ - before < effort;) {
+    if (spent_ >= next_poll) {
+      if (interrupt.due()) break;
+      next_poll = spent_ + kTicksPerPoll;
+    }
+    if (waiting_.empty()) {
+      made.offsets = offsets_;
+      valid_peak_ = conflicts_.peak_of(offsets_);
+      step_down(goal);
+      continue;
+    }
+    // A step that takes too long is halved.
+    if (spent_ > patient_until_) {
+      capacity_ += (valid_peak_ - capacity_) / unit / 2 * unit;
+      patient_until_ = spent_ + spent_ / 2 + kMendPatience;
+    }
+    move();
+  }
+  made.ticks = spent_ - before;
+  return made;
+}
+
+}  // namespace snugfit
