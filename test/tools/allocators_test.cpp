@@ -191,7 +191,7 @@ TEST(Baselines, MlirCase) {
 
 // run_baseline() throws if a plan is invalid.
 TEST(Baselines, PlanWhatTheyHandleAndRefuseTheRest) {
-  for (Features constraints = 0; constraints <= kGeneratedFeatures; ++constraints) {
+  for (Features constraints = 0; constraints < kMayShare; ++constraints) {
     if ((constraints & ~kGeneratedFeatures) != 0) continue;
     const Problem problem =
         generate({static_cast<Shape>(mix(0, constraints) % 4), 60, constraints, constraints}).problem;

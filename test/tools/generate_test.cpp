@@ -9,6 +9,8 @@
 #include <tuple>
 
 #include "core/checker.h"
+#include "core/graph.h"
+#include "core/lowering/clique_bound.h"
 #include "tools/generate/sampling.h"
 #include "tools/metrics/fragmentation.h"
 
@@ -49,8 +51,9 @@ TEST(Generate, WitnessMeetsEveryConstraint) {
 
 TEST(Generate, OptimumIsBothReachedAndTheLoad) {
   for (const Shape shape : {Shape::kPlanted, Shape::kOverlapping, Shape::kTiled, Shape::kMosaic}) {
-    for (const auto& [buffers, constraints] :
-         {std::pair<std::size_t, Features>{3, 0}, {1500, 0}, {1500, kGeneratedFeatures & ~kPools}}) {
+    for (const auto& [buffers, constraints] : {std::pair<std::size_t, Features>{3, 0},
+                                               {1500, 0},
+                                               {1500, kGeneratedFeatures & ~(kPools | kMayShare | kBranches)}}) {
       const Generated made = generate({shape, buffers, 3, constraints});
       const Layout layout = layouts_of(made.problem, made.witness)[0];
       EXPECT_EQ(check(made.problem, made.witness).fault, std::nullopt);
@@ -58,6 +61,38 @@ TEST(Generate, OptimumIsBothReachedAndTheLoad) {
       EXPECT_EQ(fragmentation_of(layout).load, made.optimum);
     }
   }
+}
+
+TEST(Generate, OptimumStandsWithSharingAndStreams) {
+  for (const Shape shape : {Shape::kPlanted, Shape::kOverlapping, Shape::kTiled, Shape::kMosaic}) {
+    for (const Features constraints : {kMayShare, kBranches, kClocks, kGeneratedFeatures & ~kPools}) {
+      const Generated made = generate({shape, 1500, constraints, constraints});
+      validate(made.problem);
+      const CheckResult checked = check(made.problem, made.witness);
+      EXPECT_EQ(features_of(made.problem) | kSeparations | kPenalties, constraints | kSeparations | kPenalties);
+      EXPECT_EQ(checked.fault, std::nullopt);
+      EXPECT_EQ(checked.peak, made.optimum);
+      EXPECT_EQ(clique_bound(made.problem), made.optimum) << list_features(constraints);
+    }
+    const Generated made = generate({shape, 1500, 1, (kGeneratedFeatures & ~kGaps & ~kPools) | kClocks});
+    EXPECT_EQ(check(made.problem, made.witness).fault, std::nullopt);
+  }
+  EXPECT_THROW(std::ignore = generate({Shape::kPlanted, 10, 0, kGaps | kClocks}), std::invalid_argument);
+}
+
+TEST(Generate, DataflowIsAGraphOfAnySize) {
+  for (const std::size_t operators : {1, 2, 37, 3000}) {
+    for (const Features constraints : {Features{0}, constraints_for(Shape::kDataflow) | kClocks}) {
+      const Problem graph = generate({Shape::kDataflow, operators, operators, constraints}).problem;
+      validate(graph);
+      EXPECT_EQ(graph.graph.operators.size(), operators);
+      if (operators < 3000) continue;
+      const Problem timed = scheduled(graph);
+      EXPECT_GT(timed.may_share.size(), 500);
+      EXPECT_EQ(timed.clocks.streams, constraints == 0 ? 0 : 4);
+    }
+  }
+  EXPECT_THROW(std::ignore = generate({Shape::kDataflow, 10, 0, kPins}), std::invalid_argument);
 }
 
 TEST(Generate, DependsOnTheSeedAlone) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <memory>
 
+#include "core/graph.h"
 #include "io/conversion.h"
 #include "io/input_guard.h"
 #include "io/text/numbers.h"
@@ -17,11 +18,24 @@
 namespace snugfit::cli {
 namespace {
 
-constexpr Features kInCsv = kAlignments | kGaps | kPins;
+constexpr Features kInCsv = kAlignments | kGaps | kPins | kClocks;
+
+constexpr std::pair<std::string_view, Features> kConstraints[] = {{"alignments", kAlignments},
+                                                                  {"gaps", kGaps},
+                                                                  {"pins", kPins},
+                                                                  {"aliases", kAliases},
+                                                                  {"separations", kSeparations},
+                                                                  {"penalties", kPenalties},
+                                                                  {"pools", kPools},
+                                                                  {"may-share", kMayShare},
+                                                                  {"branches", kBranches},
+                                                                  {"spill-costs", kSpillCosts},
+                                                                  {"streams", kClocks}};
 
 struct GenerateRequest {
   Recipe recipe;
   std::string shape;
+  bool all_constraints = false;
   std::optional<std::size_t> buffers;
   std::optional<std::size_t> copies;
   std::optional<std::int64_t> share_per_million;
@@ -45,18 +59,30 @@ std::int64_t parse_share(std::string_view text) {
   throw BadValue(text, "is not a number from 0.000001 to 1");
 }
 
-Features parse_constraint(std::string_view text) {
-  if (text == "all") return kGeneratedFeatures;
-  const Features feature = Features{1} << (std::ranges::find(kFeatureNames, text) - kFeatureNames.begin());
-  if ((feature & kGeneratedFeatures) == 0)
-    throw BadValue(text, "is not one of " + list_features(kGeneratedFeatures) + ", all");
-  return feature;
+std::string constraint_names() {
+  std::string names;
+  for (const auto& [name, feature] : kConstraints) names += std::string(name) + ", ";
+  return names + "all";
+}
+
+void add_constraint(GenerateRequest& request, std::string_view text) {
+  const auto* const found = std::ranges::find(kConstraints, text, &std::pair<std::string_view, Features>::first);
+  if (found != std::end(kConstraints)) {
+    request.recipe.constraints |= found->second;
+  } else if (text == "all") {
+    request.all_constraints = true;
+  } else {
+    throw BadValue(text, "is not one of " + constraint_names());
+  }
 }
 
 // Refuses a flag that the shape would ignore.
 Recipe recipe_of(const GenerateRequest& request) {
   Recipe recipe = request.recipe;
   recipe.shape = parse_shape(request.shape);
+  if (request.all_constraints) {
+    recipe.constraints |= constraints_for(recipe.shape) & ~((recipe.constraints & kClocks) != 0 ? kGaps : 0);
+  }
   const auto take = [&](const char* flag, const auto& given, auto& field, bool applies) {
     if (given && !applies) throw std::invalid_argument(fmt::format("{} does not apply to {}", flag, request.shape));
     field = given.value_or(field);
@@ -75,8 +101,9 @@ std::vector<Problem> read_sources(const GenerateRequest& request) {
   for (const std::string& path : request.sources) {
     InputGuard{path}.require_distinct(request.output.value_or("-"));
     Notes notes;
-    sources.push_back(read_problem(path, notes, {}, request.reading).problem);
-    if (const Features ignored = features_of(sources.back()); ignored != 0) {
+    const Problem source = read_problem(path, notes, {}, request.reading).problem;
+    sources.push_back(on_timeline(source));
+    if (const Features ignored = features_of(source); ignored != 0) {
       notes.push_back(path + ": only lifetimes and sizes are used, not " + list_features(ignored));
     }
     print_notes(notes);
@@ -88,10 +115,12 @@ ExitStatus run_generate(const GenerateRequest& request) {
   Recipe recipe = recipe_of(request);
   const std::string path = request.output.value_or("-");
   const Features beyond_csv = recipe.constraints & ~kInCsv;
-  if (beyond_csv != 0 && lower_case(path).ends_with(".csv")) {
-    throw std::invalid_argument("CSV cannot say " + list_features(beyond_csv) + "; end the output's name in .json");
+  const bool needs_json = beyond_csv != 0 || recipe.shape == Shape::kDataflow;
+  if (needs_json && lower_case(path).ends_with(".csv")) {
+    throw std::invalid_argument("CSV cannot say " + (beyond_csv != 0 ? list_features(beyond_csv) : "operators") +
+                                "; end the output's name in .json");
   }
-  const Format format = beyond_csv != 0 || lower_case(path).ends_with(".json") ? Format::kNative : Format::kCsv;
+  const Format format = needs_json || lower_case(path).ends_with(".json") ? Format::kNative : Format::kCsv;
   const std::vector<Problem> sources = read_sources(request);
   recipe.sources = sources;
   OutputFile output(path);
@@ -116,9 +145,9 @@ Command declare_generate(Flags& flags) {
                "A scratchpad's capacity, as a share of the median load; 0.05 by default");
   flags.read_options(request->reading);
   flags.count("--seed", recipe.seed, "0 by default");
-  const auto add_constraint = [&recipe](const std::string& text) { recipe.constraints |= parse_constraint(text); };
-  flags.option("--constraints", "NAME,...", add_constraint, list_features(kGeneratedFeatures) + ", or all",
-               Flags::Times::kAny);
+  flags.option(
+      "--constraints", "NAME,...", [request](const std::string& text) { add_constraint(*request, text); },
+      constraint_names(), Flags::Times::kAny);
   flags.path("-o,--output", request->output, "Where to write the problem; standard output by default");
   return [request] { return run_generate(*request); };
 }

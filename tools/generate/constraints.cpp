@@ -1,28 +1,15 @@
 #include "tools/generate/constraints.h"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
+#include "core/graph.h"
 #include "cpu/greedy/sequential.h"
+#include "tools/generate/sharing.h"
+#include "tools/generate/streams.h"
 
 namespace snugfit {
 namespace {
-
-// Each lies within its base's bytes and lifetime.
-void add_views(Generated& made, std::size_t views, Random& random) {
-  Problem& problem = made.problem;
-  const std::size_t bases = problem.buffers();
-  for (std::size_t view = bases; view < bases + views; ++view) {
-    const std::size_t base = random.below(bases);
-    const Bytes size = std::max<Bytes>(1, problem.size[base] / 4);
-    const Bytes displacement = size * random.below(problem.size[base] / size);
-    const Time lower = problem.lower[base] + random.below(problem.upper[base] - problem.lower[base]);
-    made.add_buffer(lower, problem.upper[base], size, made.witness[base] + displacement);
-    problem.aliases.push_back({view, base, displacement});
-    if (problem.names.size() > 0)
-      problem.names.push_back(problem.name_of(base) + ".view" + std::to_string(view - bases));
-  }
-}
 
 // Gaps spare the first instant of a lifetime and `fullest`, so a known optimum stands.
 void add_gaps(Problem& problem, Time fullest, Random& random) {
@@ -39,9 +26,7 @@ void add_gaps(Problem& problem, Time fullest, Random& random) {
 void add_pairs(Generated& made, std::size_t candidates, Features constraints, Random& random) {
   constexpr std::size_t kNear = 64;
   Problem& problem = made.problem;
-  std::vector<std::size_t> order(candidates);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t buffer) { return problem.lower[buffer]; });
+  const std::vector<std::size_t> order = in_order_of_start(problem, candidates);
   for (std::size_t at = 0; at + 1 < candidates; ++at) {
     const std::size_t a = order[at];
     const std::size_t b = order[at + 1 + random.below(std::min(kNear, candidates - at - 1))];
@@ -69,14 +54,24 @@ void add_pools(Generated& made) {
   made.optimum.reset();
 }
 
+// The traffic of one write and a few reads.
+void add_spill_costs(Problem& problem, Random& random) {
+  for (const Bytes size : problem.size) problem.spill_cost.push_back(size * (2 + random.below(1 + random.below(8))));
+}
+
 }  // namespace
 
-void add_constraints(Generated& made, Features constraints, std::size_t views, Random& random) {
+void add_constraints(Generated& made, Features constraints, std::size_t share, Random& random) {
   const auto wants = [&](Features feature) { return (constraints & feature) != 0; };
   Problem& problem = made.problem;
   if (made.witness.empty()) made.witness = place_best_fit_in_time_order(problem).value();
-  if (wants(kGaps)) add_gaps(problem, std::ssize(problem.size) - 1, random);
-  add_views(made, views, random);
+  const Time fullest = std::ssize(problem.size) - 1;
+  const std::size_t views = wants(kAliases) ? share : 0;
+  Bases bases(problem.buffers());
+  if (wants(kBranches)) add_arms(made, share, bases, random);
+  if (wants(kMayShare)) add_outputs_in_place(made, share, fullest, bases, random);
+  if (wants(kGaps)) add_gaps(problem, fullest, random);
+  add_views(made, views, bases, random);
   for (const Bytes offset : made.witness) {
     const Bytes chosen = offset | (Bytes{1} << random.below(13));
     if (wants(kAlignments)) problem.alignment.push_back(chosen & -chosen);
@@ -84,6 +79,21 @@ void add_constraints(Generated& made, Features constraints, std::size_t views, R
   }
   if (wants(kSeparations | kPenalties)) add_pairs(made, problem.buffers() - views, constraints, random);
   if (wants(kPools)) add_pools(made);
+  if (wants(kSpillCosts)) add_spill_costs(problem, random);
+  if (wants(kClocks)) spread_over_streams(made, random);
+}
+
+void constrain_graph(Generated& made, Features constraints, Random& random) {
+  Problem& problem = made.problem;
+  Problem timed = on_timeline(problem);
+  Graph graph = std::exchange(problem.graph, {});
+  problem.lower = std::move(timed.lower);
+  problem.upper = std::move(timed.upper);
+  add_constraints(made, constraints & ~(kMayShare | kClocks), 0, random);
+  problem.lower.clear();
+  problem.upper.clear();
+  problem.graph = std::move(graph);
+  made.witness.clear();
 }
 
 }  // namespace snugfit

@@ -1,8 +1,10 @@
 #include "tools/generate/generate.h"
 
+#include <bit>
 #include <stdexcept>
 
 #include "tools/generate/constraints.h"
+#include "tools/generate/dataflow.h"
 #include "tools/generate/derived.h"
 #include "tools/generate/packings.h"
 #include "tools/generate/transformer.h"
@@ -24,6 +26,8 @@ Generated unconstrained(const Recipe& recipe, std::size_t buffers, Random& rando
       return tiled(buffers, random);
     case Shape::kMosaic:
       return mosaic(buffers, random);
+    case Shape::kDataflow:
+      return {dataflow(buffers, (recipe.constraints & kClocks) != 0, random), {}, {}};
     case Shape::kChained:
       if (recipe.sources.empty()) throw std::invalid_argument("a chain needs at least one source");
       if (recipe.copies < 1) throw std::invalid_argument("a chain needs at least one copy");
@@ -41,17 +45,23 @@ Generated unconstrained(const Recipe& recipe, std::size_t buffers, Random& rando
 }  // namespace
 
 Generated generate(const Recipe& recipe) {
-  if (recipe.buffers < 1 || recipe.buffers > kMostGeneratedBuffers) {
-    throw std::invalid_argument("the number of buffers must be from 1 to " + std::to_string(kMostGeneratedBuffers));
+  const std::size_t most = recipe.shape == Shape::kDataflow ? kMostGeneratedOperators : kMostGeneratedBuffers;
+  if (recipe.buffers < 1 || recipe.buffers > most) {
+    throw std::invalid_argument("the number of buffers must be from 1 to " + std::to_string(most));
   }
-  if (const Features lacking = recipe.constraints & ~kGeneratedFeatures; lacking != 0) {
-    throw std::invalid_argument("cannot generate " + list_features(lacking));
+  const Features wanted = recipe.constraints;
+  if (const Features lacking = wanted & ~(constraints_for(recipe.shape) | kClocks); lacking != 0) {
+    throw std::invalid_argument("cannot generate " + list_features(lacking) + " for this shape");
   }
+  if ((wanted & kGaps) != 0 && (wanted & kClocks) != 0)
+    throw std::invalid_argument("gaps cannot be combined with streams");
   Random random(recipe.seed);
-  const auto views_for = [&](std::size_t buffers) { return (recipe.constraints & kAliases) != 0 ? buffers / 20 : 0; };
-  Generated made = unconstrained(recipe, recipe.buffers - views_for(recipe.buffers), random);
-  const std::size_t views = views_for(needs_sources(recipe.shape) ? made.problem.buffers() : recipe.buffers);
-  if (recipe.constraints != 0) add_constraints(made, recipe.constraints, views, random);
+  // Each of these adds a twentieth of the buffers. A graph has its own.
+  const Features adding = recipe.shape == Shape::kDataflow ? 0 : wanted & (kAliases | kMayShare | kBranches);
+  Generated made = unconstrained(recipe, recipe.buffers - recipe.buffers / 20 * std::popcount(adding), random);
+  const std::size_t share = (needs_sources(recipe.shape) ? made.problem.buffers() : recipe.buffers) / 20;
+  if (wanted == 0) return made;
+  made.problem.has_graph() ? constrain_graph(made, wanted, random) : add_constraints(made, wanted, share, random);
   return made;
 }
 
