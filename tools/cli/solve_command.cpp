@@ -27,6 +27,7 @@ struct SolveRequest {
   std::optional<std::string> architecture;
   ReadOptions reading;
   std::optional<std::string> over_capacity;
+  std::optional<std::string> summary;
   bool json = false;
   bool stats = false;
   bool no_explain = false;
@@ -67,6 +68,9 @@ ExitStatus run_solve(const SolveRequest& request) {
   if (request.output) output.emplace(*request.output);
   std::optional<OutputFile> over_capacity;
   if (request.over_capacity) over_capacity.emplace(*request.over_capacity);
+  InputGuard{request.input, request.architecture, request.hints}.require_distinct(request.summary);
+  std::optional<OutputFile> summary_file;
+  if (request.summary) summary_file.emplace(*request.summary);
 
   Notes notes;
   ProblemFile file = read_problem(request.input, notes, request.architecture, request.reading);
@@ -104,7 +108,11 @@ ExitStatus run_solve(const SolveRequest& request) {
   const auto takes_stdout = [](const std::optional<OutputFile>& to) { return to && to->is_standard_output(); };
   const SolveSummary summary{problem,         result,        explanation,    options.capacity,
                              elapsed.count(), request.stats, options.reorder};
-  print(takes_stdout(output) || takes_stdout(over_capacity) ? stderr : stdout,
+  if (summary_file) {
+    summary_file->write(summary.json());
+    summary_file->commit();
+  }
+  print(takes_stdout(output) || takes_stdout(over_capacity) || takes_stdout(summary_file) ? stderr : stdout,
         request.json ? summary.json() : summary.text());
   return exit_status_of(result);
 }
@@ -116,6 +124,7 @@ Command declare_solve(Flags& flags) {
   flags.input(request->input);
   flags.path("-o,--output", request->output, "Where to write the plan; - for standard output");
   flags.json(request->json);
+  flags.path("--summary", request->summary, "Also write the summary there, as JSON");
   flags.flag("--stats", request->stats, "Also say where the search spent its work, and what that gained");
   flags.path("--hints", request->hints, "Start from an earlier plan");
   flags.path("--over-capacity", request->over_capacity, "If nothing fits, write the best plan there, marked as such");
