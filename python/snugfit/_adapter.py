@@ -12,6 +12,7 @@ Its `__main__` is one call of `snugfit._adapter_command.run_adapter`.
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -97,6 +98,28 @@ def blaming_model(*kinds: type[Exception]) -> Iterator[None]:
         raise ModelError(f"the model is malformed: {cause}") from error
 
 
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """While millions of objects are read, the garbage collector would go over them again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def headline_of(result: Result) -> str:
+    count = 0 if result.offsets is None else len(result.offsets)
+    return f"{result.status}: {count:,} buffers in {result.peak:,} bytes (lower bound {result.lower_bound:,})"
+
+
+def figures_of(problem: Problem, result: Result) -> dict[str, object]:
+    offsets = dict(zip(problem.names or (), [] if result.offsets is None else result.offsets.tolist(), strict=True))
+    return {"status": result.status, "peak": result.peak, "lower_bound": result.lower_bound, "offsets": offsets}
+
+
 @dataclass(slots=True)
 class Tensor:
     """Live at step `first`, at step `last`, and between them."""
@@ -129,7 +152,10 @@ class Layout:
 
 def lay_out(problem: Problem, options: Options) -> Layout:
     with blaming_model():
-        result = solve(problem, **options)
+        return layout_of(solve(problem, **options))
+
+
+def layout_of(result: Result) -> Layout:
     if result.offsets is None or result.peak is None:
         raise ModelError(f"no plan was found: the verdict is {result.status}")
     return Layout(result.offsets.tolist(), result.peak, result)
