@@ -19,6 +19,9 @@ with needs_extra("executorch"):
     from executorch.exir.memory_planning import MemoryAlgoResult, MemoryPlanningAlgorithmSuite, SpecAllocResult, greedy
     from executorch.exir.passes import MemoryPlanningPass
 
+    from snugfit.executorch._homes import home_of
+    from snugfit.executorch._order import ReorderingPass
+
 if TYPE_CHECKING:
     from executorch.exir.tensor import TensorSpec
     from torch.export import ExportGraphSignature
@@ -34,8 +37,15 @@ _NO_OBJECT = None
 
 
 def memory_planning_pass(options: Options | None = None, **arguments: Any) -> MemoryPlanningPass:  # noqa: ANN401
-    """A `MemoryPlanningPass` that plans with Snugfit. `options` are the solver's, and `arguments` the pass's own."""
-    suite = MemoryPlanningAlgorithmSuite(algo_list=[partial(snugfit_algorithm, options=options)])
+    """A `MemoryPlanningPass` that plans with Snugfit. `options` are the solver's, and `arguments` the pass's own.
+
+    With the option `reorder`, it first puts the operators into the order that needs the least memory.
+    """
+    placing = (options or {}).copy()
+    reorders = placing.pop("reorder", False)
+    suite = MemoryPlanningAlgorithmSuite(algo_list=[partial(snugfit_algorithm, options=placing)])
+    if reorders:
+        return ReorderingPass(placing, memory_planning_algo=suite, **arguments)
     return MemoryPlanningPass(memory_planning_algo=suite, **arguments)
 
 
@@ -51,7 +61,7 @@ def snugfit_algorithm(  # noqa: PLR0913 - ExecuTorch's signature
     """For a `MemoryPlanningAlgorithmSuite`, in place of `greedy` or beside it."""
     for spec in specs:
         spec.realign(alignment)
-    homes = {spec: _home_of(spec) for spec in specs}
+    homes = {spec: home_of(spec) for spec in specs}
     arenas = _owners_by_arena(homes)
 
     sizes = _sizes_of_bodies(graph_module)
@@ -97,24 +107,6 @@ def _counting_bodies(total_sizes: Callable[..., list[int]]) -> Callable[..., lis
 # it for being smaller. An algorithm cannot reach the others in its suite, so `greedy` itself is mended.
 if hasattr(memory_planning, "_compute_total_sizes"):
     memory_planning._compute_total_sizes = _counting_bodies(memory_planning._compute_total_sizes)
-
-
-def _home_of(spec: TensorSpec) -> tuple[TensorSpec, int]:
-    """The tensor that owns this one's storage, and how far into it this one lies."""
-    seen = {spec}
-    displacement = 0
-    while (base := spec.storage_base) is not None:
-        offset = spec.storage_base_offset
-        if base in seen:
-            raise ModelError("tensors take their storage from each other in a circle")
-        if offset < 0 or offset % spec.alignment or offset + spec.allocated_memory > base.allocated_memory:
-            raise ModelError(
-                f"a tensor of {spec.allocated_memory} bytes, aligned to {spec.alignment}, cannot lie "
-                f"{offset} bytes into one of {base.allocated_memory}"
-            )
-        seen.add(base)
-        spec, displacement = base, displacement + offset
-    return spec, displacement
 
 
 def _owners_by_arena(homes: dict[TensorSpec, tuple[TensorSpec, int]]) -> dict[int, dict[TensorSpec, Tensor]]:
