@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import snugfit
-from snugfit.xla import ModelError, plan, read_heaps
+from snugfit.xla import ModelError, open_model, plan, read_heaps
 from snugfit.xla._proto import ALLOC, FREE, SHARE_WITH, Hlo
 
 
@@ -75,7 +75,7 @@ def test_buffers_outside_the_trace_count_in_both_arenas(command, tmp_path):
         (dump({1: (0, 8)}, [(FREE, 1)]), "event 0"),
         (dump({1: (0, 8)}, [(ALLOC, 1), (ALLOC, 2)]), "event 1"),
         (dump({1: (0, 8)}, [(SHARE_WITH, 1, 5)]), "tied to buffer 5"),
-        (dump({1: (0, 8), 2: (4, 8)}, [(ALLOC, 1), (ALLOC, 2)]), "contradict its heap trace"),
+        (dump({1: (0, 8), 2: (4, 8)}, [(ALLOC, 1), (ALLOC, 2)]), "contradict the lifetimes"),
         (dump({1: (0, 8), 2: (4, 8)}, [(ALLOC, 1)]), "no lifetime"),
         (dump({1: (4, 8), 2: (0, 8)}, [(ALLOC, 1)]), "buffer 2 lies in a heap"),
         (dump({1: (0, 8)}, [(ALLOC, 1)], size=4), "outside allocation 7"),
@@ -101,13 +101,43 @@ def step(weights, x):
     return weights - 0.1 * jax.grad(loss)(weights, x)
 shapes = [jax.ShapeDtypeStruct(shape, jnp.float32) for shape in [(6, 5, 64, 64), (100, 64)]]
 print(jax.jit(step).lower(*shapes).compile().memory_analysis().temp_size_in_bytes)
+def choices(weights, x):
+    def turn(at, x):
+        arms = [lambda x: jnp.sin(x @ weights[0, 0]), lambda x: jnp.cos(x @ weights[1, 1] @ weights[2, 2]), jnp.tanh]
+        return jax.lax.switch(at % 3, arms, x) @ weights[3, 3]
+    both = [lambda x: (x @ weights[4, 0], x.T @ x), lambda x: (jnp.exp(x), weights[5, 0] @ weights[5, 1])]
+    y, w = jax.lax.cond(x.sum() > 0, *both, jax.lax.fori_loop(0, 5, turn, x))
+    return (y @ w).sum()
+jax.jit(jax.grad(choices)).lower(*shapes).compile()
 """
 
 
-def test_a_dump_from_jax(command, tmp_path):
-    flags = {"XLA_FLAGS": f"--xla_dump_to={tmp_path} --xla_dump_hlo_as_proto", "JAX_PLATFORMS": "cpu"}
-    temporary_bytes = int(subprocess.check_output([sys.executable, "-c", TRAINING_STEP], env=os.environ | flags))
-    (path,) = tmp_path.glob("*step*after_optimizations.hlo.pb")
+@pytest.fixture(scope="module")
+def jax_dump(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dump")
+    dumping = f"--xla_dump_to={folder} --xla_dump_hlo_as_proto --xla_dump_hlo_as_text"
+    flags = {"XLA_FLAGS": dumping, "JAX_PLATFORMS": "cpu"}
+    return folder, int(subprocess.check_output([sys.executable, "-c", TRAINING_STEP], env=os.environ | flags))
+
+
+@pytest.mark.parametrize("module", ["step", "choices"])
+def test_the_text_gives_the_same_heap_as_the_proto(jax_dump, module):
+    (proto,), (text,) = (jax_dump[0].glob(f"*{module}*after_optimizations{end}") for end in (".hlo.pb", ".txt"))
+    (exact,), (guessed,) = open_model(proto).heaps, open_model(text).heaps
+    assert (guessed.start, guessed.xla_peak) == (exact.start, exact.xla_peak)
+    values = re.findall(r"value: <(\d+) (\S+)", text.with_name(f"{text.stem}-buffer-assignment.txt").read_text())
+    positions = {name: at for at, name in enumerate(guessed.problem.names)}
+    same = [positions[dict(values)[each].removesuffix("{}")] for each in exact.problem.names]
+    assert snugfit.check(exact.problem, snugfit.solve(guessed.problem, work_limit=100_000).offsets[same])
+    bases = {each.buffer: each.base for each in guessed.problem.aliases}
+    for tie in exact.problem.aliases:
+        assert bases.get(same[tie.buffer], same[tie.buffer]) == bases.get(same[tie.base], same[tie.base])
+    assert len(bases) <= 1.05 * len(exact.problem.aliases)
+
+
+def test_a_dump_from_jax(command, jax_dump, tmp_path):
+    folder, temporary_bytes = jax_dump
+    (path,) = folder.glob("*step*after_optimizations.hlo.pb")
 
     (planned,) = plan(path.read_bytes(), work_limit=500_000)
     assert planned.heap.allocation_size == temporary_bytes
@@ -121,7 +151,7 @@ def test_a_dump_from_jax(command, tmp_path):
     )
     assert snugfit.check(snugfit.load(tmp_path / "heap.json"), planned.offsets)
 
-    (early,) = tmp_path.glob("*step*before_optimizations.hlo.pb")
+    (early,) = folder.glob("*step*before_optimizations.hlo.pb")
     done = command("xla", early)
     assert (done.returncode, "after_optimizations" in done.stderr) == (2, True)
 
