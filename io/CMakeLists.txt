@@ -4,6 +4,7 @@ snugfit_library(
     conversion.cpp
     input_file.cpp
     input_guard.cpp
+    model_adapter.cpp
     name_index.cpp
     output_file.cpp
     problem_file.cpp

@@ -9,6 +9,8 @@
 #include "api/batch.h"
 #include "api/replay.h"
 #include "core/graph.h"
+#include "io/model_adapter.h"
+#include "io/text/numbers.h"
 #include "python/native/ctrl_c.h"
 #include "python/native/digest.h"
 #include "python/native/from_python.h"
@@ -221,6 +223,8 @@ NB_MODULE(_core, module) {
   module.def("lifetimes", lifetimes_of, "problem"_a, "order"_a.none());
   module.def("draw", draw);
   module.def("read_options", [](const nb::dict& keywords) { static_cast<void>(options_of(keywords)); });
+  module.def("model_adapter", [](const nb::bytes& path) { return to_text(std::string(model_adapter(path_of(path)))); });
+  module.def("parse_capacity", [](const nb::bytes& text) { return parse_capacity({text.c_str(), text.size()}); });
   module.def("dump", dump_problem);
   module.def("load", load_problem, "path"_a, "upper"_a.none(), "free_pins"_a);
 }

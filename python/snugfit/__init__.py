@@ -6,6 +6,7 @@
 ('optimal', 96)
 """
 
+from snugfit._adapter import ModelError
 from snugfit._batch import solve_many
 from snugfit._core import Cancel, DeviceUnavailableError, FileError, InvalidProblemError
 from snugfit._core import version as __version__
@@ -27,6 +28,7 @@ __all__ = [
     "InvalidProblemError",
     "MayShare",
     "MethodStats",
+    "ModelError",
     "Operator",
     "Options",
     "Penalty",

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import warnings
-from typing import TYPE_CHECKING, Literal
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 from snugfit import _core
 from snugfit._problem import Problem, options_for, problem_of, split_keywords
@@ -16,17 +18,29 @@ if TYPE_CHECKING:
 
 
 def load(
-    path: str | os.PathLike[str], *, upper: Literal["inclusive", "exclusive"] | None = None, free_pins: bool = False
+    path: str | os.PathLike[str],
+    *,
+    upper: Literal["inclusive", "exclusive"] | None = None,
+    free_pins: bool = False,
+    **keywords: Any,  # noqa: ANN401 - each adapter has its own
 ) -> Problem:
     """Reads any format that the command does, with the options that the file carries. Raises `FileError`.
 
     `upper` says whether a buffer is still live at the time in a CSV column of that title. `free_pins` drops the pins,
-    such as an earlier plan's offsets.
+    such as an earlier plan's offsets. A model takes its adapter's `keywords`, such as `dims`, and raises `ModelError`.
     """
-    fields, options, notes = _core.load(os.fsencode(path), upper, free_pins)
+    if adapter := _core.model_adapter(os.fsencode(path)):
+        model = import_module(f"snugfit.{adapter}").open_model(Path(path), **keywords)
+        problem: Problem = model.problem
+        notes = model.notes
+    elif keywords:
+        raise TypeError(f"unexpected keyword {min(keywords)!r}: {path} is not a model")
+    else:
+        fields, options, notes = _core.load(os.fsencode(path), upper, free_pins)
+        problem = problem_of(fields, options)
     for note in notes:
         warnings.warn(note, stacklevel=2)
-    return problem_of(fields, options)
+    return problem
 
 
 def dump(path: str | os.PathLike[str], problem: Problem | None = None, **keywords: Unpack[Keywords]) -> None:

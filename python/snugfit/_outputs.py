@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import re
 import tempfile
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
 from snugfit._adapter import real_path, refuse_to_overwrite
+
+
+def printable(text: str) -> str:
+    """Names from a model must not steer the terminal."""
+    return re.sub(r"[\0-\t\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
 
 
 def protect(sources: Iterable[Path], targets: Iterable[Path]) -> None:

@@ -15,6 +15,7 @@ snugfit_executable(
     generate_command.cpp
     input_lines.cpp
     main.cpp
+    model_handover.cpp
     progress_line.cpp
     report_command.cpp
     simulate_command.cpp

@@ -90,7 +90,10 @@ void Flags::footer(const std::string& text) {
   command_.footer(before.empty() ? text : before + "\n\n" + text);
 }
 
-void Flags::input(std::string& path) { positional("INPUT", path, "The problem, as CSV or JSON; - for standard input"); }
+void Flags::input(std::string& path) {
+  positional("INPUT", path,
+             "A problem as CSV or JSON, - for standard input, or a model: give it with --help for its flags");
+}
 
 void Flags::architecture(std::optional<std::string>& path) {
   this->path("--architecture", path, "The chip whose memories the problem's pools are");
