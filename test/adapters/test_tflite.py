@@ -1,50 +1,44 @@
 """Models made here, run in TFLite Micro before and after."""
 
 import json
+import random
 import re
 
 import numpy as np
 import pytest
+from tflite_kernels import network
 from tflite_micro import runtime
 from tflite_micro.tensorflow.lite.micro.python import schema_py_generated as schema
-from tflite_models import Model, Op, Type, chain, on_device, random_model
+from tflite_models import Model, Op, Type, chain, on_device, outputs_of, random_model
 
-import snugfit.tflite
-from snugfit.tflite import ModelError, plan
-from snugfit.tflite._flatbuffer import embed, read_model
-from snugfit.tflite._lifetimes import Timeline
+import snugfit
+from snugfit.tflite import ModelError, open_model, plan
+from snugfit.tflite._file import File
+from snugfit.tflite._rewrite import embed
+
+read_model = runtime.convert_bytearray_to_object
 
 
 def run(data, capfd):
     """The outputs of three calls, and the arena."""
-    interpreter = runtime.Interpreter.from_bytes(data, arena_size=1 << 20)
-    graph = runtime.convert_bytearray_to_object(data).subgraphs[0]
-    generator = np.random.default_rng(1)
-    outputs = []
-    for call in range(3):
-        for at in range(len(graph.inputs)):
-            details = interpreter.get_input_details(at)
-            values = generator.uniform(-1, 1, details["shape"]) if details["dtype"] == np.float32 else call % 2
-            interpreter.set_input(np.full(details["shape"], values, details["dtype"]), at)
-        interpreter.invoke()
-        outputs += [interpreter.get_output(at).tobytes() for at in range(len(graph.outputs))]
+    outputs, interpreter = outputs_of(data)
     interpreter.print_allocations()
     return outputs, int(re.findall(r"allocation total (\d+)", capfd.readouterr().err)[-1])
 
 
-def plan_and_compare(model, capfd):
+def plan_and_compare(model, capfd, **keywords):
     data = model.pack()
-    planned = plan(data, work_limit=200_000)
+    planned = plan(data, work_limit=200_000, **keywords)
     expected, arena = run(data, capfd)
     assert run(planned.model, capfd) == (expected, planned.arena)
     assert planned.arena <= planned.runtime_arena == arena
     return planned
 
 
-def plan_and_compare_on_device(model, capfd):
+def plan_and_compare_on_device(model, capfd, **keywords):
     """For a model with custom operators."""
     data = model.pack()
-    planned = plan(data, work_limit=200_000)
+    planned = plan(data, work_limit=200_000, **keywords)
     assert planned.not_measured
     assert run(on_device(planned.model), capfd)[0] == run(on_device(data), capfd)[0]
     return planned
@@ -71,10 +65,11 @@ def test_beats_the_runtime_where_largest_first_goes_wrong(capfd):
 
 
 @pytest.mark.parametrize("custom", [False, True])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 def test_random_models_compute_the_same(seed, custom, capfd):
     model = random_model(seed, custom)
-    planned = plan_and_compare_on_device(model, capfd) if custom else plan_and_compare(model, capfd)
+    compare = plan_and_compare_on_device if custom else plan_and_compare
+    planned = compare(model, capfd, overlap=seed % 2 == 1, reorder=seed % 4 > 1)
     assert max(planned.offsets) > 0
     tensors = [tensor for graph in model.model.subgraphs for tensor in graph.tensors]
     assert all(offset == -1 for offset, tensor in zip(planned.offsets, tensors, strict=True) if tensor.isVariable)
@@ -89,7 +84,7 @@ def test_random_models_notice_one_moved_offset(custom, capfd):
     moved = next(at for at, offset in enumerate(offsets) if at not in model.graph.inputs and offset >= 0)
 
     def outputs_at(offset):
-        return run(on_device(embed(data, [*offsets[:moved], offset, *offsets[moved + 1 :]])), capfd)[0]
+        return run(on_device(embed(File(data), [*offsets[:moved], offset, *offsets[moved + 1 :]])), capfd)[0]
 
     assert outputs_at(1 << 18) == run(on_device(data), capfd)[0] != outputs_at(offsets[source])
 
@@ -164,27 +159,184 @@ def test_leaves_a_hole_for_scratch(capfd):
     assert plan_and_compare(model, capfd).peak == 640
 
 
-def test_a_worse_plan_gives_way_to_the_runtime(capfd, spoil_plans):
-    spoil_plans(snugfit.tflite)
-    assert set(plan_and_compare(chain(8, 8, 8, 8), capfd).offsets) == {-1}
+def opened(model, tmp_path, **keywords):
+    (tmp_path / "model.tflite").write_bytes(model.pack())
+    return open_model(tmp_path / "model.tflite", **keywords)
+
+
+def test_a_worse_plan_gives_way_to_the_runtime(tmp_path):
+    model = opened(chain(8, 8, 8, 8), tmp_path)
+    planned = model.planned(snugfit.solve(model.problem, exclusive=range(4)))
+    assert set(embedded(planned.model)[3:]) == set(planned.offsets) == {-1}
+    assert planned.arena == planned.runtime_arena
+
+
+def counter():
+    """Its output depends on the order of the reads and writes of a resource, which share no tensor."""
+    model = Model()
+    source = model.input([1, 8])
+
+    def read():
+        return model.op(Op.READ_VARIABLE, [model.handle("total")], [model.tensor([1, 8])])
+
+    model.op(Op.CALL_ONCE, [], [], schema.CallOnceOptionsT(1))
+    before = read()
+    model.op(Op.ASSIGN_VARIABLE, [model.handle("total"), model.chain(source, [90, 8])], [])
+    model.graph.outputs = [model.dense(before, 20), model.add(read(), source)]
+    model.subgraph()
+    model.op(Op.ASSIGN_VARIABLE, [model.handle("total"), model.weights(1, 8)], [])
+    return model
 
 
 def test_resource_variables(capfd):
+    assert plan_and_compare(counter(), capfd).offsets[1] >= 0
+
+
+def shared_state():
+    """Two layers that update one variable."""
     model = Model()
-
-    def handle():
-        model.graph.tensors.append(schema.TensorT(shape=[], type=Type.RESOURCE))
-        return model.op(Op.VAR_HANDLE, [], [len(model.graph.tensors) - 1], schema.VarHandleOptionsT("", "total"))
-
     source = model.input([1, 8])
-    model.op(Op.CALL_ONCE, [], [], schema.CallOnceOptionsT(1))
-    variable = handle()
-    total = model.add(model.op(Op.READ_VARIABLE, [variable], [model.tensor([1, 8])]), source)
-    model.op(Op.ASSIGN_VARIABLE, [variable, total], [])
-    model.graph.outputs = [model.dense(total, 20)]
-    model.subgraph()
-    model.op(Op.ASSIGN_VARIABLE, [handle(), model.weights(1, 8)], [])
-    assert plan_and_compare(model, capfd).offsets[variable] >= 0
+    model.graph.outputs = [model.svdf(source, 4), model.svdf(model.negate(source), 4), model.dense(source, 5)]
+    first, _, second, _ = model.graph.operators
+    second.inputs[4] = first.inputs[4]
+    return model
+
+
+def called_twice():
+    model = Model()
+    condition, source = model.input([1], "bool"), model.input([1, 8])
+    for _ in range(2):
+        wide = model.dense(source, 30)
+        source = model.op(Op.IF, [condition, source], [model.tensor([1, 8])], schema.IfOptionsT(1, 2))
+        model.graph.outputs += [source, model.dense(wide, 3)]
+    for layer in (model.svdf, model.dense):
+        model.subgraph()
+        source = model.input([1, 8])
+        model.graph.outputs = [model.add(layer(source, 8), model.chain(source, [20, 8]))]
+    return model
+
+
+def random_order(operators, choose):
+    writers = {buffer: at for at, operator in enumerate(operators) for buffer in operator.writes}
+    waiting = {
+        at: {*each.after, *(writers[b] for b in each.reads if b in writers)} for at, each in enumerate(operators)
+    }
+    order = []
+    while waiting:
+        order.append(choose.choice([at for at, before in waiting.items() if before.isdisjoint(waiting)]))
+        del waiting[order[-1]]
+    return order
+
+
+@pytest.mark.parametrize("build", [counter, shared_state, called_twice, lambda: random_model(3, custom=False)])
+def test_any_order_that_the_graph_allows_computes_the_same(build, tmp_path):
+    data, model = build().pack(), opened(build(), tmp_path, overlap=True)
+    operators, moved = model.problem.operators, 0
+    for seed in range(8):
+        order = random_order(operators, random.Random(seed))
+        listed = [operators[at]._replace(after=()) for at in order]
+        result = snugfit.solve(model.problem, operators=listed, work_limit=20_000)
+        result.order = np.array(order)
+        model._theirs = None  # or a poor order would give way to the runtime's plan
+        planned = model.planned(result)
+        assert outputs_of(planned.model)[0] == outputs_of(data)[0]
+        moved += bool(planned.orders)
+    assert moved
+
+
+def fan(model, source):
+    """Listed breadth first, so that the three wide tensors are live at once."""
+    first, second, third = [model.dense(wide, 8) for wide in [model.dense(source, 100) for _ in range(3)]]
+    return model.add(model.add(first, second), third)
+
+
+def fan_model():
+    model = Model()
+    model.graph.outputs = [fan(model, model.input([1, 8]))]
+    return model
+
+
+def test_nothing_moves_past_a_custom_operator_or_against_metadata():
+    model = fan_model()
+    model.negate(model.graph.inputs[0], custom=True)
+    model.graph.operators.insert(3, model.graph.operators.pop())
+    assert plan(model.pack(), reorder=True).peak >= 3 * 400
+
+    model = fan_model()
+    model.model.metadata = [schema.MetadataT("model_control_dependencies", 0)]
+    assert plan(model.pack(), reorder=True).orders == {}
+
+
+@pytest.mark.parametrize("overlap", [False, True])
+def test_kept_tensors_are_read_after_invoke(overlap):
+    """The layers after them would reuse their bytes, and so would the runtime's scratch buffer."""
+    model = Model()
+    source = model.input([1, 16])
+    hidden = model.dense(source, 16)
+    model.graph.outputs = [model.chain(model.svdf(model.add(hidden, hidden), 4), [16, 16])]
+    model.graph.tensors[hidden].name = "net/hidden/Relu;net/hidden/MatMul"
+    planned = plan(model.pack(), overlap=overlap, keep=["net/hidden/Relu", source, model.graph.outputs[0]])
+    assert list(planned.kept.values()) == [1, 2, 0]
+    model.graph.outputs += [hidden, source]
+    assert outputs_of(planned.model)[0] == outputs_of(model.pack())[0]
+    assert max(planned.offsets) > 0
+    assert plan(planned.model, overlap=overlap, keep=[f"net/hidden/Relu#{hidden}"]).model == planned.model
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("t", "tensors 0, 4; give an index"),
+        ("hiden", "did you mean 'hidden'"),
+        (1, "no operator writes"),
+        (9, "no such"),
+    ],
+)
+def test_a_tensor_that_cannot_be_kept(name, message):
+    model = chain(8, 8, 8)
+    model.graph.tensors[2].name = "hidden"
+    with pytest.raises(ModelError, match=message):
+        plan(model.pack(), keep=[name])
+
+
+def test_a_stretched_dimension(capfd):
+    model = Model()
+    stretched = model.op(Op.RESHAPE, [model.input([2, 8])], [model.tensor([-1, 4])], schema.ReshapeOptionsT())
+    model.graph.outputs = [model.op(Op.NEG, [stretched], [model.tensor([4, 4])])]
+    planned = plan_and_compare(model, capfd)
+    assert (planned.peak, min(planned.offsets)) == (128, 0)
+
+
+def test_tensors_that_nothing_reads_and_one_that_is_written_twice(capfd):
+    model = Model()
+    source, _, _ = model.input([1, 8]), model.input([1, 40]), model.tensor([1, 48])
+    twice = model.dense(source, 8)
+    early = model.chain(twice, [16, 8])
+    model.op(Op.NEG, [model.dense(early, 8)], [twice])
+    model.graph.outputs = [model.add(twice, early)]
+    planned = plan_and_compare(model, capfd, overlap=True, reorder=True)
+    assert (planned.peak, planned.orders) == (192, {})
+
+
+def test_the_runtime_may_need_more_while_it_starts():
+    data = chain(*[4] * 30).pack()
+    planned = plan(data)
+    assert planned.least_arena > planned.arena
+    assert outputs_of(planned.model, planned.least_arena)[0] == outputs_of(data)[0]
+    with pytest.raises(RuntimeError):
+        outputs_of(planned.model, planned.least_arena - 16)
+    with pytest.raises(ModelError, match=f"needs {planned.least_arena:,} bytes"):
+        plan(data, capacity=planned.arena)
+
+
+def test_names_follow_the_layers(tmp_path):
+    model = chain(8, 8, 8, 8)
+    for tensor in model.graph.tensors[2:5]:
+        tensor.name = "net/dense/Relu;net/dense/MatMul"
+    problem = opened(model, tmp_path).problem
+    assert problem.names == ["t#0", "net/dense/Relu#2", "net/dense/Relu#4", "t#6"]
+    kinds = ["net.dense/FULLY_CONNECTED", "net.dense/FULLY_CONNECTED#1", "FULLY_CONNECTED"]
+    assert [operator.name for operator in problem.operators] == kinds
 
 
 @pytest.mark.parametrize(
@@ -194,7 +346,7 @@ def test_element_sizes_match_the_runtime(name):
     model = chain(4, 4)
     model.graph.tensors += [schema.TensorT(shape=shape, type=getattr(Type, name)) for shape in ([32], [])]
     model.graph.inputs += [3, 4]
-    ours = Timeline(model.model).tensors[3].size
+    ours = File(model.pack()).tensors[3].arena_bytes()
     planned = plan(model.pack())
     assert (planned.not_measured, planned.peak, planned.arena) == (None, ours + 32, planned.runtime_arena)
 
@@ -335,18 +487,22 @@ def samples_to_damage():
     branching.subgraph()
     branching.graph.outputs = [branching.chain(branching.input([1, 2]), [5, 2])]
     plain = chain(5, 2, 6, 1).pack()
-    return [plain, plan(plain).model, stateful.pack(), branching.pack()]
+    return [plain, plan(plain).model, stateful.pack(), branching.pack(), network(0, layers=3).pack()]
 
 
 def plan_damaged(data):
     """True if the runtime loads the result. That must be the same model, and hold the plan."""
-    planned = plan(data, work_limit=1000)
-    before, after = read_model(data), read_model(planned.model)
-    assert embedded(planned.model)[3:] == planned.offsets
-    assert Timeline(before).tensors == Timeline(after).tensors
-    for tensor in (tensor for graph in before.subgraphs for tensor in graph.tensors or []):
-        assert np.array_equal(before.buffers[tensor.buffer].data, after.buffers[tensor.buffer].data)
+    planned = plan(data, work_limit=1000, overlap=True, reorder=True)
+    before, after = File(data), File(planned.model)
+    (offsets,) = [slice(*entry.contents) for entry in after.metadata if entry.name == "OfflineMemoryAllocation"]
+    assert np.frombuffer(planned.model[offsets], "<i4")[3:].tolist() == planned.offsets
+    assert contents(before) == contents(after)
     return planned.arena is not None
+
+
+def contents(file):
+    tensors = [(each.shape, each.type, each.weights and file.data[slice(*each.weights)]) for each in file.tensors]
+    return tensors, [sorted(operator[:4] for operator in graph.operators) for graph in file.subgraphs]
 
 
 def test_damaged_models(damage):

@@ -4,10 +4,10 @@ import random
 
 import flatbuffers
 import numpy as np
+from tflite_micro import runtime
 from tflite_micro.tensorflow.lite.micro.python import schema_py_generated as schema
 
 Op, Options, Type = schema.BuiltinOperator, schema.BuiltinOptions, schema.TensorType
-TYPES = {"float32": Type.FLOAT32, "int32": Type.INT32, "bool": Type.BOOL}
 
 
 class Model:
@@ -21,16 +21,17 @@ class Model:
         self.model.subgraphs.append(self.graph)
 
     def tensor(self, shape, dtype="float32", **fields):
-        self.graph.tensors.append(schema.TensorT(shape=list(shape), type=TYPES[dtype], name="t", **fields))
+        fields = {"name": "t", "type": getattr(Type, dtype.upper())} | fields
+        self.graph.tensors.append(schema.TensorT(shape=list(shape), **fields))
         return len(self.graph.tensors) - 1
 
-    def input(self, shape, dtype="float32"):
-        self.graph.inputs.append(self.tensor(shape, dtype))
+    def input(self, shape, dtype="float32", **fields):
+        self.graph.inputs.append(self.tensor(shape, dtype, **fields))
         return self.graph.inputs[-1]
 
-    def constant(self, array):
+    def constant(self, array, **fields):
         self.model.buffers.append(schema.BufferT(data=np.frombuffer(array.tobytes(), np.uint8)))
-        return self.tensor(array.shape, array.dtype.name, buffer=len(self.model.buffers) - 1)
+        return self.tensor(array.shape, array.dtype.name, buffer=len(self.model.buffers) - 1, **fields)
 
     def weights(self, *shape):
         return self.constant(self.random.uniform(-0.3, 0.3, shape).astype("float32"))
@@ -61,6 +62,9 @@ class Model:
             Op.SVDF, [*operands, self.weights(width), state], [self.tensor([1, width])], schema.SVDFOptionsT(4)
         )
 
+    def handle(self, name):
+        return self.op(Op.VAR_HANDLE, [], [self.tensor([], "resource")], schema.VarHandleOptionsT("", name))
+
     def negate(self, source, *, custom=False):
         result = self.tensor(self.graph.tensors[source].shape)
         return (
@@ -88,6 +92,28 @@ def pack(model):
     builder = flatbuffers.Builder()
     builder.Finish(model.Pack(builder), b"TFL3")
     return bytes(builder.Output())
+
+
+def outputs_of(data, arena=1 << 20):
+    """Those of three calls on random inputs, with the interpreter."""
+    interpreter = runtime.Interpreter.from_bytes(data, arena_size=arena)
+    graph = schema.Model.GetRootAs(data, 0).Subgraphs(0)
+    generator = np.random.default_rng(1)
+    outputs = []
+    for call in range(3):
+        for at in range(graph.InputsLength()):
+            details = interpreter.get_input_details(at)
+            shape, dtype = details["shape"], np.dtype(details["dtype"])
+            if dtype.kind == "b":
+                values = call % 2
+            elif dtype.kind == "f":
+                values = generator.uniform(-1, 1, shape)
+            else:
+                values = generator.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, endpoint=True)
+            interpreter.set_input(np.full(shape, values, dtype), at)
+        interpreter.invoke()
+        outputs += [interpreter.get_output(at).tobytes() for at in range(graph.OutputsLength())]
+    return outputs, interpreter
 
 
 def on_device(data):

@@ -1,19 +1,11 @@
-"""The tensors that must be left to the runtime, by their positions in the metadata."""
+"""What is known of the kernels, and so which tensors must be left to the runtime."""
 
 from __future__ import annotations
 
-from itertools import accumulate
 from math import prod
-from typing import TYPE_CHECKING, Any
 
-from snugfit.tflite._flatbuffer import builtin_code, indices, schema
+from snugfit.tflite._file import File
 
-if TYPE_CHECKING:
-    from snugfit.tflite._lifetimes import Timeline
-
-# The runtime has other kernels, which resize an output when they are prepared: DEPTH_TO_SPACE, EMBEDDING_LOOKUP,
-# GATHER, GATHER_ND, L2_POOL_2D, RESHAPE and SPACE_TO_DEPTH, and in some ports BATCH_TO_SPACE_ND and SPACE_TO_BATCH_ND.
-# So may any kernel that it lacks.
 _NAMES_OF_SIZE_KEEPERS = """
     ABS ADD ADD_N ARG_MAX ARG_MIN ASSIGN_VARIABLE AVERAGE_POOL_2D BATCH_MATMUL BROADCAST_ARGS BROADCAST_TO CALL_ONCE
     CAST CEIL CONCATENATION CONV_2D COS CUMSUM DEPTHWISE_CONV_2D DEQUANTIZE DIV DYNAMIC_UPDATE_SLICE ELU EQUAL EXP
@@ -24,33 +16,34 @@ _NAMES_OF_SIZE_KEEPERS = """
     SPLIT_V SQRT SQUARE SQUARED_DIFFERENCE SQUEEZE STRIDED_SLICE SUB SUM SVDF TANH TRANSPOSE TRANSPOSE_CONV
     UNIDIRECTIONAL_SEQUENCE_LSTM UNPACK VAR_HANDLE WHILE ZEROS_LIKE
 """
-_SIZE_KEEPERS = {getattr(schema.BuiltinOperator, name) for name in _NAMES_OF_SIZE_KEEPERS.split()}
+_SIZE_KEEPERS = frozenset(_NAMES_OF_SIZE_KEEPERS.split())
+# These resize an output when they are prepared, the two for batches only in some ports. So may any unknown kernel.
+_NAMES_OF_RESIZERS = """
+    BATCH_TO_SPACE_ND DEPTH_TO_SPACE EMBEDDING_LOOKUP GATHER GATHER_ND L2_POOL_2D RESHAPE SPACE_TO_BATCH_ND
+    SPACE_TO_DEPTH
+"""
+KNOWN_KINDS = _SIZE_KEEPERS.union(_NAMES_OF_RESIZERS.split())
+"""Their kernels touch only their operands, and the subgraphs that they call."""
 
 
-def mistaken_for_variables(model: Any) -> set[int]:  # noqa: ANN401
+def mistaken_for_variables(file: File) -> set[int]:
     """The runtime gives a variable memory only if it finds -1 at the variable's index within its own subgraph."""
-    return {at for graph in model.subgraphs for at, tensor in enumerate(graph.tensors or []) if tensor.isVariable}
+    return {
+        at - graph.tensors.start for graph in file.subgraphs for at in graph.tensors if file.tensors[at].is_variable
+    }
 
 
-def uncertain_until_measured(model: Any, timeline: Timeline) -> set[int]:  # noqa: ANN401
+def uncertain_until_measured(file: File) -> set[int]:
     """Those whose size or lifetime the file alone does not settle."""
-    if len(timeline.entered) < len(model.subgraphs):  # an unknown kernel may run the others, at any time
-        return set(range(len(timeline.tensors)))
-    starts = list(accumulate((len(graph.tensors or []) for graph in model.subgraphs), initial=0))
+    if len(file.calls) < len(file.subgraphs):  # an unknown kernel may run the others, at any time
+        return set(range(len(file.tensors)))
     uncertain: set[int] = set()
-    for graph, at in timeline.runs:
-        subgraph, start = model.subgraphs[graph], starts[graph]
-        operator = subgraph.operators[at]
-        code = builtin_code(model, operator)
-        outputs = [index for index in indices(operator.outputs) if index >= 0]
-        if code == schema.BuiltinOperator.RESHAPE:  # its output takes the length of its input
-            source = next(iter(indices(operator.inputs)), -1)
-            if source >= 0 and start + source not in uncertain:
-                outputs = [index for index in outputs if _length(subgraph, index) != _length(subgraph, source)]
-        if code not in _SIZE_KEEPERS:
-            uncertain.update(start + index for index in outputs)
+    for operator in file.operators():
+        if operator.kind in _SIZE_KEEPERS:
+            continue
+        outputs = [at for at in operator.outputs if at >= 0]
+        source = next(iter(operator.inputs), -1)
+        if operator.kind == "RESHAPE" and source >= 0 and source not in uncertain:  # it keeps its input's length
+            outputs = [at for at in outputs if prod(file.tensors[at].shape) != prod(file.tensors[source].shape)]
+        uncertain.update(outputs)
     return uncertain
-
-
-def _length(subgraph: Any, tensor: int) -> int:  # noqa: ANN401
-    return prod(indices(subgraph.tensors[tensor].shape))

@@ -1,101 +1,73 @@
-"""Reads a model, and embeds offsets in it without moving any of its own bytes relative to each other."""
+"""Reads one field of many tables at a time. The generated schema reads every field, and takes five times as long."""
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Sequence
-from typing import Any
+from struct import Struct, unpack_from
 
-import flatbuffers
-from tflite_micro.tensorflow.lite.micro.python import schema_py_generated as schema
-
-from snugfit._adapter import ModelError
-
-__all__ = ["LEFT_TO_RUNTIME", "METADATA_NAME", "builtin_code", "embed", "indices", "read_model", "schema"]
-
-METADATA_NAME = b"OfflineMemoryAllocation"
-LEFT_TO_RUNTIME = -1
-
-_FORMAT_VERSION = 1
-_HEADER_BYTES = 12
-_IDENTIFIER = b"TFL3"
-_KEPT_ALIGNMENT = 64
-# The slots of the table Model. All but the version hold offsets.
-_VERSION_SLOT, _BUFFERS_SLOT, _METADATA_SLOT, _KNOWN_SLOTS = 0, 4, 6, 10
+_signed = Struct("<i").unpack_from
+_unsigned = Struct("<I").unpack_from
+_SLOTS = 20  # more than any table of the schema has
 
 
-def read_model(data: bytes) -> Any:  # noqa: ANN401
-    if data[4:8] != _IDENTIFIER:
-        raise ModelError("this is not a TensorFlow Lite model")
-    try:
-        model = schema.ModelT.InitFromPackedBuf(data, 0)
-    except (struct.error, IndexError, TypeError, ValueError) as error:
-        raise ModelError("the model is damaged or cut short") from error
-    if not model.subgraphs or not model.buffers:
-        raise ModelError("the model has no subgraph or no buffer")
-    if any(entry.buffer >= len(model.buffers) for entry in model.metadata or []):
-        raise ModelError("the model's metadata refers to a buffer that it lacks")
-    if any(buffer.offset > 1 for buffer in model.buffers):
-        raise ModelError("the weights lie outside the flatbuffer, where TFLite Micro does not look")
-    return model
+class Tables:
+    """Fields go by their slots in the schema. Damage raises `struct.error` or `IndexError`."""
 
+    def __init__(self, data: bytes, positions: Sequence[int]) -> None:
+        self._data = data
+        self.positions = positions
+        vtables = [at - _signed(data, at)[0] for at in positions]
+        layouts = {vtable: self._layout(vtable) for vtable in set(vtables)}
+        self._layouts = [layouts[vtable] for vtable in vtables]
 
-def indices(vector: Any) -> list[int]:  # noqa: ANN401
-    """The schema gives None for a vector that is absent."""
-    return [] if vector is None else [int(index) for index in vector]
+    @classmethod
+    def root(cls, data: bytes) -> Tables:
+        return cls(data, _unsigned(data))
 
+    def _layout(self, vtable: int) -> tuple[int, ...]:
+        if vtable < 0:
+            raise IndexError(vtable)
+        slots = min(unpack_from("<H", self._data, vtable)[0] // 2 - 2, _SLOTS)
+        return unpack_from(f"<{slots}H", self._data, vtable + 4) + (0,) * (_SLOTS - slots)
 
-def builtin_code(model: Any, operator: Any) -> int:  # noqa: ANN401
-    code = model.operatorCodes[operator.opcodeIndex]
-    return int(max(code.builtinCode, code.deprecatedBuiltinCode))
+    def has_slots_from(self, first: int) -> bool:
+        return any(any(layout[first:]) for layout in self._layouts)
 
+    def _fields(self, slot: int) -> list[int]:
+        return [layout[slot] and at + layout[slot] for at, layout in zip(self.positions, self._layouts, strict=True)]
 
-def embed(data: bytes, offsets: Sequence[int]) -> bytes:
-    """Replaces any earlier plan. `offsets` has an entry for each tensor of each subgraph."""
-    model = schema.Model.GetRootAs(data, 0)
-    payload = struct.pack(f"<{3 + len(offsets)}i", _FORMAT_VERSION, model.SubgraphsLength(), len(offsets), *offsets)
-    entries = [model.Metadata(at) for at in range(model.MetadataLength())]
-    changed = bytearray(data)
-    view = schema.Model.GetRootAs(changed, 0)
-    earlier = [view.Buffers(entry.Buffer()) for entry in entries if entry.Name() == METADATA_NAME]
-    if len(earlier) == 1 and earlier[0].DataLength() == len(payload):
-        place = memoryview(earlier[0].DataAsNumpy())
-        if place[:_HEADER_BYTES] == payload[:_HEADER_BYTES]:  # or it may be no plan, but weights
-            place[:] = payload
-            return bytes(changed)
-    return _with_new_root(data, model, [entry for entry in entries if entry.Name() != METADATA_NAME], payload)
+    def numbers(self, slot: int, code: str, default: int = 0) -> list[int]:
+        """`code` is the type, as `struct` spells it."""
+        data, read = self._data, Struct(f"<{code}").unpack_from
+        return [read(data, at)[0] if at else default for at in self._fields(slot)]
 
+    def targets(self, slot: int) -> list[int]:
+        """The positions of the tables, vectors or strings that a field points to; 0 where it is absent."""
+        data = self._data
+        targets = [at and at + _unsigned(data, at)[0] for at in self._fields(slot)]
+        _unsigned(data, max(targets, default=0))
+        return targets
 
-def _with_new_root(data: bytes, model: Any, kept_entries: list[Any], payload: bytes) -> bytes:  # noqa: ANN401
-    """Writes a root table in front of the file, pointing into it. Packing it again would misalign the weights."""
-    builder = flatbuffers.Builder(len(data) + len(payload) + 1024)
-    builder.Prep(_KEPT_ALIGNMENT, len(data))
-    file_start = builder.CreateByteVector(data) - 4  # a builder counts from the end, and a vector's length comes first
+    def spans(self, slot: int, width: int = 1) -> list[tuple[int, int]]:
+        """Where each vector's elements begin and end."""
+        data = self._data
+        spans = [(at + 4, at + 4 + width * _unsigned(data, at)[0]) if at else (0, 0) for at in self.targets(slot)]
+        if any(end > len(data) for _, end in spans):
+            raise IndexError(slot)
+        return spans
 
-    def vector_of(old_tables: list[Any], new_table: int) -> int:
-        builder.StartVector(4, len(old_tables) + 1, 4)
-        for table in reversed([*(file_start - old._tab.Pos for old in old_tables), new_table]):
-            builder.PrependUOffsetTRelative(table)
-        return int(builder.EndVector())
+    def integers(self, slot: int) -> list[tuple[int, ...]]:
+        data = self._data
+        return [unpack_from(f"<{(end - begin) // 4}i", data, begin) for begin, end in self.spans(slot, 4)]
 
-    builder.Prep(16, len(payload))
-    plan = builder.CreateByteVector(payload)
-    schema.BufferStart(builder)
-    schema.BufferAddData(builder, plan)
-    buffers = vector_of([model.Buffers(at) for at in range(model.BuffersLength())], schema.BufferEnd(builder))
-    metadata = vector_of(kept_entries, schema.MetadataT(name=METADATA_NAME, buffer=model.BuffersLength()).Pack(builder))
+    def strings(self, slot: int) -> list[str]:
+        data = self._data
+        return [data[begin:end].decode(errors="replace") for begin, end in self.spans(slot)]
 
-    root = model._tab
-    if any(root.Offset(4 + 2 * slot) for slot in range(_KNOWN_SLOTS, 2 * _KNOWN_SLOTS)):
-        raise ModelError("the model has fields from a newer schema than Snugfit knows")
-    fields = {
-        slot: file_start - root.Indirect(root.Pos + at)
-        for slot in range(_VERSION_SLOT + 1, _KNOWN_SLOTS)
-        if (at := root.Offset(4 + 2 * slot))
-    }
-    builder.StartObject(_KNOWN_SLOTS)
-    builder.PrependUint32Slot(_VERSION_SLOT, model.Version(), 0)
-    for slot, target in (fields | {_BUFFERS_SLOT: buffers, _METADATA_SLOT: metadata}).items():
-        builder.PrependUOffsetTRelativeSlot(slot, target, 0)
-    builder.Finish(builder.EndObject(), _IDENTIFIER)
-    return bytes(builder.Output())
+    def children(self, slot: int) -> list[Tables]:
+        """For a field that is a vector of tables."""
+        data = self._data
+        return [
+            Tables(data, [at + _unsigned(data, at)[0] for at in range(begin, end, 4)])
+            for begin, end in self.spans(slot, 4)
+        ]

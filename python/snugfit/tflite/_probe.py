@@ -1,105 +1,112 @@
-"""The program behind `_runtime`. It reads pickled questions, and answers each with a line of JSON."""
+"""What is measured in the runtime. The questions run only through `_runtime.in_child`."""
 
 from __future__ import annotations
 
-import copy
-import json
 import os
-import pickle
 import re
-import sys
-import tempfile
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import flatbuffers
 from tflite_micro import runtime
 
-from snugfit.tflite._flatbuffer import indices, read_model, schema
-from snugfit.tflite._lifetimes import arena_bytes, callees
+from snugfit.tflite._file import IDENTIFIER, File, Operator, schema
+from snugfit.tflite._overlap import OVERLAPPING_KINDS
 
-_TYPES_UNKNOWN_TO_NUMPY = {
-    getattr(schema.TensorType, name)
-    for name in ("RESOURCE", "INT4", "UINT4", "INT2", "BFLOAT16", "FLOAT8_E4M3FN", "FLOAT8_E5M2")
-}
+_TYPES_UNKNOWN_TO_NUMPY = frozenset(["RESOURCE", "INT4", "UINT4", "INT2", "BFLOAT16", "FLOAT8_E4M3FN", "FLOAT8_E5M2"])
+# These need scratch only to unpack weights of less than a byte.
+_WITHOUT_SCRATCH = OVERLAPPING_KINDS | {"FULLY_CONNECTED", "SOFTMAX", "CONCATENATION", "IF", "WHILE", "CALL_ONCE"}
+_PACKED_TYPES = frozenset(["INT4", "UINT4", "INT2"])
 
 
-def usage(data: bytes, arena: int) -> dict[str, int]:
-    """The head holds what is planned, and the total adds what lasts for the whole run."""
-    interpreter = runtime.Interpreter.from_bytes(data, arena_size=arena)
-    with tempfile.TemporaryFile() as log:
-        standard_error = os.dup(2)
-        os.dup2(log.fileno(), 2)
+class Usage(NamedTuple):
+    total: int
+    head: int
+    """What is planned. The rest lasts for the whole run."""
+
+
+class Survey(NamedTuple):
+    usage: Usage
+    corrected: dict[int, tuple[int, ...]]
+    """The shapes that kernels changed."""
+    unread: set[int]
+    """The tensors whose shapes the package cannot give."""
+    scratch: dict[int, int]
+    """The bytes that operators ask for, by their tables."""
+
+
+class Probe:
+    """Loads any rewriting of one file."""
+
+    def __init__(self, file: File) -> None:
+        self._file = file
+        handles = [each for graph in file.subgraphs for each in graph.operators if each.kind == "VAR_HANDLE"]
+        self._resources = len({getattr(file.options(handle), "sharedName", None) for handle in handles})
+
+    def _load(self, data: bytes, arena: int, **keywords: object) -> Any:  # noqa: ANN401
+        # The package would unpack the whole model to count these, which is nearly all the time of a load.
+        runtime.count_resource_variables = lambda _: self._resources
+        return runtime.Interpreter.from_bytes(data, arena_size=arena, **keywords)
+
+    def usage(self, data: bytes, arena: int) -> Usage:
+        interpreter = self._load(data, arena)
+        start = os.lseek(2, 0, os.SEEK_CUR)
         interpreter.print_allocations()
-        os.dup2(standard_error, 2)
-        os.close(standard_error)
-        log.seek(0)
-        found = re.findall(r"Arena allocation (total|head) (\d+) bytes", log.read().decode())
-    return {part: int(size) for part, size in found}
+        report = os.pread(2, 1 << 16, start).decode()
+        sizes = dict(re.findall(r"Arena allocation (total|head) (\d+) bytes", report))
+        return Usage(int(sizes["total"]), int(sizes["head"]))
 
+    def survey(self, data: bytes, arena: int) -> Survey:
+        found = Survey(self.usage(data, arena), {}, set(), {})
+        tensors = self._file.tensors
+        interpreter = self._load(data, arena, intrepreter_config=runtime.InterpreterConfig.kPreserveAllTensors)
+        for graph, subgraph in enumerate(self._file.subgraphs):
+            for own, at in enumerate(subgraph.tensors):
+                tensor = tensors[at]
+                if not tensor.is_activation:
+                    continue
+                if tensor.type in _TYPES_UNKNOWN_TO_NUMPY or 0 in tensor.shape:
+                    found.unread.add(at)
+                elif (shape := interpreter.GetTensor(own, graph)["tensor_data"].shape) != tensor.shape:
+                    tensor.shape = found.corrected[at] = shape
 
-def survey(data: bytes, arena: int) -> dict[str, Any]:
-    """The usage, and each tensor's bytes once the kernels have corrected its shape, or None if it cannot be read."""
-    model = _with_corrected_shapes(data, arena)
-    sizes = [
-        None if tensor.type in _TYPES_UNKNOWN_TO_NUMPY else arena_bytes(model, tensor)
-        for subgraph in model.subgraphs
-        for tensor in subgraph.tensors or []
-    ]
-    return {**usage(data, arena), "sizes": sizes}
+        asked: dict[object, int] = {}
+        for subgraph, operator in ((each, op) for each in self._file.subgraphs for op in each.operators):
+            operands = [tensors[at] for at in operator.inputs + operator.outputs if at >= 0]
+            if operator.kind not in _WITHOUT_SCRATCH or any(each.type in _PACKED_TYPES for each in operands):
+                form = (operator.kind, operator.custom_name, *((each.type, each.shape) for each in operands))
+                if form not in asked:
+                    asked[form] = self._scratch(operator, subgraph.tensors, arena)
+                if asked[form] > 0:
+                    found.scratch[operator.table] = asked[form]
+        return found
 
+    def _scratch(self, operator: Operator, own: range, arena: int) -> int:
+        """No call gives this, but it is what the operator needs past its tensors when it is alone in a model."""
+        file = self._file
+        model = schema.Model.GetRootAs(file.data, 0)
+        alone = schema.OperatorT.InitFromBuf(file.data, operator.table)
+        code = schema.OperatorCodeT.InitFromObj(model.OperatorCodes(alone.opcodeIndex))
+        operands = [file.tensors[at] for at in operator.inputs + operator.outputs if at >= 0]
+        inner = [file.tensors[own[at]] for at in ([] if alone.intermediates is None else alone.intermediates)]
 
-def _with_corrected_shapes(data: bytes, arena: int) -> Any:  # noqa: ANN401
-    model = read_model(data)
-    keep_all = runtime.InterpreterConfig.kPreserveAllTensors
-    interpreter = runtime.Interpreter.from_bytes(data, arena_size=arena, intrepreter_config=keep_all)
-    for graph, subgraph in enumerate(model.subgraphs):
-        for at, tensor in enumerate(subgraph.tensors or []):
-            if arena_bytes(model, tensor) and tensor.type not in _TYPES_UNKNOWN_TO_NUMPY:
-                tensor.shape = interpreter.GetTensor(at, graph)["tensor_data"].shape
-    return model
-
-
-def scratch(data: bytes, arena: int) -> list[tuple[int, int, int]]:
-    """(subgraph, operator, bytes). No call gives these, but they are what an operator alone needs past its tensors."""
-    model = _with_corrected_shapes(data, arena)
-    found = []
-    for graph, subgraph in enumerate(model.subgraphs):
-        for at, operator in enumerate(subgraph.operators or []):
-            if callees(model, operator):
-                continue
-            alone = _alone(model, subgraph, operator)
-            builder = flatbuffers.Builder()
-            builder.Finish(alone.Pack(builder), b"TFL3")
-            with suppress(RuntimeError):  # it cannot run without the others
-                head = usage(bytes(builder.Output()), arena)["head"]
-                found.append((graph, at, head - sum(arena_bytes(alone, each) for each in alone.subgraphs[0].tensors)))
-    return [entry for entry in found if entry[2] > 0]
-
-
-def _alone(model: Any, subgraph: Any, operator: Any) -> Any:  # noqa: ANN401
-    operator = copy.copy(operator)
-    tensors: list[Any] = []
-    buffers = [schema.BufferT()]
-    for operands in ("inputs", "outputs", "intermediates"):
-        renumbered = []
-        for index in indices(getattr(operator, operands)):
-            renumbered.append(index if index < 0 else len(tensors))
-            if index >= 0:
-                tensors.append(copy.copy(subgraph.tensors[index]))
-                buffers.append(model.buffers[tensors[-1].buffer])
-                tensors[-1].buffer = len(buffers) - 1
-        setattr(operator, operands, renumbered)
-    inputs = [index for index in operator.inputs if index >= 0]
-    graph = schema.SubGraphT(tensors=tensors, inputs=inputs, outputs=operator.outputs, operators=[operator])
-    return schema.ModelT(version=model.version, operatorCodes=model.operatorCodes, subgraphs=[graph], buffers=buffers)
-
-
-if __name__ == "__main__":
-    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
-        name, data, arena = pickle.load(sys.stdin.buffer)
-        try:
-            reply = {"answer": {"usage": usage, "survey": survey, "scratch": scratch}[name](data, arena)}
-        except RuntimeError as error:
-            reply = {"refusal": str(error)}
-        print(json.dumps(reply), flush=True)
+        tensors, buffers = [], [schema.BufferT()]
+        for tensor in operands + inner:
+            copy = schema.TensorT.InitFromBuf(file.data, tensor.table)
+            buffers.append(schema.BufferT.InitFromObj(model.Buffers(copy.buffer)))
+            copy.shape, copy.buffer = tensor.shape, len(buffers) - 1
+            tensors.append(copy)
+        numbers = iter(range(len(tensors)))
+        alone.inputs, alone.outputs = (
+            [at if at < 0 else next(numbers) for at in each] for each in (operator.inputs, operator.outputs)
+        )
+        alone.opcodeIndex, alone.intermediates = 0, list(numbers)
+        inputs = [at for at in alone.inputs if at >= 0]
+        graph = schema.SubGraphT(tensors=tensors, inputs=inputs, outputs=alone.outputs, operators=[alone])
+        builder = flatbuffers.Builder()
+        whole = schema.ModelT(version=model.Version(), operatorCodes=[code], subgraphs=[graph], buffers=buffers)
+        builder.Finish(whole.Pack(builder), IDENTIFIER)
+        with suppress(RuntimeError):  # it cannot run without the others
+            head = self.usage(bytes(builder.Output()), arena).head
+            return head - sum(each.arena_bytes() for each in operands if each.is_activation)
+        return 0

@@ -2,57 +2,62 @@
 
 from __future__ import annotations
 
-import json
+import faulthandler
+import gc
+import os
 import pickle
-import subprocess
-import sys
+import signal
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import IO, Any
+import traceback
+from collections.abc import Callable
+from typing import IO, NoReturn, TypeVar
 
 from snugfit._adapter import ModelError
+
+_Answer = TypeVar("_Answer")
 
 
 class NotLoadedError(ModelError):
     """The runtime refused the model in an orderly way, as it does one with a custom operator."""
 
 
-class Runtime:
-    def __init__(self, probe: subprocess.Popen[bytes], log: IO[bytes]) -> None:
-        self._probe = probe
-        self._log = log
-
-    def ask(self, question: str, model: bytes, arena: int) -> Any:  # noqa: ANN401
-        """The questions are the functions of `_probe`."""
-        questions, answers = self._probe.stdin, self._probe.stdout
-        assert questions and answers
-        self._log.seek(0)
-        self._log.truncate()
-        with suppress(BrokenPipeError):
-            questions.write(pickle.dumps((question, model, arena)))
-            questions.flush()
-        line = answers.readline()
-        reply = json.loads(line) if line.endswith(b"\n") else {}
-        if "answer" in reply:
-            return reply["answer"]
-        self._log.seek(0)
-        said = self._log.read().decode(errors="replace").strip().splitlines()
-        if reply:
-            raise NotLoadedError(f"TFLite Micro does not load it: {(said or [reply['refusal']])[0].strip()}")
-        cause = said[-1].strip() if said else f"exit status {self._probe.wait()}"
-        raise ModelError(f"the model crashes TFLite Micro, so it is probably damaged: {cause}")
-
-
-@contextmanager
-def started_runtime() -> Iterator[Runtime]:
-    """It starts up while the caller works."""
-    command = [sys.executable, "-m", "snugfit.tflite._probe"]
-    with tempfile.TemporaryFile(buffering=0) as log:
-        probe = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+def in_child(question: Callable[[], _Answer]) -> _Answer:
+    """A fork has the modules and the model already. A new interpreter would take a hundred times as long."""
+    with tempfile.TemporaryFile() as log, tempfile.TemporaryFile() as reply:
+        if (child := os.fork()) == 0:
+            _answer(question, log, reply)
         try:
-            yield Runtime(probe, log)
-        finally:
-            probe.kill()
-            with suppress(BrokenPipeError):
-                probe.communicate()
+            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        except KeyboardInterrupt:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+            raise
+        reply.seek(0)
+        answer: _Answer | RuntimeError | None = None if status else pickle.load(reply)
+        if answer is not None and not isinstance(answer, RuntimeError):
+            return answer
+        log.seek(0)
+        said = [line.strip() for line in log.read().decode(errors="replace").strip().splitlines()]
+    if answer:
+        raise NotLoadedError(f"TFLite Micro does not load it: {said[0] if said else answer}")
+    cause = said[-1] if said else f"exit status {status}"
+    raise ModelError(f"the model crashes TFLite Micro, so it is probably damaged: {cause}")
+
+
+def _answer(question: Callable[[], object], log: IO[bytes], reply: IO[bytes]) -> NoReturn:
+    """Nothing of the parent's may run here: no handler, no finaliser, and none of its callers."""
+    try:
+        gc.disable()
+        faulthandler.disable()
+        os.dup2(log.fileno(), 2)
+        try:
+            answer = question()
+        except RuntimeError as error:
+            answer = error
+        pickle.dump(answer, reply)
+        reply.flush()
+        os._exit(0)
+    except BaseException as error:
+        os.write(2, traceback.format_exception_only(error)[-1].encode())
+    finally:
+        os._exit(1)
