@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper
-from onnx.reference import ReferenceEvaluator
+from onnx import NodeProto, TensorProto
 
+from snugfit.onnx._evaluation import evaluate
 from snugfit.onnx._facts import SMALL, Fact
 from snugfit.onnx._graphs import attribute_of, operator_of
 from snugfit.onnx._spans import Number, between, high, low, product, whole_quotient
@@ -87,10 +87,7 @@ class _Folding:
         return self._from_corners() if self._is_monotonic() else self._result
 
     def _run(self, values: Sequence[NDArray[Any] | None]) -> NDArray[Any]:
-        feeds = {name: value for name, value in zip(self._node.input, values, strict=True) if name}
-        sources, results = ([*map(helper.make_empty_tensor_value_info, names)] for names in (feeds, self._node.output))
-        alone = ReferenceEvaluator(helper.make_graph([self._node], "fold", sources, results), opsets=dict(self._opsets))
-        return np.reshape(alone.run(None, feeds)[0], [*map(high, self._result.shape)])
+        return np.reshape(evaluate(self._node, values, self._opsets), [*map(high, self._result.shape)])
 
     def _from_moves(self, moved: Sequence[int]) -> Fact:
         """Moves positions in a table in place of the elements."""

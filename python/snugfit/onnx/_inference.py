@@ -65,17 +65,18 @@ class Inference:
         if name == "STFT" and len(inputs[0].shape) == _REAL_SIGNAL:
             inputs = [inputs[0].with_shape([*inputs[0].shape, 1]), *inputs[1:]]
         varies = any(each.shape_varies or each.value_varies for each in inputs)
-        results = self._within_bounds(node, inputs) if varies else self._exactly(node, inputs)
+        results = self._ask_onnx(node, inputs) if varies else self._exactly(node, inputs)
         if fault := fault_of(node, inputs):
             raise ModelError(fault)
 
-        cases = [results]
         if name == "Squeeze" and (shapes := squeezed(node, inputs)):
             cases = [_reshaped(results, [shape]) for shape in dict.fromkeys(map(tuple, shapes))]
-        elif name == "Split" and varies:
-            cases = [_reshaped(results, split(node, inputs) or [])]
+        elif name == "Split" and varies and (shapes := split(node, inputs)):
+            cases = [_reshaped(results, shapes)]
         elif (rule := (RULES if varies else ALWAYS).get(name)) and (shape := rule(node, inputs)) is not None:
             cases = [_reshaped(results, [shape])]
+        else:
+            cases = [self._within_bounds(node, inputs, results) if varies else results]
         if len(results) == 1:
             return [[folded(node, inputs, result, self._opsets)] for (result,) in cases]
         return cases
@@ -88,9 +89,8 @@ class Inference:
         pairs = ((result, result.with_shape(shape)) for result in results)
         return [both if (both := either_fact(theirs, real)).is_bounded else real for theirs, real in pairs]
 
-    def _within_bounds(self, node: NodeProto, inputs: Sequence[Fact]) -> list[Fact]:
+    def _within_bounds(self, node: NodeProto, inputs: Sequence[Fact], named: Sequence[Fact]) -> list[Fact]:
         """Inference on names tells which lengths are passed on. The rest are least and most at the inputs' bounds."""
-        named = self._ask_onnx(node, inputs)
         if not _grows(node, inputs):
             return [*map(_without_zeros, named)]
         least, most = (self._at(bound, node, inputs) for bound in (low, high))
