@@ -90,8 +90,7 @@ DATA_STEPS = [
     "{y}_t = ReduceMax ({a}, axis)  {y} = Sub ({y}_t, {b})",
     "{y}_t = Reshape ({a}, flat)  {y}_u = Sin ({y}_t)  {y} = Reshape ({y}_u, square)",
     "{y}_t = Cast <to = 11> ({a})  {y}_u = Abs ({y}_t)  {y} = Cast <to = 1> ({y}_u)",
-    "{y}_t = Concat <axis = 0> ({a}, {b}, {c}, {a})  {y}_u = Transpose ({y}_t)  {y}_v = MatMul ({y}_u, {y}_t)"
-    "  {y} = Tanh ({y}_v)",
+    "{y}_t = Concat <axis = 0> ({a}, {b})  {y}_u, {y} = Split <num_outputs = 2> ({y}_t)",
 ]
 MATRIX = "float[8, 8]"
 

@@ -155,7 +155,13 @@ def test_shape_that_depends_on_the_data():
             20,
         ),
         (18, "float[1, 1, 3, 3] x, float[1, 2, 3, 3] w", "", "y = ConvTranspose <output_shape = [2, 3]> (x, w)", 48),
-        (18, "float[1, 50] x", "int64 step = {5}, int64 frame = {20}", 'y = STFT <onesided = 1> (x, step, "", frame)', 616),
+        (
+            18,
+            "float[1, 50] x",
+            "int64 step = {5}, int64 frame = {20}",
+            'y = STFT <onesided = 1> (x, step, "", frame)',
+            616,
+        ),
         (18, "float[4, 1] x, float[5] slope", "", "y = PRelu (x, slope)", 80),
         (18, "float[1, 2, 3] x, float[5, 3, 4] w", "", 'y = Einsum <equation = "bij, bjk -> bik"> (x, w)', 160),
         (
@@ -259,6 +265,9 @@ def test_an_initializer_that_is_an_input_is_only_a_default():
     model = parse(TILED)
     assert runner(model)(x=np.ones(4, np.float32), times=np.array([50])) == {"y": 800}
     assert sizes_of(problem(model, shapes={"y": [200]})) == {"x": 16, "times": 8, "y": 800}
+    with pytest.raises(ModelError, match="give its value with --sample"):
+        problem(model)
+    assert open_model(model, sample={"times": [50]}).problem.size == [16, 8, 800]
     assert sizes_of(problem(model, constant_defaults=True)) == {"x": 16, "y": 16}
     model.ir_version = 3
     assert sizes_of(problem(model)) == {"x": 16, "y": 16}

@@ -39,6 +39,8 @@ _ELEMENTWISE: dict[tuple[str, str], tuple[int, ...]] = {
         _operators("", "Add And BitShift BitwiseAnd BitwiseOr BitwiseXor Div Max Mean Min Mod Mul Or Pow Sub Sum Xor"),
         (0, 1),
     ),
+    # These start from a tensor to be added, and accumulate the convolution in it.
+    **dict.fromkeys([("com.microsoft", "FusedConv"), ("com.microsoft.nchwc", "Conv")], (3,)),
     ("", "Where"): (1, 2),
     **dict.fromkeys(_operators("com.microsoft", "QLinearAdd QLinearMul"), (0, 3)),
 }

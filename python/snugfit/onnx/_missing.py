@@ -9,7 +9,7 @@ import onnx
 from snugfit._adapter import ModelError
 from snugfit.onnx._declared import dim_names
 from snugfit.onnx._facts import Fact
-from snugfit.onnx._graphs import domain_of
+from snugfit.onnx._graphs import domain_of, operator_of
 from snugfit.onnx._index import Index
 from snugfit.onnx._shapes import Findings
 
@@ -53,6 +53,19 @@ def missing_shapes(index: Index, findings: Findings, advice: Sequence[str]) -> s
     if len(typed) < len(causes):
         ways = [*ways, "declare the types that are missing in the model, which cannot have sequences"]
     return f"these shapes are not fixed: {listed}{later}; {'; or '.join([*ways, *advice])}"
+
+
+def hangs_on(index: Index, findings: Findings, inputs: set[int]) -> bool:
+    """Whether some standard operator lacks a shape only for want of the value of one of `inputs`."""
+    unbounded = set(findings.unbounded())
+    return any(
+        operator_of(index.kinds[kind])
+        and unbounded.isdisjoint(reads)
+        and not unbounded.isdisjoint(writes)
+        and not inputs.isdisjoint(reads)
+        for graph in index.graphs
+        for kind, reads, writes in zip(graph.kinds, graph.reads, graph.writes, strict=True)
+    )
 
 
 def _causes(index: Index, findings: Findings, unbounded: set[int]) -> Iterator[tuple[int, str]]:

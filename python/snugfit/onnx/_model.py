@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from snugfit.onnx._sample import Sample
     from snugfit.onnx._source import Source
 
-_MOST_NAMED = 30
+_MOST_NAMED = 6
 
 
 class OnnxModel(Model):
@@ -60,7 +60,7 @@ class OnnxModel(Model):
             more = f" and {len(listed) - _MOST_NAMED:,} more that --json lists" if listed[_MOST_NAMED:] else ""
             yield (
                 f"the plan holds only for these shapes, which a run in ONNX Runtime on {sample.description} gave: "
-                f"{', '.join(listed[:_MOST_NAMED])}{more}. For other runs, give the largest of each with --shape."
+                f"{', '.join(listed[:_MOST_NAMED])}{more}. Give real inputs with --sample, or the largest shapes with --shape."
             )
         for path, fault in self._sizes.findings.faults.items():
             if fault:
@@ -122,13 +122,11 @@ class OnnxModel(Model):
 
     def _lines(self, offsets: list[int], *, is_reordered: bool) -> Iterator[tuple[str, str]]:
         if self._in_place:
-            shared = [any(offsets[row[0]] == offsets[row[1]] for row in each.in_place) for each in self._operators.all]
+            entries: Any = (each.in_place for each in self._operators.all)
+            shared = (any(offsets[row.buffer] == offsets[row.other] for row in rows) for rows in entries)
             yield "in place", f"{len(self.problem.aliases):,} views, and {sum(shared):,} results over an operand"
         if self._sizes.sampled:
-            yield (
-                "sampled",
-                f"the plan holds only for the shapes that one run gave {len(self._sizes.sampled):,} tensors",
-            )
+            yield "shapes", "the plan holds only for those of one sample run"
         if is_reordered:
             yield "nodes", "the plan holds only in the new order, which a model written with --output has"
 

@@ -46,20 +46,20 @@ class Sample:
         tensors = {index.names[tensor]: tensor for tensor in index.graph.inputs}
         if unknown := arrays.keys() - tensors.keys():
             raise ModelError(f"the sample has {min(unknown)!r}, but the model's inputs are: {', '.join(tensors)}")
-        self._arrays = {tensors[name]: np.asarray(array) for name, array in arrays.items()}
+        self.arrays = {tensors[name]: np.asarray(array) for name, array in arrays.items()}
 
     @property
     def description(self) -> str:
-        made_up = set(self._index.graph.inputs) - self._arrays.keys() - self._index.defaults.keys()
+        made_up = set(self._index.graph.inputs) - self.arrays.keys() - self._index.defaults.keys()
         if not made_up:
             return "the sample inputs"
-        return "the sample inputs, with ones for the others" if self._arrays else "made-up inputs (all ones)"
+        return "the sample inputs, with ones for the others" if self.arrays else "made-up inputs (all ones)"
 
     def with_input_shapes(self, given: Given) -> Given:
         """Its arrays fix the shapes of their inputs, unless those are given."""
         dims: dict[str, int] = {}
         exact: dict[str, Sequence[int]] = {}
-        for tensor, array in self._arrays.items():
+        for tensor, array in self.arrays.items():
             if (name := self._index.names[tensor]) not in given.largest:
                 exact[name] = array.shape
                 dims |= zip(dim_names(self._index, tensor), array.shape, strict=False)
@@ -87,7 +87,7 @@ class Sample:
         feeds = {}
         for tensor, fact in zip(self._index.graph.inputs, inputs, strict=True):
             name = self._index.names[tensor]
-            if (array := self._arrays.get(tensor)) is not None:
+            if (array := self.arrays.get(tensor)) is not None:
                 if not np.can_cast(array.dtype, fact.dtype, "same_kind"):
                     raise ModelError(f"the sample's {name!r} holds {array.dtype}, but the model takes {fact.dtype}")
                 feeds[name] = array.astype(fact.dtype)
@@ -117,7 +117,7 @@ class Sample:
 
 def _load(path: str | os.PathLike[str]) -> dict[str, NDArray[Any]]:
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as arrays:
+        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
             return dict(arrays)
     except (BadZipFile, EOFError, ValueError) as error:
         raise ModelError(f"the sample {path} is not an .npz file of numbers, as numpy.savez writes: {error}") from error

@@ -10,7 +10,7 @@ from snugfit.onnx._declared import Declared, Given
 from snugfit.onnx._facts import UNKNOWN, Fact
 from snugfit.onnx._index import Index
 from snugfit.onnx._inference import Inference, NodeError
-from snugfit.onnx._missing import missing_shapes, require_sized_inputs
+from snugfit.onnx._missing import hangs_on, missing_shapes, require_sized_inputs
 from snugfit.onnx._sample import RunError, Sample
 from snugfit.onnx._shapes import Findings, find_shapes
 
@@ -49,6 +49,8 @@ def sizes_of(index: Index, given: Given, sample: Sample | None) -> Sizes:
             return Sizes(findings, sizes, {})
         if sample is None:
             raise ModelError(missing_shapes(index, findings, [*advice, "let a run show them, without --no-sample"]))
+        if hangs_on(index, findings, index.defaults.keys() - sample.arrays.keys()):  # a run would make it a constant
+            raise ModelError(missing_shapes(index, findings, [*advice, "give its value with --sample"]))
         fault = missing_shapes(index, findings, [*advice, "give inputs on which the model runs, with --sample"])
         growing = findings.growing
 
