@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from random_flows import RandomFlow
 from random_programs import RandomProgram, poke, with_real_addresses
 
 ROOT = Path(__file__).parents[2]
@@ -75,7 +76,7 @@ def test_five_aligned_buffers(options, size):
     assert all(at % alignment == 0 for at, alignment in zip(offsets(planned), [128, 1, 128, 128, 256], strict=True))
 
 
-def test_bytes_are_reused_from_the_dealloc_and_no_sooner():
+def test_an_unused_buffer_lives_from_its_alloc_to_its_dealloc():
     apart = function(alloc("a", 8) + free("a", 8) + alloc("b", 8) + free("b", 8))
     touching = function(alloc("a", 8) + alloc("b", 8) + free("a", 8) + free("b", 8))
     assert [arena_size(plan(apart, f"algorithm={name}")) for name in ALGORITHMS] == [8, 8, 16]
@@ -120,20 +121,29 @@ ANY, STRIDED = "memref<?xi8>", "memref<?xi8, strided<[1]>>"
 LOOP = "%r = scf.for %i = %n to %n step %n"
 ONE = alloc("a", 8) + free("a", 8)
 CAST = "%v = memref.cast %a : memref<8xi8> to memref<?xi8>\n"
+NEW = alloc("a", 8) + CAST
+EITHER = f"%e = arith.select %c, %v, %other : {ANY}\n"
+DECLARED = f"func.call @declared(%v) : ({ANY}) -> ()\n"
 LEFT_ALONE = [
     ("dynamic-shape", pair("memref<?xi8>", "(%n)")),
     ("layout", pair("memref<4xi8, strided<[2]>>")),
-    ("memory-space", pair("memref<4xi8, 1>")),
     ("element-type", pair("memref<4xvector<[4]xf32>>")),
     ("element-type", pair("memref<4xmemref<4xi8>>")),
     ("too-large", pair("memref<4294967296x4294967296xf32>")),
     ("escapes", alloc("a", 8) + CAST + "memref.store %v, %slot[] : memref<memref<?xi8>>\n" + free("a", 8)),
     ("escapes", alloc("a", 8) + CAST + free("a", 8) + "%x = memref.load %v[%n] : memref<?xi8>"),
     ("escapes", alloc("a", 8) + "%b = memref.realloc %a : memref<8xi8> to memref<9xi8>\n" + free("a", 8)),
-    ("escapes", "%r = scf.execute_region -> memref<8xi8> {" + alloc("a", 8) + "scf.yield %a : memref<8xi8> }"),
-    ("dealloc", alloc("a", 8)),
-    ("dealloc", alloc("a", 8) + "scf.if %c {" + free("a", 8) + "}"),
-    ("dealloc", alloc("a", 8) + CAST + "scf.if %c { memref.dealloc %v : memref<?xi8> }\n" + free("a", 8)),
+    ("escapes", f"{LOOP} iter_args(%s = %other) -> {ANY} {{ {NEW} scf.yield %v : {ANY} }}"),
+    ("escapes", f"{LOOP} iter_args(%s = %other) -> {ANY} {{ {NEW} {EITHER} scf.yield %e : {ANY} }}"),
+    ("escapes", f"scf.execute_region {{ {NEW} cf.br ^b ^b: %x = memref.load %v[%n] : {ANY} scf.yield }}"),
+    ("dealloc", NEW + DECLARED),
+    ("dealloc", NEW + DECLARED + "scf.if %c {" + free("a", 8) + "}"),
+    ("dealloc", NEW + f"call @release(%v) : ({ANY}) -> ()"),
+    ("dealloc", NEW + f"call @brief(%v) : ({ANY}) -> ()"),
+    ("dealloc", NEW + f"{EITHER} memref.dealloc %e : {ANY}"),
+    ("dealloc", NEW + f"%s = call @identity(%v) : ({ANY}) -> {ANY} memref.dealloc %s : {ANY}"),
+    ("concurrent", pair("memref<4xi8, #gpu.address_space<workgroup>>")),
+    ("concurrent", pair("memref<4xi8, 3>") + " gpu.barrier"),
     ("concurrent", f"scf.parallel (%i) = (%n) to (%n) step (%n) {{ scf.if %c {{ {ONE} }} }}"),
     ("concurrent", f"scf.forall (%i) in (4) {{ {ONE} }}"),
     ("concurrent", f"affine.parallel (%i) = (0) to (4) {{ {ONE} }}"),
@@ -156,6 +166,8 @@ LEFT_ALONE = [
 ]
 CALLEES = f"""
   func.func private @declared({ANY})
+  func.func private @brief({ANY} {{llvm.nocapture}})
+  func.func @release(%m: {ANY}) {{ memref.dealloc %m : {ANY} return }}
   func.func @identity(%m: {ANY}) -> {ANY} {{ return %m : {ANY} }}
   func.func @recursive(%m: {ANY}) {{ call @recursive(%m) : ({ANY}) -> () {address_of("%m")} return }}
   func.func @keep(%m: {ANY}, %slot: memref<{ANY}>) {{ memref.store %m, %slot[] : memref<{ANY}> return }}
@@ -221,6 +233,7 @@ def test_argument_that_is_just_large_enough():
         ("%arena: memref<448xf32>", "", "must be memref<Nxi8>"),
         ("%arena: memref<448xi8, 1>", "", "must be memref<Nxi8>"),
         ("%arena: memref<448xi8, strided<[2]>>", "", "must be memref<Nxi8>"),
+        ("%arena: memref<448xi8>, %x: index {snugfit.arena}", "", "argument 1 is marked snugfit.arena"),
         ("%arena: index", "", "must be memref<Nxi8>"),
         ("%arena: memref<447xi8>", "", "has 447 bytes and the plan needs 448; no plan needs fewer than 448"),
         ("%arena: memref<448xi8>", free("arena", 448), "already in use"),
@@ -264,6 +277,142 @@ def test_problem_past_the_limit_is_an_error():
     assert "error: snugfit-plan: @f: " in done.stderr
 
 
+def write(name, size=8):
+    return f"linalg.fill ins(%byte : i8) outs(%{name} : memref<{size}xi8>)\n"
+
+
+def copy(source, target):
+    return f"memref.copy %{source}, %{target} : memref<8xi8> to memref<8xi8>\n"
+
+
+def flow(body):
+    return function(body, "%c: i1, %n: index, %byte: i8") + CALLEES
+
+
+def made(name, size=8):
+    return alloc(name, size) + write(name, size)
+
+
+def either(first, second):
+    arms = [f"{{ {body} scf.yield %{name} : memref<8xi8> }}" for body, name in (first, second)]
+    return f"%r = scf.if %c -> memref<8xi8> {arms[0]} else {arms[1]}\n"
+
+
+FOUR = "".join(alloc(name, 8) for name in "abde") + write("a") + copy("a", "b") + copy("b", "d") + copy("d", "e")
+SELECT = "%s = arith.select %c, %a, %b : memref<8xi8>\n"
+THEN_B = made("b") + free("b", 8) + free("a", 8)
+TAG = "%tag = memref.alloca() : memref<1xi32> %far = memref.alloca() : memref<8xi8, 2>\n"
+LIFETIMES = {
+    "late deallocs": (FOUR + "".join(free(name, 8) for name in "abde"), 16),
+    "no deallocs": (FOUR, 16),
+    "freed in both arms": (NEW + f"scf.if %c {{ {DECLARED} {free('a', 8)} }} else {{ {free('a', 8)} }}", 8),
+    "freed through a result": (NEW + either((DECLARED, "a"), ("", "a")) + free("r", 8), 8),
+    "a select holds both": (made("a") + made("b") + SELECT + made("d") + write("s"), 24),
+    "and then neither": (made("a") + made("b") + SELECT + write("s") + made("d", 16) + free("a", 8), 16),
+    "the arms' results share": (either((made("a"), "a"), (made("b"), "b")) + write("r") + free("r", 8), 8),
+    "a result outlives its arm": (either((made("a"), "a"), (made("b"), "b")) + made("d") + write("r"), 16),
+    "allocated ahead of the arms": (
+        alloc("a", 8) + alloc("b", 8) + f"scf.if %c {{ {write('a')} }} else {{ {write('b')} }}" + free("a", 8),
+        8,
+    ),
+    "dead in the other arm": (made("a") + f"scf.if %c {{ {made('b')} }} else {{ {write('a')} }}", 8),
+    "live through the arms": (made("a") + f"scf.if %c {{ {made('b')} }} else {{ {write('a')} }}" + write("a"), 16),
+    "a loop uses it again": (made("a") + f"scf.for %i = %n to %n step %n {{ {write('a')} {made('b')} }}", 16),
+    "a declared callee may keep it": (NEW + DECLARED + THEN_B, 16),
+    "unless it says that it does not": (NEW + DECLARED.replace("declared", "brief") + THEN_B, 8),
+    "so may a task": (made("a") + f"%t = async.execute {{ {write('a')} async.yield }}" + THEN_B, 16),
+    "and a DMA": (
+        made("a")
+        + TAG
+        + "memref.dma_start %a[%n], %far[%n], %n, %tag[%n] : memref<8xi8>, memref<8xi8, 2>, memref<1xi32>\n"
+        + THEN_B,
+        16,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LIFETIMES)
+def test_lifetimes(name):
+    body, size = LIFETIMES[name]
+    planned = plan(flow(body)).split("func.func private")[0]
+    assert arena_size(planned) == size
+    assert [planned.count(f"memref.{op}") for op in ("alloc(", "dealloc")] == [1, 1]
+
+
+def test_a_shared_dealloc_keeps_all_its_buffers():
+    body = either((made("a"), "a"), (made("b") + address_of("%b", "memref<8xi8>"), "b")) + free("r", 8)
+    done = opt(flow(body), "snugfit-plan{statistics}")
+    assert output_of(done) == output_of(opt(flow(body), ""))
+    assert re.findall(r"([a-z-]+)=[1-9]", done.stderr) == ["dealloc", "address"]
+
+
+SPACES = "\n".join(
+    pair(kind).replace("%a", f"%a{at}")
+    for at, kind in enumerate(["memref<256xf32, 1>", "memref<32xi8>", "memref<256xf32, 1>", 'memref<4xi8, "dram">'])
+)
+
+
+def test_each_memory_space_has_an_arena():
+    done = opt(function(SPACES), "snugfit-plan{statistics}")
+    planned = output_of(done)
+    assert sorted(re.findall(r"memref.alloc.*memref<(.*)>", planned)) == ["1024xi8, 1", "32xi8", '4xi8, "dram"']
+    assert arena_size(planned) == 32
+    assert "snugfit.arenas = [{alignment = 16 : i64, memory_space = 1 : i64, size = 1024 : i64}, " in planned
+    assert "memory space 1: arena=1024 lower-bound=1024 planned=2" in done.stderr
+
+
+def test_a_space_with_no_dealloc_gains_none():
+    text = "func.func @main() -> i64 { %a = memref.alloc() : memref<i64, 1> %x = arith.constant 7 : i64 "
+    text += "memref.store %x, %a[] : memref<i64, 1> %y = memref.load %a[] : memref<i64, 1> return %y : i64 }"
+    assert "memref.view" in plan(text)
+    assert int(output_of(execute(plan(text)))) == 7
+
+
+def test_only_a_marked_argument_is_a_further_arena():
+    arguments = '%arena: memref<32xi8>, %data: memref<4xi8, "dram">, %fast: memref<?xi8, 1> {snugfit.arena}'
+    done = opt(function(SPACES, arguments), "snugfit-plan{arena-mode=arg statistics}")
+    assert re.findall(r"memref.view (%arg\d)", output_of(done)) == ["%arg2", "%arg0", "%arg2"]
+    assert "memory-space=1" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("capacity", "status", "message"),
+    [
+        ("1KiB", 0, ""),
+        ("32,1:1024", 0, ""),
+        ("1:1023", 1, "the capacity of memory space 1 is too small: it has 1023 bytes and the plan needs 1024"),
+        ("1024,0:31", 1, "the capacity is too small: it has 31 bytes"),
+        ("2:8", 0, "warning: snugfit-plan: capacity: no alloc is in memory space 2"),
+        ("1:lots", 1, "error: snugfit-plan: capacity: "),
+        ("1:8,1:9", 1, "'1:9' is a second limit"),
+    ],
+)
+def test_capacity(capacity, status, message):
+    done = opt(function(SPACES), f"snugfit-plan{{capacity={capacity}}}")
+    assert done.returncode == status
+    assert message in done.stderr if message else not done.stderr
+
+
+def test_capacity_holds_in_each_thread():
+    text = "".join(function(ONE).replace("@f", f"@f{at}") for at in range(4))
+    assert "is too small" in opt(text, "func.func(snugfit-plan{capacity=7})").stderr
+
+
+def test_a_failure_points_at_the_source():
+    body = made("a", 100) + made("b", 30) + write("a", 100) + made("d", 60)
+    notes = re.findall(r"<stdin>:(\d+):\d+: note: (.*)", opt(flow(body), "snugfit-plan{capacity=120}").stderr)
+    assert notes == [
+        ("5", "the busiest point, with 130 bytes live"),
+        ("2", "live there: 100 bytes"),
+        ("4", "live there: 30 bytes"),
+        ("4", "the rest fits without this buffer: 30 bytes"),
+    ]
+
+
+def test_a_failure_of_a_baseline_says_that_the_solver_fits():
+    assert "algorithm=snugfit fits" in opt(flow(FOUR), "snugfit-plan{capacity=16 algorithm=trivial}").stderr
+
+
 def test_bare_pointers_reach_their_own_buffers():
     kind = "memref<4xi64>"
     text = f"""func.func @main() -> i64 {{
@@ -282,7 +431,8 @@ def test_bare_pointers_reach_their_own_buffers():
     assert int(output_of(execute(plan(text)))) == 1122
 
 
-def test_later_loop_fusion_keeps_buffers_that_share_bytes_apart():
+@pytest.mark.parametrize("frees", [True, False])
+def test_later_loop_fusion_keeps_buffers_that_share_bytes_apart(frees):
     """%c takes the bytes of %a, and would run ahead of it in a fused loop."""
     text = """func.func @fill(%m: memref<8xi32>) {
       %three = arith.constant 3 : i32
@@ -306,7 +456,7 @@ def test_later_loop_fusion_keeps_buffers_that_share_bytes_apart():
       %result = affine.load %c[7] : memref<8xi64>
       memref.dealloc %c : memref<8xi64>
       return %result : i64 }"""
-    planned = plan(text)
+    planned = plan(text if frees else re.sub("memref.dealloc.*", "", text))
     unfenced = re.sub("memref.assume_alignment.*", "", planned)
     results = [
         output_of(execute(output_of(opt(each, "func.func(affine-loop-fusion)")))) for each in (planned, unfenced)
@@ -314,8 +464,36 @@ def test_later_loop_fusion_keeps_buffers_that_share_bytes_apart():
     assert int(results[0]) == 9 != int(results[1])
 
 
+def test_later_loop_fusion_moves_no_write_ahead_of_a_lifetime():
+    """%c takes the bytes of %a, and fusing its loop with the first would overwrite %a before it is read."""
+    text = """func.func @fill(%m: memref<8xi64>) {
+      %three = arith.constant 3 : i64
+      linalg.fill ins(%three : i64) outs(%m : memref<8xi64>)
+      return }
+    func.func @main() -> i64 {
+      %a = memref.alloc() : memref<8xi64>
+      %c = memref.alloc() : memref<8xi64>
+      %t = memref.alloca() : memref<8xi64>
+      %five = arith.constant 5 : i64
+      call @fill(%a) : (memref<8xi64>) -> ()
+      affine.for %i = 0 to 8 { affine.store %five, %t[%i] : memref<8xi64> }
+      %first = affine.load %t[0] : memref<8xi64>
+      %old = affine.load %a[0] : memref<8xi64>
+      affine.for %i = 0 to 8 {
+        %x = affine.load %t[%i] : memref<8xi64>
+        affine.store %x, %c[%i] : memref<8xi64> }
+      %new = affine.load %c[7] : memref<8xi64>
+      %sum = arith.addi %first, %old : i64
+      %result = arith.addi %sum, %new : i64
+      return %result : i64 }"""
+    planned = plan(text)
+    assert arena_size(planned) == 64
+    assert int(output_of(execute(output_of(opt(planned, "func.func(affine-loop-fusion)"))))) == 13
+
+
 def checksum(text):
-    return output_of(execute(with_real_addresses(text)))
+    """MLIR 19 cannot lower a dealloc outside the default space."""
+    return output_of(execute(re.sub(r"memref.dealloc \S+ : memref<\w+, 1>", "", with_real_addresses(text))))
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -327,6 +505,22 @@ def test_random_programs_compute_the_same(seed):
     assert [checksum(planned) for planned in plans] == [expected] * 3
     assert arena_size(plans[0]) == min(map(arena_size, plans))
     assert checksum(output_of(opt(plans[0], "inline,canonicalize,cse,loop-invariant-code-motion"))) == expected
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SNUGFIT_FLOWS", "6"))))
+def test_random_flows_compute_the_same(seed):
+    text = RandomFlow(seed, frees=seed % 3 > 0).text
+    expected, planned = checksum(text), plan(text, "work-limit=20000")
+    assert planned.count("memref.dealloc") <= planned.count("memref.alloc(") <= 2
+    assert checksum(planned) == expected
+    later = "inline,canonicalize,cse,loop-invariant-code-motion,func.func(affine-loop-fusion,affine-scalrep)"
+    assert checksum(output_of(opt(planned, later))) == expected
+
+
+def test_random_flows_notice_buffers_that_overlap():
+    text = RandomFlow(1).text
+    piled = re.sub(r"constant \d+( : index\n.*memref.view)", r"constant 0\1", plan(text, "work-limit=20000"))
+    assert checksum(piled) != checksum(text)
 
 
 def with_first_buffer_at(planned, offset):
@@ -345,8 +539,9 @@ def test_random_programs_notice_one_moved_offset():
     assert checksum(with_first_buffer_at(planned, offsets(planned)[1])) != expected
 
 
-def test_bufferized_perceptron_computes_the_same():
-    passes = "inline,canonicalize,one-shot-bufferize,canonicalize,func.func(buffer-deallocation)"
+@pytest.mark.parametrize("frees", ["", ",func.func(buffer-deallocation)", ",buffer-deallocation-pipeline"])
+def test_bufferized_perceptron_computes_the_same(frees):
+    passes = "inline,canonicalize,one-shot-bufferize,canonicalize" + frees
     text = output_of(opt((ROOT / "examples" / "perceptron.mlir").read_text(), passes))
     plans = [plan(text, f"algorithm={name}") for name in ALGORITHMS]
     assert plans[0].count("memref.view") == 12

@@ -8,10 +8,10 @@ elseif(NOT SNUGFIT_LLVM_HEADERS)
   return()
 endif()
 
-add_library(SnugfitMlir MODULE arena.cpp plan_pass.cpp)
+add_library(SnugfitMlir MODULE arena.cpp capacities.cpp plan_pass.cpp)
 snugfit_configure_target(SnugfitMlir)
 target_include_directories(SnugfitMlir SYSTEM PRIVATE ${SNUGFIT_MLIR_HEADERS} ${SNUGFIT_LLVM_HEADERS})
 # MLIR's classes are laid out differently with assertions on, and released builds have them off.
 target_compile_definitions(SnugfitMlir PRIVATE NDEBUG SNUGFIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(SnugfitMlir PRIVATE snugfit_api)
+target_link_libraries(SnugfitMlir PRIVATE snugfit_api snugfit_io)
 set_target_properties(SnugfitMlir PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -1,5 +1,6 @@
 #include "tools/mlir/arena.h"
 
+#include <algorithm>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
@@ -30,20 +31,24 @@ Arena plan_arena(const Problem& problem, Algorithm algorithm, std::optional<Byte
   if (checked.fault) throw std::logic_error("made an invalid plan: " + *checked.fault);
   const Bytes alignment =
       std::accumulate(problem.alignment.begin(), problem.alignment.end(), Bytes{1}, common_alignment);
-  Arena arena{std::move(*offsets), checked.peak, alignment, std::nullopt};
-  if (algorithm != Algorithm::kSnugfit) return arena;
+  Arena arena{std::move(*offsets), checked.peak, alignment, std::nullopt, {}};
 
   Options options;
   options.work_limit = work_limit;
-  Result smallest = solve(problem, options);
-  arena.lower_bound = smallest.lower_bound;
-  keep_if_smaller(std::move(smallest), arena);
+  if (algorithm == Algorithm::kSnugfit) {
+    Result smallest = solve(problem, options);
+    arena.lower_bound = smallest.lower_bound;
+    keep_if_smaller(std::move(smallest), arena);
+  }
+  if (!capacity || arena.size <= *capacity) return arena;
 
   // A search aimed at one size can succeed where minimising ran out of work.
-  if (capacity && *arena.lower_bound <= *capacity && *capacity < arena.size) {
-    options.capacity = capacity;
-    keep_if_smaller(solve(problem, options), arena);
-  }
+  options.capacity = capacity;
+  Result aimed = solve(problem, options);
+  arena.overflow = explain(problem, options, aimed);
+  if (algorithm != Algorithm::kSnugfit) return arena;
+  arena.lower_bound = std::max(*arena.lower_bound, aimed.lower_bound);
+  keep_if_smaller(std::move(aimed), arena);
   return arena;
 }
 

@@ -1,11 +1,11 @@
-// Lays out one function's buffers. Nothing here depends on MLIR.
+// Lays out the buffers of one arena. Nothing here depends on MLIR.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <vector>
 
-#include "core/problem.h"
+#include "api/explain.h"
 
 namespace snugfit::plugin {
 
@@ -16,6 +16,7 @@ struct Arena {
   Bytes size = 0;
   Bytes alignment = 1;
   std::optional<Bytes> lower_bound;  // proved, if the solver ran
+  Explanation overflow;              // if the solver fits no plan in the capacity
 };
 
 // The plan is checked, and may be larger than `capacity`. The solver's is never larger than best fit's.

@@ -1,197 +1,202 @@
 // Finds the allocations of a function that can move into an arena, and why the others cannot.
-// It is a header so that MLIR's own headers, which are slow to compile, are read once.
+// The pass is written in headers so that MLIR's own, which are slow to compile, are read once.
 #pragma once
 
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MathExtras.h>
-#include <mlir/Dialect/Func/IR/FuncOps.h>
-#include <mlir/Dialect/MemRef/IR/MemRef.h>
-#include <mlir/Interfaces/DataLayoutInterfaces.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
-#include <array>
-#include <numeric>
 #include <optional>
-#include <utility>
+#include <string>
 #include <variant>
 #include <vector>
 
-#include "core/problem.h"
-#include "tools/mlir/uses.h"
+#include "tools/mlir/extent.h"
+#include "tools/mlir/lifetime.h"
 
 namespace snugfit::plugin {
 
-enum class Obstacle {
-  kDynamicShape,
-  kLayout,
-  kMemorySpace,
-  kElementType,
-  kTooLarge,
-  kEscapes,
-  kDealloc,
-  kConcurrent,
-  kAddress,
-  kUnknownUse
-};
-
-struct ObstacleText {
-  const char* name;  // in the statistics
-  const char* reason;
-};
-
-// In the order of Obstacle.
-inline constexpr std::array kObstacleTexts{
-    ObstacleText{"dynamic-shape", "its shape is dynamic"},
-    ObstacleText{"layout", "its layout is not the identity"},
-    ObstacleText{"memory-space", "it is not in the default memory space"},
-    ObstacleText{"element-type", "the size of its elements is not known"},
-    ObstacleText{"too-large", "its size or alignment is past 2^61 bytes"},
-    ObstacleText{"escapes", "it escapes: it is stored, handed over, or used past its block or its dealloc"},
-    ObstacleText{"dealloc", "it does not have exactly one dealloc, in the same block"},
-    ObstacleText{"concurrent", "it could be live twice at once: its region is not known to run sequentially"},
-    ObstacleText{"address", "its address is taken, and MLIR would fold that to the address of the arena"},
-    ObstacleText{"unknown-use", "it reaches an op or a function whose use of it is not known"},
-};
+// As it is written in a memref's type.
+inline std::string name_of_space(mlir::Attribute space) {
+  if (!space) return "0";
+  std::string name;
+  llvm::raw_string_ostream text(name);
+  space.print(text, /*elideType=*/true);
+  return name;
+}
 
 struct Allocation {
   mlir::memref::AllocOp alloc;
-  mlir::memref::DeallocOp dealloc;
+  std::optional<Obstacle> obstacle{};  // if there is one, the rest may be unset
+  Extent extent{};
+  mlir::Block* scope = nullptr;      // the innermost block with the alloc and all uses
+  mlir::Operation* birth = nullptr;  // the alloc could move down to just before this op
+  Lifetime lifetime{};
+  llvm::SetVector<mlir::Value> handles{};    // by which it is read and written
+  std::vector<mlir::Operation*> deallocs{};  // that may free it
+  bool has_own_dealloc = false;              // in the alloc's block, so that no other can free it
+  bool lingers = false;
+
+  [[nodiscard]] mlir::Attribute space() const { return mlir::memref::AllocOp(alloc).getType().getMemorySpace(); }
 };
 
-struct Survey {
-  std::vector<Allocation> planned;
-  Problem problem;  // a buffer for each of `planned`
-  std::vector<std::pair<mlir::memref::AllocOp, Obstacle>> left_alone;
-};
-
-namespace detail {
-
-struct Extent {
-  std::uint64_t size = 0;  // saturates
-  std::uint64_t alignment = 1;
-};
-
-inline std::uint64_t times(std::uint64_t bytes, llvm::ArrayRef<std::int64_t> shape) {
-  for (const std::uint64_t length : shape) bytes = llvm::SaturatingMultiply(bytes, length);
-  return bytes;
-}
-
-// The stride that LLVM gives an element. MLIR's data layout can say less: 3 bytes for an i24, which takes 4.
-inline std::optional<std::uint64_t> stride_of(mlir::Type type, const mlir::DataLayout& layout) {
-  if (type.isIntOrIndexOrFloat()) {
-    return std::max(llvm::PowerOf2Ceil(layout.getTypeSize(type).getFixedValue()), layout.getTypeABIAlignment(type));
+class Survey {
+ public:
+  Survey(mlir::func::FuncOp function, UseFinder& finder, llvm::function_ref<bool(mlir::Attribute)> has_arena)
+      : positions(function), function_(function), layout_(mlir::DataLayout::closest(function)) {
+    function->walk([&](mlir::Operation* op) {
+      has_barrier_ |= op->getName().getStringRef().contains("barrier");
+      if (op->getParentOfType<mlir::func::FuncOp>() != function) return;
+      if (auto alloc = mlir::dyn_cast<mlir::memref::AllocOp>(op)) allocations.insert({op, {alloc}});
+      if (mlir::isa<mlir::memref::DeallocOp>(op)) needless_deallocs.push_back(op);
+    });
+    for (auto& [op, allocation] : allocations) {
+      allocation.obstacle = examine(allocation, finder.uses_of(allocation.alloc));
+      if (!allocation.obstacle && !has_arena(allocation.space())) allocation.obstacle = Obstacle::kMemorySpace;
+    }
+    settle_deallocs();
   }
-  if (auto complex = mlir::dyn_cast<mlir::ComplexType>(type)) {
-    const std::optional<std::uint64_t> part = stride_of(complex.getElementType(), layout);
-    return part ? 2 * *part : part;
+
+  Positions positions;
+  llvm::MapVector<mlir::Operation*, Allocation, llvm::DenseMap<mlir::Operation*, unsigned>,
+                  std::vector<std::pair<mlir::Operation*, Allocation>>>
+      allocations;
+  std::vector<mlir::Operation*> needless_deallocs;  // each frees only planned buffers
+
+ private:
+  using UseList = llvm::SmallVector<mlir::OpOperand*>;
+
+  static bool is_dealloc(mlir::OpOperand* use) { return mlir::isa<mlir::memref::DeallocOp>(use->getOwner()); }
+  static bool ends_block(mlir::OpOperand* use) { return use->getOwner()->hasTrait<mlir::OpTrait::IsTerminator>(); }
+
+  static bool is_access(mlir::OpOperand* use) {
+    return !makes_view(*use) && !ends_block(use) && !is_dealloc(use) &&
+           !is_named(use->getOwner(), {"arith.select", "memref.assume_alignment", "memref.dim", "memref.rank"});
   }
-  auto vector = mlir::dyn_cast<mlir::VectorType>(type);
-  if (!vector || vector.isScalable()) return std::nullopt;
-  const std::optional<std::uint64_t> lane = stride_of(vector.getElementType(), layout);
-  if (!lane || vector.getRank() == 0) return lane;
-  const std::uint64_t row = times(*lane, vector.getShape().take_back());
-  return times(std::max(row, llvm::PowerOf2Ceil(row)), vector.getShape().drop_back());
-}
 
-inline std::uint64_t alignment_of(mlir::memref::AllocOp alloc, const Uses& uses, const mlir::DataLayout& layout) {
-  std::uint64_t needed = uses.alignment;
-  for (const mlir::Type element : uses.element_types) {
-    const std::uint64_t stride = stride_of(element, layout).value_or(kMallocAlignment);
-    needed = std::max(needed, stride & -stride);  // the largest power of two in it
+  // Threads that share a memory would need a barrier wherever its bytes change hands.
+  bool is_concurrent(const Allocation& allocation) {
+    const mlir::Attribute space = allocation.space();
+    if (space && (has_barrier_ || llvm::StringRef(name_of_space(space)).contains_insensitive("workgroup"))) return true;
+    mlir::Operation* parent = allocation.alloc->getParentOp();
+    while (is_sequential(parent)) parent = parent->getParentOp();
+    return parent != function_;
   }
-  std::uint64_t asked = alloc.getAlignment().value_or(0);
-  if (asked == 0) asked = kMallocAlignment;
-  return llvm::SaturatingMultiply(asked / std::gcd(asked, needed), needed);
-}
 
-inline std::variant<Extent, Obstacle> extent_of(mlir::memref::AllocOp alloc, const Uses& uses,
-                                                const mlir::DataLayout& layout) {
-  const mlir::MemRefType type = alloc.getType();
-  if (!type.hasStaticShape()) return Obstacle::kDynamicShape;
-  if (!type.getLayout().isIdentity()) return Obstacle::kLayout;
-  if (type.getMemorySpace()) return Obstacle::kMemorySpace;
-  const std::optional<std::uint64_t> stride = stride_of(type.getElementType(), layout);
-  if (!stride) return Obstacle::kElementType;
-  const Extent extent{times(*stride, type.getShape()), alignment_of(alloc, uses, layout)};
-  if (std::cmp_greater(std::max(extent.size, extent.alignment), kMaxTotalBytes)) return Obstacle::kTooLarge;
-  return extent;
-}
-
-// No interface promises that a region runs to its end before its parent goes on, so these are known by name.
-inline bool runs_sequentially(mlir::Operation* op, mlir::func::FuncOp function) {
-  static constexpr std::array<llvm::StringRef, 8> kSequential{"affine.for",         "affine.if", "memref.alloca_scope",
-                                                              "scf.execute_region", "scf.for",   "scf.if",
-                                                              "scf.index_switch",   "scf.while"};
-  for (mlir::Operation* parent = op->getParentOp(); parent != function; parent = parent->getParentOp()) {
-    if (!llvm::is_contained(kSequential, parent->getName().getStringRef())) return false;
+  // Past its own dealloc, whatever may have been the buffer is another one. False if it is the buffer for certain.
+  bool clip_to_own_dealloc(Allocation& allocation, const UseList& certain, UseList& uses) const {
+    mlir::Operation* alloc = allocation.alloc;
+    auto* const* own = llvm::find_if(certain, [&](mlir::OpOperand* use) {
+      return is_dealloc(use) && use->getOwner()->getBlock() == alloc->getBlock();
+    });
+    if (own == certain.end()) return true;
+    allocation.has_own_dealloc = true;
+    const auto is_outside = [&, end = positions.of((*own)->getOwner()).upper](mlir::OpOperand* use) {
+      const Time time = positions.of(use->getOwner()).lower;
+      return time < positions.of(alloc).lower || time >= end;
+    };
+    llvm::erase_if(uses, is_outside);
+    return llvm::none_of(certain, is_outside);
   }
-  return true;
-}
 
-// A call is no escape: the dealloc always runs, so a callee can neither free the buffer nor use it later.
-inline std::variant<mlir::memref::DeallocOp, Obstacle> dealloc_of(mlir::memref::AllocOp alloc) {
-  mlir::Block* block = alloc->getBlock();
-  llvm::SmallVector<mlir::memref::DeallocOp> deallocs;
-  mlir::Operation* last_use = alloc;
-  for (llvm::SmallVector<mlir::Value> views{alloc.getResult()}; !views.empty();) {
-    const mlir::Value view = views.pop_back_val();
-    for (mlir::OpOperand& use : view.getUses()) {
-      if (auto dealloc = mlir::dyn_cast<mlir::memref::DeallocOp>(use.getOwner())) {
-        deallocs.push_back(dealloc);
-        continue;
+  // Null if the buffer leaves a block other than as the result of a choice. Two of it could then be live at once.
+  static mlir::Block* scope_of(mlir::Operation* alloc, const UseList& uses) {
+    mlir::Block* scope = alloc->getBlock();
+    for (mlir::OpOperand* use : uses) {
+      mlir::Operation* user = use->getOwner();
+      if (ends_block(use) && !yielded_as(*use) && user->getBlock()->findAncestorOpInBlock(*alloc)) return nullptr;
+      while (!scope->findAncestorOpInBlock(*user)) {
+        if (!is_choice(scope->getParentOp())) return nullptr;
+        scope = scope->getParentOp()->getBlock();
       }
-      mlir::Operation* user = block->findAncestorOpInBlock(*use.getOwner());
-      if (!user || user == &block->back() || hands_over(use)) return Obstacle::kEscapes;
-      if (last_use->isBeforeInBlock(user)) last_use = user;
-      auto view_like = mlir::dyn_cast<mlir::ViewLikeOpInterface>(use.getOwner());
-      if (view_like && view_like.getViewSource() == view) views.push_back(view_like->getResult(0));
     }
+    return scope;
   }
-  if (deallocs.size() != 1 || deallocs[0]->getBlock() != block) return Obstacle::kDealloc;
-  if (deallocs[0]->isBeforeInBlock(last_use)) return Obstacle::kEscapes;
-  return deallocs[0];
-}
 
-// Its lifetime is left open, for the dealloc to close.
-inline std::optional<Obstacle> admit(mlir::memref::AllocOp alloc, const Uses& uses, mlir::func::FuncOp function,
-                                     const mlir::DataLayout& layout, Time now, Survey& survey) {
-  const auto extent = extent_of(alloc, uses, layout);
-  if (const auto* obstacle = std::get_if<Obstacle>(&extent)) return *obstacle;
-  if (!runs_sequentially(alloc, function)) return Obstacle::kConcurrent;
-  const auto dealloc = dealloc_of(alloc);
-  if (const auto* obstacle = std::get_if<Obstacle>(&dealloc)) return *obstacle;
-  if (uses.take_address) return Obstacle::kAddress;
-  if (uses.are_unknown) return Obstacle::kUnknownUse;
-  survey.planned.push_back({alloc, std::get<mlir::memref::DeallocOp>(dealloc)});
-  survey.problem.lower.push_back(now);
-  survey.problem.upper.push_back(now);
-  survey.problem.size.push_back(static_cast<Bytes>(std::get<Extent>(extent).size));
-  survey.problem.alignment.push_back(static_cast<Bytes>(std::get<Extent>(extent).alignment));
-  return std::nullopt;
-}
-
-}  // namespace detail
-
-// Time is position in the text. That is sound across branches and loops, since a buffer lives within one run of one
-// block, and meets only the buffers of that block, of the blocks around it and of those inside it.
-inline Survey survey_of(mlir::func::FuncOp function, UseFinder& finder) {
-  const mlir::DataLayout layout = mlir::DataLayout::closest(function);
-  Survey survey;
-  llvm::DenseMap<mlir::Operation*, std::size_t> freed_by;
-  Time now = 0;
-  function->walk([&](mlir::Operation* op) {
-    ++now;
-    if (const auto found = freed_by.find(op); found != freed_by.end()) survey.problem.upper[found->second] = now;
-    auto alloc = mlir::dyn_cast<mlir::memref::AllocOp>(op);
-    if (!alloc || op->getParentOfType<mlir::func::FuncOp>() != function) return;
-    const Uses uses = finder.uses_of(alloc);
-    if (const std::optional<Obstacle> obstacle = detail::admit(alloc, uses, function, layout, now, survey)) {
-      survey.left_alone.emplace_back(alloc, *obstacle);
-    } else {
-      freed_by[survey.planned.back().dealloc] = survey.planned.size() - 1;
+  std::optional<Obstacle> examine(Allocation& allocation, Uses uses) {
+    mlir::memref::AllocOp alloc = allocation.alloc;
+    const auto extent = extent_of(alloc, uses, layout_);
+    if (const auto* obstacle = std::get_if<Obstacle>(&extent)) return *obstacle;
+    allocation.extent = std::get<Extent>(extent);
+    if (is_concurrent(allocation)) return Obstacle::kConcurrent;
+    const UseList certain = uses_through_views(alloc);
+    if (llvm::any_of(certain, [](mlir::OpOperand* use) { return hands_over(*use); }) ||
+        !clip_to_own_dealloc(allocation, certain, uses.local)) {
+      return Obstacle::kEscapes;
     }
-  });
-  return survey;
-}
+    allocation.scope = scope_of(alloc, uses.local);
+    if (!allocation.scope) return Obstacle::kEscapes;
+    if (uses.take_address) return Obstacle::kAddress;
+    if (uses.are_unknown) return Obstacle::kUnknownUse;
+    // Where a dealloc is sure to run, nothing else can free the buffer, or use it later.
+    allocation.lingers = uses.linger;
+    if ((uses.linger || uses.may_free) && !allocation.has_own_dealloc && !prover_.is_freed(alloc, alloc->getBlock())) {
+      return Obstacle::kDealloc;
+    }
+    find_lifetime(allocation, uses.local);
+    return std::nullopt;
+  }
+
+  // The first op that names the buffer, in the innermost arm that has all those that do. Its first access may come
+  // later, but only the definition of a view keeps a later pass from moving that access up.
+  mlir::Operation* birth_of(mlir::Operation* alloc) const {
+    llvm::SmallVector<mlir::Operation*> users(alloc->getUsers());
+    llvm::erase_if(users, llvm::IsaPred<mlir::memref::DeallocOp>);
+    const auto [first, last] =
+        std::ranges::minmax(users, {}, [&](mlir::Operation* op) { return positions.of(op).lower; });
+    mlir::Operation* birth = alloc->getBlock()->findAncestorOpInBlock(*first);
+    while (is_choice(birth)) {
+      const auto arm = llvm::find_if(birth->getRegions(), [from = first, to = last](mlir::Region& region) {
+        return region.findAncestorOpInRegion(*from) && region.findAncestorOpInRegion(*to);
+      });
+      if (arm == birth->getRegions().end()) break;
+      birth = arm->findAncestorOpInRegion(*first);
+    }
+    return birth;
+  }
+
+  void find_lifetime(Allocation& allocation, const UseList& uses) const {
+    std::vector<mlir::Operation*> users;
+    allocation.handles.insert(allocation.alloc);
+    for (mlir::OpOperand* use : uses) {
+      if (is_dealloc(use)) allocation.deallocs.push_back(use->getOwner());
+      if (!is_access(use)) continue;
+      users.push_back(use->getOwner());
+      allocation.handles.insert(use->get());
+    }
+    // With no use to go by, the alloc and the dealloc are taken at their word.
+    const bool is_unused = users.empty();
+    allocation.birth = is_unused ? allocation.alloc : birth_of(allocation.alloc);
+    users.push_back(allocation.birth);
+    if (is_unused || allocation.lingers) llvm::append_range(users, allocation.deallocs);
+    allocation.lifetime = Lifetime(positions, *allocation.scope, std::move(users));
+  }
+
+  bool frees_only_planned(mlir::Operation* dealloc) {
+    const auto sources = sources_of(dealloc->getOperand(0));
+    return sources && llvm::all_of(*sources, [&](mlir::Operation* source) {
+             const auto found = allocations.find(source);
+             return found != allocations.end() && !found->second.obstacle;
+           });
+  }
+
+  // A dealloc stays if any buffer that it may free does, and then so must the others.
+  void settle_deallocs() {
+    std::erase_if(needless_deallocs, [this](mlir::Operation* dealloc) { return !frees_only_planned(dealloc); });
+    const llvm::DenseSet<mlir::Operation*> needless(needless_deallocs.begin(), needless_deallocs.end());
+    const auto is_needless = [&](mlir::Operation* dealloc) { return needless.contains(dealloc); };
+    bool changed = false;
+    for (auto& [op, allocation] : allocations) {
+      if (allocation.obstacle || allocation.has_own_dealloc || llvm::all_of(allocation.deallocs, is_needless)) continue;
+      allocation.obstacle = Obstacle::kDealloc;
+      changed = true;
+    }
+    if (changed) settle_deallocs();
+  }
+
+  mlir::func::FuncOp function_;
+  mlir::DataLayout layout_;
+  FreeProver prover_;
+  bool has_barrier_ = false;
+};
 
 }  // namespace snugfit::plugin

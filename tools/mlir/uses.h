@@ -1,4 +1,4 @@
-// What the uses of a buffer expect of its address. They are followed through views, control flow and calls.
+// The uses that a buffer may have, and what they expect of it. They are followed through views, control flow and calls.
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>
@@ -12,15 +12,16 @@
 #include <array>
 #include <cstdint>
 
+#include "tools/mlir/flow.h"
+
 namespace snugfit::plugin {
 
 // What malloc gives, and so what code may assume of an allocation that asks for nothing.
 inline constexpr std::uint64_t kMallocAlignment = 16;
 
 inline bool hands_over(mlir::OpOperand& use) {
-  const llvm::StringRef name = use.getOwner()->getName().getStringRef();
-  const bool stores_it = (name == "memref.store" || name == "affine.store") && use.getOperandNumber() == 0;
-  return stores_it || name == "memref.realloc" || name == "bufferization.dealloc";
+  const bool stores_it = is_named(use.getOwner(), {"affine.store", "memref.store"}) && use.getOperandNumber() == 0;
+  return stores_it || is_named(use.getOwner(), {"bufferization.dealloc", "memref.realloc"});
 }
 
 struct Uses {
@@ -29,6 +30,9 @@ struct Uses {
   // Such an op may lower to one that takes the address, or fold so that the buffer outlives its dealloc, as
   // bufferization.clone does.
   bool are_unknown = false;
+  bool linger = false;                        // something may go on using the buffer after the op that was given it
+  bool may_free = false;                      // another function may free it
+  llvm::SmallVector<mlir::OpOperand*> local;  // those in the buffer's own function
   std::uint64_t alignment = 1;                // a power of two
   llvm::SetVector<mlir::Type> element_types;  // under which it is seen
 };
@@ -40,6 +44,7 @@ class UseFinder {
 
   Uses uses_of(mlir::Value buffer) {
     Search search;
+    search.function = buffer.getParentRegion()->getParentOfType<mlir::func::FuncOp>();
     search.aliases.insert(buffer);
     for (std::size_t at = 0; at < search.aliases.size(); ++at) {
       const mlir::Value alias = search.aliases[at];
@@ -52,6 +57,7 @@ class UseFinder {
  private:
   struct Search {
     Uses found;
+    mlir::func::FuncOp function;
     llvm::SetVector<mlir::Value> aliases;
     llvm::DenseSet<mlir::Operation*> passed_through;
 
@@ -77,9 +83,24 @@ class UseFinder {
     return llvm::is_contained(kDialects, op->getName().getDialectNamespace());
   }
 
+  // Any other region, such as that of async.execute, may still run when its op has ended.
+  static bool ends_with_its_op(mlir::Operation* user) {
+    if (is_named(user, {"affine.dma_start", "memref.dma_start"})) return false;
+    mlir::Operation* parent = user->getParentOp();
+    while (is_known(parent)) parent = parent->getParentOp();
+    return mlir::isa<mlir::func::FuncOp>(parent);
+  }
+
   void visit(mlir::OpOperand& use, Search& search) {
     mlir::Operation* user = use.getOwner();
     Uses& found = search.found;
+    if (user->getParentOfType<mlir::func::FuncOp>() == search.function) {
+      found.local.push_back(&use);
+    } else if (mlir::isa<mlir::memref::DeallocOp>(user)) {
+      found.may_free = true;
+    }
+    found.linger |= !ends_with_its_op(user);
+    if (const mlir::Value result = yielded_as(use)) return search.add(result);
     if (mlir::isa<mlir::func::ReturnOp>(user)) return;  // the results of the call are followed already
     if (auto call = mlir::dyn_cast<mlir::func::CallOp>(user)) {
       enter_callee(call, use.getOperandNumber(), search);
@@ -99,6 +120,8 @@ class UseFinder {
     auto callee = symbols_.lookupNearestSymbolFrom<mlir::func::FuncOp>(call, call.getCalleeAttr());
     if (callee && callee.isExternal()) {
       search.found.alignment = std::max(search.found.alignment, kMallocAlignment);
+      search.found.linger |= !callee.getArgAttr(argument, "llvm.nocapture");
+      search.found.may_free = true;
     } else if (callee && scope_->isAncestor(callee)) {
       search.aliases.insert(callee.getArgument(argument));
     } else {
