@@ -17,7 +17,7 @@
 #include "python/native/gil.h"
 #include "python/native/onnx_module.h"
 #include "python/native/to_python.h"
-#include "tools/report/report.h"
+#include "tools/report/solved.h"
 
 namespace snugfit::python {
 namespace {
@@ -116,12 +116,20 @@ nb::tuple lifetimes_of(nb::handle object, nb::handle ordered) {
 }
 
 nb::object draw(nb::handle result, const nb::dict& keywords, bool as_page) {
-  const Plan plan(result.attr("problem"), result.attr("offsets"), result.attr("pools"), result.attr("order"), keywords);
+  Plan plan(result.attr("problem"), result.attr("offsets"), result.attr("pools"), result.attr("order"), keywords);
   require_unchanged(plan.problem, result);
-  const ReportOptions options{
-      .pools = plan.pools, .capacity = plan.capacity, .verdict = nb::str(result.attr("status")).c_str()};
+  Result drawn = verdict_of(result);
+  if (std::ssize(drawn.by_pool) != plan.problem.pool_count()) throw std::invalid_argument("the result has other pools");
+  drawn.offsets = std::move(plan.offsets);
+  drawn.pools = std::move(plan.pools);
+  drawn.order = std::move(plan.order);
+  // Without the caller's limits, an explanation takes a second or so.
+  Options options = options_of(keywords);
+  options.time_limit.reset();
+  options.work_limit.reset();
   return to_text(without_gil([&] {
-    const Report report(plan.problem, plan.offsets, options);
+    const Explanation why = as_page ? explain(plan.problem, options, drawn, OverCapacityPlan::kYes) : Explanation();
+    const Report report = report_of(plan.problem, drawn, why, plan.capacity);
     return as_page ? report.html() : report.svg();
   }));
 }

@@ -3,8 +3,11 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "core/util/integer_math.h"
 #include "tools/report/markup.h"
+#include "tools/report/solved.h"
 
 namespace snugfit {
 namespace {
@@ -70,11 +73,151 @@ TEST(Fragmentation, ThinningKeepsTheFullestMoment) {
   EXPECT_EQ(std::ranges::count(kept, 5, &Usage::live), 1);
 }
 
+// Byte by byte and moment by moment, on plans that overlap freely.
+TEST(Overlaps, CoverExactlyWhatIsHeldTwice) {
+  Random random(2);
+  for (int round = 0; round < 200; ++round) {
+    Problem problem;
+    std::vector<Bytes> offsets;
+    for (std::size_t buffer = 0; buffer < 8; ++buffer) {
+      problem.lower.push_back(random.below(8));
+      problem.upper.push_back(problem.lower.back() + 1 + random.below(5));
+      problem.size.push_back(1 + random.below(6));
+      offsets.push_back(random.below(14));
+    }
+    const Layout layout = layouts_of(problem, offsets)[0];
+    const std::vector<Overlap> overlaps = overlaps_of(problem, 0, layout, 1000);
+    for (int cell = 0; cell < 13 * 20; ++cell) {
+      const auto covers = [time = cell / 20, byte = cell % 20](const auto& box) {
+        return box.lower <= time && time < box.upper && box.low <= byte && byte < box.high;
+      };
+      std::set<std::size_t> holders;
+      std::set<std::size_t> named;
+      for (const Holding& holding : layout.holdings) {
+        if (covers(holding)) holders.insert(holding.buffer);
+      }
+      for (const Overlap& overlap : overlaps) {
+        if (covers(overlap)) named.insert({overlap.earlier, overlap.later});
+      }
+      if (holders.size() == 1) holders.clear();
+      ASSERT_TRUE(std::ranges::includes(holders, named) && holders.size() == named.size()) << round;
+    }
+  }
+}
+
+TEST(Report, SaysWhatLetsBuffersShare) {
+  Problem problem;
+  for (Time pair = 0; pair < 5; ++pair) {
+    problem.lower.insert(problem.lower.end(), 2, pair);
+    problem.upper.insert(problem.upper.end(), 2, pair + 1);
+  }
+  problem.size.assign(10, 8);
+  problem.aliases = {{1, 0}};
+  problem.may_share = {{2, 3}};
+  problem.branches = {{{4}, {5}}};
+  problem.exclusions = {{7, 6}};
+  std::vector<Bytes> offsets(10);
+  EXPECT_TRUE(has(Report(problem, offsets).json(), R"({"alias":2,"may_share":2,"branch":2,"exclusion":2,"none":2})"));
+  offsets[3] = offsets[9] = 8;
+  const Report report(problem, offsets);
+  EXPECT_TRUE(report.valid);
+  EXPECT_TRUE(has(report.json(), R"("shared":{"alias":2,"branch":2,"exclusion":2})"));
+  EXPECT_TRUE(has(report.svg(), "shared bytes"));
+}
+
+// The two sides of a fork, and their join.
+Problem forked() {
+  Problem problem;
+  problem.size = {8, 32, 16, 32};
+  problem.graph = {{{.name = "net.left/Conv", .reads = {0}, .writes = {1}},
+                    {.name = "net.right/Conv#2", .reads = {0}, .writes = {2}},
+                    {.name = "head/Add", .reads = {1, 2}, .writes = {3}, .in_place = {{3, 1}}}},
+                   {3}};
+  return problem;
+}
+
+TEST(Report, FollowsThePlansOrderOfOperators) {
+  const Problem problem = forked();
+  const std::vector<Bytes> offsets{48, 0, 32, 0};
+  const std::vector<std::size_t> order{1, 0, 2};
+  const Report report(problem, offsets, {.order = order});
+  EXPECT_TRUE(report.valid);
+  const std::string json = report.json();
+  EXPECT_TRUE(has(json, R"("at_peak":{"time":1,"operator":"net.left/Conv","live":56,)"));
+  EXPECT_TRUE(
+      has(json, R"("module":[{"name":"net.left","bytes":32}, {"name":"net.right","bytes":16}, {"name":"inputs")"));
+  EXPECT_TRUE(has(json, R"("kind":[{"name":"Conv","bytes":48}, )"));
+  EXPECT_TRUE(has(json, R"("shared":{"in_place":2})"));
+  EXPECT_TRUE(has(report.html(), R"("operators":["net.right/Conv#2","net.left/Conv","head/Add"])"));
+
+  const std::vector<std::size_t> backwards{2, 1, 0};
+  const Report misordered(problem, offsets, {.order = backwards});
+  EXPECT_TRUE(misordered.placed && !misordered.valid);
+  EXPECT_TRUE(has(misordered.svg(), "The plan is invalid"));
+}
+
+TEST(Report, DrawsOneRunOfStreamsAndJudgesAll) {
+  Problem problem;
+  problem.size = {8, 8};
+  problem.clocks = {2, {0, 0, 0, 1}, {1, 0, 0, 2}};
+  EXPECT_FALSE(Report(problem, std::vector<Bytes>{0, 0}).valid);
+  const Report report(problem, std::vector<Bytes>{0, 8});
+  EXPECT_EQ(report.lower_bounds[0], 16);
+  EXPECT_TRUE(has(report.svg(), "one possible run"));
+  EXPECT_FALSE(has(report.svg(), "waste"));
+}
+
+TEST(Report, CountsSpillsAtTheirCost) {
+  Problem problem = plain({{0, 1, 8}, {0, 1, 4}, {0, 1, 2}});
+  problem.pools = {{"a"}, {"b"}, {"c"}};
+  problem.allowed_pools = {{0, 1, 2}, {0, 2}, {2, 0}};
+  problem.spill_cost = {100, -1, 7};
+  const std::vector<PoolIndex> pools{2, 2, 2};
+  const Report report(problem, std::vector<Bytes>{0, 8, 12}, {.pools = pools});
+  EXPECT_TRUE(has(report.json(), R"("spilled":{"buffers":2,"bytes":12,"cost":204})"));
+}
+
+TEST(Report, ShowsWhyAProblemDoesNotFit) {
+  const Problem problem = plain({{0, 2, 8}, {1, 3, 6}});
+  Options options;
+  options.capacity = 10;
+  const Result result = solve(problem, options);
+  const Report report = report_of(problem, result, explain(problem, options, result, OverCapacityPlan::kYes), 10);
+  EXPECT_TRUE(has(report.svg(), "peak 14 B · lower bound 14 B · capacity 10 B · over by 4 B"));
+  EXPECT_TRUE(has(report.json(), R"("text":"spill: '1' (6))"));
+}
+
+TEST(Report, ReadsModulesAndKindsFromNames) {
+  for (const auto& [name, module, kind] : std::initializer_list<std::array<std::string_view, 3>>{
+           {"encoder.layer.0.attention/MatMul#12", "encoder.layer.0.attention", "MatMul"},
+           {"/features/norm2/Relu6_3_output_0", "features/norm2", "Relu6"},
+           {"model/conv/CONV_2D;model/bias", "model/conv", "CONV_2D"},
+           {"layer1.0.conv1.weight", "layer1.0.conv1", "weight"},
+           {"fusion.17.2", "", "fusion"},
+           {"conv12", "", "conv"},
+           {"17", "", ""},
+           {"/", "", ""}}) {
+    EXPECT_EQ(parts_of(name).module, module) << name;
+    EXPECT_EQ(parts_of(name).kind, kind) << name;
+  }
+}
+
+TEST(Report, GroupsByLifetimeWhereNamesSayNothing) {
+  Problem problem = plain({{0, 200, 8}, {0, 1, 8}, {5, 10, 8}});
+  for (const char* name : {"t0", "t1", "t2"}) problem.names.push_back(name);
+  const std::vector<Grouping> groupings = groupings_of(problem, problem, {});
+  ASSERT_EQ(groupings.size(), 1);
+  EXPECT_EQ(groupings[0].group_of, (std::vector<std::uint8_t>{0, 3, 2}));
+}
+
 TEST(Report, NamesStayText) {
   const std::string name = "</script><b a='\"'>&\x01\xff";
   Problem problem = plain({{0, 1, 8}});
   problem.names.push_back(name);
   problem.pools = {{name}};
+  problem.lower.clear();
+  problem.upper.clear();
+  problem.graph.operators = {{.name = name, .writes = {0}}};
   const Report report(problem, std::vector<Bytes>{0}, {.title = name, .findings = {{name, {0}}}});
   for (const std::string& text : {report.html(), report.svg()}) {
     EXPECT_FALSE(has(text, "<b a"));
@@ -96,7 +239,7 @@ TEST(Report, MarksWhatIsNoPlan) {
 
   const Report unplaced(problem, {}, {.capacity = 12});
   EXPECT_TRUE(has(unplaced.json(),
-                  R"("peak":null,"load":16,"waste":null,"at_peak":{"time":1,"live":16,"buffers":["0", "1"]})"));
+                  R"("peak":null,"load":16,"waste":null,"at_peak":{"time":1,"live":16,"buffers":["0", "1"],)"));
   EXPECT_FALSE(has(unplaced.svg(), "<title>"));
 }
 

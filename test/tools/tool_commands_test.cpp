@@ -47,7 +47,7 @@ TEST_F(Tools, ReportSolvesOrTakesAPlan) {
   EXPECT_EQ(at_peak["largest_free"].integer(), 4);
   EXPECT_DOUBLE_EQ(at_peak["external"].number(), 1.0 / 3);
 
-  EXPECT_TRUE(has(run("snugfit report pools.json -o pools.svg && cat pools.svg"), "dram · load 4 B"));
+  EXPECT_TRUE(has(run("snugfit report pools.json -o pools.svg && cat pools.svg"), "dram · peak 4 B"));
 }
 
 TEST_F(Tools, ReportSaysWhenThereIsNoPlan) {

@@ -4,14 +4,13 @@
 #include <memory>
 #include <utility>
 
-#include "api/explanation_text.h"
 #include "io/input_guard.h"
 #include "io/problem_file.h"
 #include "io/text/text.h"
 #include "tools/cli/console.h"
 #include "tools/cli/signals.h"
 #include "tools/cli/subcommands.h"
-#include "tools/report/report.h"
+#include "tools/report/solved.h"
 
 namespace snugfit::cli {
 namespace {
@@ -27,37 +26,23 @@ struct ReportRequest {
   SearchFlags search;
 };
 
-// What there is to draw, and how the command will end.
-struct Subject {
-  std::vector<Bytes> offsets;
-  std::vector<PoolIndex> pools;
-  std::string verdict{};
-  std::vector<Finding> findings{};
-  ExitStatus without_plan = ExitStatus::kRefuted;
-};
-
-Subject given_plan(MatchedPlan plan) {
-  if (plan.mismatch) return {{}, {}, "invalid", {{"The plan is not for this problem: " + *plan.mismatch}}};
-  return {std::move(plan.offsets), std::move(plan.pools)};
+Report report_of_plan(const Problem& problem, const MatchedPlan& plan, const Options& options, std::string title) {
+  ReportOptions shown{.capacity = options.capacity, .title = std::move(title)};
+  if (plan.mismatch) {
+    shown.verdict = "invalid";
+    shown.findings = {{"The plan is not for this problem: " + *plan.mismatch}};
+    return {problem, {}, std::move(shown)};
+  }
+  shown.pools = plan.pools;
+  shown.order = plan.order;
+  return {problem, plan.offsets, std::move(shown)};
 }
 
-Subject solved(const Problem& problem, Options options) {
+Report report_of_solve(const Problem& problem, Options options, std::string title) {
   options.cancel = &cancel_on_interrupt();
-  Result result = solve(problem, options);
-  Subject subject{std::move(result.offsets), std::move(result.pools), name_of(result.status)};
-  if (result.has_plan()) return subject;
-  if (result.status == Status::kUnknown) subject.without_plan = ExitStatus::kUnknown;
-  Explanation why = explain(problem, options, result, OverCapacityPlan::kYes);
-  // The report marks such a placement itself, so it is not described.
-  if (std::optional<Result> over = std::exchange(why.over_capacity, std::nullopt)) {
-    subject.offsets = std::move(over->offsets);
-    subject.pools = std::move(over->pools);
-  }
-  if (why.contradiction) subject.findings.push_back({why.contradiction.text, why.contradiction.buffers});
-  for (ExplanationLine& line : describe(problem, why)) {
-    subject.findings.push_back({std::string(line.label) + ": " + line.sentence, std::move(line.buffers)});
-  }
-  return subject;
+  const Result result = solve(problem, options);
+  return report_of(problem, result, explain(problem, options, result, OverCapacityPlan::kYes), options.capacity,
+                   std::move(title));
 }
 
 // Any other ending is refused, since it is more likely a plan or a problem given by mistake.
@@ -81,16 +66,12 @@ ExitStatus run_report(const ReportRequest& request) {
   const ProblemFile file = read_problem(request.input, notes, request.architecture, request.reading);
   if (output && !picture) Report::require_page_size(file.problem);
   const Options options = request.search.over(file.options);
-  Subject subject = request.plan ? given_plan(read_plan(*request.plan, file, notes)) : solved(file.problem, options);
+  std::string title = request.title.value_or(
+      request.input == "-" ? ReportOptions().title : std::filesystem::path(request.input).filename().string());
+  const Report report =
+      request.plan ? report_of_plan(file.problem, read_plan(*request.plan, file, notes), options, std::move(title))
+                   : report_of_solve(file.problem, options, std::move(title));
   print_notes(notes);
-
-  ReportOptions shown{.pools = subject.pools,
-                      .capacity = options.capacity,
-                      .verdict = subject.verdict,
-                      .findings = std::move(subject.findings)};
-  if (request.input != "-") shown.title = std::filesystem::path(request.input).filename();
-  if (request.title) shown.title = *request.title;
-  const Report report(file.problem, subject.offsets, std::move(shown));
   if (output) {
     output->write(picture ? report.svg() : report.html());
     output->commit();
@@ -98,8 +79,8 @@ ExitStatus run_report(const ReportRequest& request) {
   if (request.json) print(output && output->is_standard_output() ? stderr : stdout, report.json());
   if (report.valid) return ExitStatus::kSuccess;
   if (!request.json)
-    print_message(report.verdict, report.findings.empty() ? "there is no plan" : report.findings[0].text);
-  return subject.without_plan;
+    print_message(report.verdict, report.findings.empty() ? "there is no plan" : report.findings[0].line());
+  return report.verdict == name_of(Status::kUnknown) ? ExitStatus::kUnknown : ExitStatus::kRefuted;
 }
 
 }  // namespace
@@ -109,7 +90,7 @@ Command declare_report(Flags& flags) {
   flags.input(request->input);
   flags.positional("PLAN", request->plan, "The plan to show; without one, the problem is solved first");
   flags.path("-o,--output", request->output, "A page (.html) or a picture (.svg); - for a page on standard output");
-  flags.flag("--json", request->json, "Print the fragmentation figures as a JSON object");
+  flags.flag("--json", request->json, "Print the figures as a JSON object");
   flags.option(
       "--title", "TEXT", [&title = request->title](const std::string& text) { title = text; },
       "The input's name by default");

@@ -5,6 +5,7 @@ snugfit_library(
     features.cpp
     fragmentation.cpp
     layout.cpp
+    overlaps.cpp
     timeline.cpp
   DEPENDS snugfit_core
 )

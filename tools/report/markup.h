@@ -34,7 +34,7 @@ template <class Number>
 [[nodiscard]] std::string svg_line(double x1, double y1, double x2, double y2, std::string_view attributes);
 
 // Light enough for dark labels, with no red, which marks the capacity.
-inline constexpr std::array<std::string_view, 10> kBufferColours{"#7fb2e0", "#8fd0b0", "#f2c879", "#b7a4e0", "#79c7d3",
-                                                                 "#c3d67f", "#f0ad86", "#9fb4f0", "#d9a8cf", "#b9c4cc"};
+inline constexpr std::array<std::string_view, 10> kBufferColours{"#7fb2e0", "#f2c879", "#8fd0b0", "#b7a4e0", "#f0ad86",
+                                                                 "#6cc9d6", "#c3d67f", "#e6a6cb", "#c4a989", "#8c9cf0"};
 
 }  // namespace snugfit

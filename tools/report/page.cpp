@@ -2,8 +2,10 @@
 #include <functional>
 #include <utility>
 
+#include "core/graph/dependencies.h"
 #include "tools/report/fields.h"
 #include "tools/report/markup.h"
+#include "tools/report/wording.h"
 
 namespace snugfit {
 namespace {
@@ -57,6 +59,10 @@ class PageData {
     const Layout& layout = report_.layouts[pool];
     const Fragmentation& measured = report_.fragmentation[pool];
     write_pool_fields(json_, report_, pool, [&] { json_.field("boxes", measured.at_peak.holdings); });
+    json_.field("sentence", valid_utf8(peak_sentence(report_, pool)));
+    json_.key("figures").spaced_list(figures_of(report_, pool), [this](const Figure& figure) {
+      json_.tuple(figure.name, figure.value, figure.detail, figure.is_fault);
+    });
     json_.key("reserved").spaced_list(layout.reserved, [this](ByteRange range) {
       json_.tuple(range.begin, range.end);
     });
@@ -68,6 +74,16 @@ class PageData {
       write_column("low", layout.holdings, &Holding::low);
       write_column("size", layout.holdings, [](const Holding& holding) { return holding.high - holding.low; });
     });
+    json_.key("overlaps").object([&] {
+      const std::vector<Overlap>& overlaps = report_.overlaps[pool];
+      write_column("earlier", overlaps, &Overlap::earlier);
+      write_column("later", overlaps, &Overlap::later);
+      write_times("first", overlaps, &Overlap::lower);
+      write_times("last", overlaps, &Overlap::upper);
+      write_column("low", overlaps, &Overlap::low);
+      write_column("size", overlaps, [](const Overlap& overlap) { return overlap.high - overlap.low; });
+      write_column("licence", overlaps, &Overlap::licence);
+    });
     json_.key("steps").object([&] {
       write_times("time", measured.timeline, &Usage::time);
       write_column("live", measured.timeline, &Usage::live);
@@ -77,18 +93,62 @@ class PageData {
     });
   }
 
+  void write_grouping(const Grouping& grouping) {
+    json_.field("by", grouping.by);
+    json_.key("groups").list(grouping.groups, [this](const Group& group) {
+      json_.object([&] {
+        json_.field("name", valid_utf8(group.name));
+        json_.field("colour", group.colour);
+        json_.field("bytes", group.bytes);
+      });
+    });
+    json_.key("of").list(grouping.group_of, [this](int group) { json_.value(group); });
+  }
+
+  // In the order of the drawing, so that an operator's index is its time.
+  void write_operators() {
+    const Graph& graph = report_.stated.graph;
+    json_.key("operators").list(report_.order, [&](std::size_t at) { json_.value(valid_utf8(graph.name_of(at))); });
+    json_.key("streams").list([&] {
+      if (!report_.has_streams) return;
+      for (const std::size_t at : report_.order) json_.value(std::to_string(graph.operators[at].stream));
+    });
+    std::vector<std::int64_t> time_of(report_.order.size());
+    for (std::int64_t time = 0; time < std::ssize(time_of); ++time) time_of[report_.order[time]] = time;
+    json_.key("writers").list(report_.writers,
+                              [&](std::size_t writer) { json_.value(writer == kNoOperator ? -1 : time_of[writer]); });
+    json_.field("outputs", graph.outputs);
+  }
+
+  // Each with the pool that it prefers and its cost.
+  void write_spills() {
+    json_.key("spills").list([this] {
+      for (std::size_t buffer = 0; buffer < report_.pools.size(); ++buffer) {
+        const std::int64_t steps = report_.steps_down(buffer);
+        if (steps > 0) json_.tuple(buffer, problem_.pools_of(buffer)[0], steps * problem_.spill_cost_of(buffer));
+      }
+    });
+  }
+
   void write_fields() {
     json_.field("title", valid_utf8(report_.title));
     json_.field("verdict", valid_utf8(report_.verdict));
     json_.field("valid", report_.valid);
     json_.field("placed", report_.placed);
     json_.field("evenSteps", report_.even_steps);
-    json_.key("colours").spaced_list(kBufferColours, [this](std::string_view colour) { json_.value(colour); });
+    json_.key("licences").values(kLicenceWords);
+    json_.field("notes", notes_of(report_));
+    json_.key("groupings").list(report_.groupings, [this](const Grouping& grouping) {
+      json_.object([&] { write_grouping(grouping); });
+    });
+    write_operators();
+    write_spills();
     json_.key("aliases").spaced_list(problem_.aliases,
                                      [this](const Alias& alias) { json_.tuple(alias.buffer, alias.base); });
     json_.key("findings").spaced_list(report_.findings, [this](const Finding& finding) {
       json_.object([&] {
         json_.field("text", valid_utf8(finding.text));
+        json_.field("label", finding.label);
         json_.field("buffers", finding.buffers);
       });
     });

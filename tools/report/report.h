@@ -1,6 +1,7 @@
 // A plan as a page or a picture. Both stand alone, and every name in them stays text.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,6 +9,8 @@
 
 #include "core/problem.h"
 #include "tools/metrics/fragmentation.h"
+#include "tools/metrics/overlaps.h"
+#include "tools/report/groups.h"
 
 namespace snugfit {
 
@@ -15,6 +18,16 @@ namespace snugfit {
 struct Finding {
   std::string text;
   std::vector<std::size_t> buffers{};
+  std::string_view label{};  // one short word, or none
+
+  [[nodiscard]] std::string line() const { return label.empty() ? text : std::string(label) + ": " + text; }
+};
+
+// The buffers in a pool that prefer another.
+struct Spill {
+  std::int64_t buffers = 0;
+  Bytes bytes = 0;
+  Cost cost = 0;
 };
 
 struct ReportOptions {
@@ -23,11 +36,16 @@ struct ReportOptions {
   std::string title = "Memory plan";
   std::string verdict{};  // by default, the checker's
   std::vector<Finding> findings{};
+  std::span<const std::size_t> order{};  // as for check()
+  std::vector<Bytes> lower_bounds{};     // of each pool's peak, if a solve has proved them
+  std::optional<Cost> spill_bound{};
 };
 
 // Checks and measures a plan, once for all the forms that are asked for. A plan that is invalid or passes a capacity
 // is drawn and marked as such. With no offsets, only the load is drawn.
 struct Report {
+  static constexpr std::size_t kMostOverlaps = 1'000'000;
+
   // The problem must have passed validate(), and must outlive the report.
   Report(const Problem& planned, std::span<const Bytes> offsets, ReportOptions options = {});
 
@@ -41,17 +59,40 @@ struct Report {
   // The index in `times` of a time at which a buffer starts or ends. It is quickest if `near` is close.
   [[nodiscard]] std::size_t rank_of(Time time, std::size_t near = 0) const;
 
+  // The name of the operator that runs then, in a graph.
+  [[nodiscard]] std::optional<std::string> operator_at(Time time) const;
+  // How far down its list of pools the buffer lies. Past 0, it is spilled.
+  [[nodiscard]] std::int64_t steps_down(std::size_t buffer) const;
+  [[nodiscard]] Spill spill_in(PoolIndex pool) const;
+  // Whether a plan could have fewer bytes live in a pool than its buffers add up to.
+  [[nodiscard]] bool load_may_shrink() const;
+  // The groups with the most bytes live at the pool's peak, the largest first.
+  [[nodiscard]] std::vector<Group> groups_at_peak(const Grouping& grouping, PoolIndex pool) const;
+
   // Throws std::length_error if the problem is too large for a browser.
   static void require_page_size(const Problem& problem);
 
-  const Problem& problem;
+  const Problem& stated;
+  std::vector<std::size_t> order;           // a graph's operators, as they are drawn
+  std::shared_ptr<const Problem> timeline;  // if the stated problem has no plain lifetimes
+  const Problem& problem;                   // whichever of the two has them
   std::string title;
   std::string verdict;
   std::vector<Finding> findings;
   bool placed = false;  // there are offsets to draw
   bool valid = false;
-  std::vector<Layout> layouts;  // by pool
+  bool has_streams = false;
+  std::vector<PoolIndex> pools;      // by buffer; empty if each is in the one that it prefers
+  std::vector<std::size_t> writers;  // by buffer, in a graph
+  std::vector<Grouping> groupings;
+  std::optional<Cost> spill_bound;
+
+  // By pool.
+  std::vector<Layout> layouts;
   std::vector<Fragmentation> fragmentation;
+  std::vector<std::vector<Overlap>> overlaps;
+  std::vector<std::optional<Bytes>> lower_bounds;
+
   std::vector<Time> times;  // at which something starts or ends, rising; at least two
   bool even_steps = false;  // one long pause would crowd out the rest, so `times` are drawn equally far apart
 };

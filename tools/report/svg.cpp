@@ -5,8 +5,10 @@
 #include <numeric>
 #include <utility>
 
+#include "core/graph/dependencies.h"
 #include "tools/report/markup.h"
 #include "tools/report/report.h"
+#include "tools/report/wording.h"
 
 namespace snugfit {
 namespace {
@@ -23,10 +25,30 @@ constexpr std::size_t kMostRectangles = 4000;
 constexpr std::string_view kMuted = R"(fill="#5b6773")";
 constexpr std::string_view kAxisLabel = R"(fill="#5b6773" font-size="11" text-anchor="end")";
 
+constexpr std::string_view kShared = "url(#snugfit-shared)";
+constexpr std::string_view kSpilled = "url(#snugfit-spilled)";
+constexpr std::string_view kClash = "#d92d20";
+constexpr std::string_view kPatterns =
+    R"svg(<defs><pattern id="snugfit-shared" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">)svg"
+    R"(<rect width="1" height="5" fill="#44505c"/></pattern>)"
+    R"(<pattern id="snugfit-spilled" width="5" height="5" patternUnits="userSpaceOnUse">)"
+    R"(<rect width="1.5" height="1.5" fill="#44505c"/></pattern></defs>)"
+    "\n";
+
+bool continues_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
 std::string shortened(const std::string& text, std::size_t letters) {
   if (text.size() <= letters) return text;
-  while (letters > 0 && (static_cast<unsigned char>(text[letters]) & 0xC0) == 0x80) --letters;
+  while (letters > 0 && continues_letter(text[letters])) --letters;
   return text.substr(0, letters) + "…";
+}
+
+// The end of a path tells more than its start.
+std::string tail_of(const std::string& text, std::size_t letters) {
+  if (text.size() <= letters) return text;
+  std::size_t from = text.size() - letters;
+  while (from < text.size() && continues_letter(text[from])) ++from;
+  return "…" + text.substr(from);
 }
 
 // Where a pool's addresses lie in the picture.
@@ -40,22 +62,39 @@ struct Panel {
 
 struct Box {
   double x, y, width, height;
+
+  // With no title, it lets the pointer through to what lies under it.
+  [[nodiscard]] std::string filled(std::string_view fill, std::string_view title = "",
+                                   std::string_view attributes = "") const {
+    return fmt::format(R"(<rect x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}" fill="{}"{})", x, y, width, height,
+                       fill, attributes) +
+           (title.empty() ? " pointer-events=\"none\"/>\n" : "><title>" + xml_text(title) + "</title></rect>\n");
+  }
 };
+
+// Their indices, largest first: the first kMostRectangles in order, and then the rest.
+std::vector<std::size_t> by_area(std::span<const Box> boxes) {
+  std::vector<std::size_t> order(boxes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::partial_sort(order, order.begin() + static_cast<std::ptrdiff_t>(std::min(order.size(), kMostRectangles)),
+                            {}, [&](std::size_t at) { return std::pair(-boxes[at].width * boxes[at].height, at); });
+  return order;
+}
 
 class Picture {
  public:
-  explicit Picture(const Report& report) : report_(report) {}
+  explicit Picture(const Report& report) : report_(report), grouping_(report.groupings.front()) {}
 
   std::string draw() {
     body_ += svg_text(kLeft, y_ += 28, shortened(report_.title, 80) + ": " + report_.verdict,
                       R"(font-size="16" font-weight="600")");
-    for (const Finding& finding : report_.findings) {
-      body_ += svg_text(kLeft, y_ += kLine, shortened(finding.text, 140), R"(fill="#b42318")");
-    }
+    for (const Finding& finding : report_.findings) draw_paragraph(finding.line(), R"(fill="#b42318")");
+    for (const std::string& note : notes_of(report_)) draw_paragraph(note, kMuted);
+    if (report_.placed) draw_legend();
     for (PoolIndex pool = 0; pool < report_.problem.pool_count(); ++pool) {
       if (report_.layouts.size() == 1 || !report_.layouts[pool].holdings.empty()) draw_pool(pool);
     }
-    return svg_start(kWidth, static_cast<int>(y_) + 12) + body_ + "</svg>\n";
+    return svg_start(kWidth, static_cast<int>(y_) + 12) + std::string(kPatterns) + body_ + "</svg>\n";
   }
 
  private:
@@ -67,22 +106,88 @@ class Picture {
     return kLeft + kPlotWidth * share;
   }
 
+  [[nodiscard]] Box box_of(const auto& held, const Panel& panel) const {
+    const double x = x_of(held.lower);
+    const double y = panel.y_of(held.high);
+    return {x, y, x_of(held.upper) - x, panel.y_of(held.low) - y};
+  }
+
   [[nodiscard]] std::string caption_of(PoolIndex pool) const {
-    const Layout& layout = report_.layouts[pool];
-    const Bytes load = report_.fragmentation[pool].load;
-    const std::string& name = report_.problem.pool(pool).name;
-    std::string caption = (name.empty() ? "" : shortened(name, 40) + " · ") + "load " + short_bytes(load);
-    if (report_.placed) caption += " · peak " + short_bytes(layout.peak);
-    if (const auto waste = waste_of(layout.peak, load); waste && report_.placed)
-      caption += " · waste " + percent(*waste);
-    if (layout.capacity) caption += " · capacity " + short_bytes(*layout.capacity);
+    std::string caption = shortened(report_.problem.pool(pool).name, 40);
+    for (const Figure& figure : figures_of(report_, pool)) {
+      caption += fmt::format("{}{} {}", caption.empty() ? "" : " · ", figure.name, figure.value);
+    }
     return caption;
+  }
+
+  // On up to three lines.
+  void draw_paragraph(std::string text, std::string_view attributes) {
+    constexpr std::size_t kLetters = 128;
+    for (int line = 1; line < 3 && text.size() > kLetters; ++line) {
+      const std::size_t space = text.rfind(' ', kLetters);
+      if (space == std::string::npos) break;
+      body_ += svg_text(kLeft, y_ += kLine, text.substr(0, space), attributes);
+      text.erase(0, space + 1);
+    }
+    body_ += svg_text(kLeft, y_ += kLine, shortened(text, kLetters), attributes);
+  }
+
+  void draw_legend() {
+    constexpr std::size_t kMostKeys = 20;
+    double x = kLeft;
+    y_ += kLine + 4;
+    const auto key = [&](std::string_view fill, const std::string& name) {
+      const double width = (fill.empty() ? 8 : 26) + kLetterWidth * static_cast<double>(name.size());
+      if (x + width > kLeft + kPlotWidth) {
+        x = kLeft;
+        y_ += kLine;
+      }
+      if (!fill.empty()) body_ += Box{x, y_ - 10, 12, 12}.filled(fill);
+      body_ += svg_text(fill.empty() ? x : x + 16, y_, name, R"(font-size="11")");
+      x += width;
+    };
+    key("", fmt::format("By {}:", grouping_.by));
+    std::size_t keys = 0;
+    for (const Group& group : grouping_.groups) {
+      if (group.bytes > 0 && ++keys <= kMostKeys) key(group.colour, tail_of(group.name, 32));
+    }
+    if (keys > kMostKeys) key("", fmt::format("and {} more", keys - kMostKeys));
+    bool shares = false;
+    bool clashes = false;
+    bool spills = false;
+    for (PoolIndex pool = 0; pool < report_.problem.pool_count(); ++pool) {
+      for (const Overlap& overlap : report_.overlaps[pool])
+        (overlap.licence == Licence::kNone ? clashes : shares) = true;
+      spills |= report_.spill_in(pool).buffers > 0;
+    }
+    if (shares) key(kShared, "shared bytes");
+    if (clashes) key(kClash, "bytes that may not be shared");
+    if (spills) key(kSpilled, "spilled");
+  }
+
+  // As many names as there is room for, slanted.
+  void draw_operators() {
+    constexpr std::size_t kLetters = 22;
+    constexpr Time kMostNames = kPlotWidth / 22;
+    const Time count = std::ssize(report_.order);
+    std::size_t longest = 0;
+    for (Time time = 0; time < count; time += (count + kMostNames - 1) / kMostNames) {
+      const std::string name = tail_of(report_.stated.graph.name_of(report_.order[time]), kLetters);
+      const double x = (x_of(time) + x_of(time + 1)) / 2;
+      body_ += svg_line(x, y_, x, y_ + 4, R"(stroke="#5b6773")");
+      body_ += svg_text(x + 3, y_ + 12, name,
+                        fmt::format(R"svg({} transform="rotate(-60 {:.1f} {:.1f})")svg", kAxisLabel, x + 3, y_ + 12));
+      longest = std::max(longest, std::min(name.size(), kLetters + 1));
+    }
+    y_ += 14 + kLetterWidth * static_cast<double>(longest) * 0.9;
   }
 
   void draw_pool(PoolIndex pool) {
     const Layout& layout = report_.layouts[pool];
     const Fragmentation& measured = report_.fragmentation[pool];
-    body_ += svg_text(kLeft, y_ += 24, caption_of(pool), kMuted);
+    y_ += 10;
+    draw_paragraph(caption_of(pool), R"(font-weight="600")");
+    draw_paragraph(peak_sentence(report_, pool), kMuted);
     // A capacity far above the peak would flatten the plan.
     Bytes highest = std::max<Bytes>(1, report_.placed ? layout.peak : measured.load);
     if (layout.capacity && *layout.capacity / 2 <= highest) highest = std::max(highest, *layout.capacity);
@@ -95,13 +200,14 @@ class Picture {
     };
     if (report_.placed) {
       const Panel map = add_panel(report_.layouts.size() == 1 ? 380 : 200);
-      draw_buffers(layout, map);
+      draw_buffers(pool, map);
       draw_marks(layout, measured, map);
     }
     const Panel load = add_panel(report_.placed ? kLoadHeight : 2 * kLoadHeight);
     draw_load(measured.timeline, load);
     draw_marks(layout, measured, load);
     body_ += svg_text(kLeft + 6, load.top + load.height - 6, "live bytes", R"(font-size="11")");
+    if (!report_.order.empty()) return draw_operators();
     y_ += 16;
     body_ += svg_text(kLeft, y_, std::to_string(report_.times.front()), kMuted);
     body_ += svg_text(kLeft + kPlotWidth / 2.0, y_, report_.even_steps ? "time, in even steps" : "time",
@@ -109,41 +215,52 @@ class Picture {
     body_ += svg_text(kLeft + kPlotWidth, y_, std::to_string(report_.times.back()), kAxisLabel);
   }
 
-  void draw_buffers(const Layout& layout, const Panel& panel) {
+  void draw_buffers(PoolIndex pool, const Panel& panel) {
+    const Layout& layout = report_.layouts[pool];
     for (const auto [begin, end] : layout.reserved) {
-      body_ += fmt::format(R"(<rect x="{}" y="{:.2f}" width="{}" height="{:.2f}" fill="#8793a0">)"
-                           "<title>reserved</title></rect>\n",
-                           kLeft, panel.y_of(end), kPlotWidth, panel.y_of(begin) - panel.y_of(end));
+      body_ +=
+          Box{kLeft, panel.y_of(end), kPlotWidth, panel.y_of(begin) - panel.y_of(end)}.filled("#8793a0", "reserved");
     }
     std::vector<Box> boxes;
     boxes.reserve(layout.holdings.size());
-    for (const Holding& holding : layout.holdings) {
-      const double x = x_of(holding.lower);
-      const double y = panel.y_of(holding.high);
-      boxes.push_back({x, y, x_of(holding.upper) - x, panel.y_of(holding.low) - y});
-    }
+    for (const Holding& holding : layout.holdings) boxes.push_back(box_of(holding, panel));
     // Largest first, so that an alias lies on top of its base.
-    std::vector<std::size_t> order(boxes.size());
-    std::iota(order.begin(), order.end(), 0);
-    const std::size_t drawn = std::min(order.size(), kMostRectangles);
-    std::ranges::partial_sort(order, order.begin() + static_cast<std::ptrdiff_t>(drawn), {},
-                              [&](std::size_t at) { return std::pair(-boxes[at].width * boxes[at].height, at); });
-    draw_merged(boxes, std::span(order).subspan(drawn), panel);
-    for (const std::size_t at : std::span(order).first(drawn)) draw_buffer(layout.holdings[at], boxes[at]);
+    const std::vector<std::size_t> order = by_area(boxes);
+    const auto drawn = std::span(order).first(std::min(order.size(), kMostRectangles));
+    draw_merged(boxes, std::span(order).subspan(drawn.size()), panel);
+    for (const std::size_t at : drawn) draw_buffer(layout.holdings[at], boxes[at]);
+    draw_overlaps(report_.overlaps[pool], panel);
+    for (const std::size_t at : drawn) draw_name(report_.problem.name_of(layout.holdings[at].buffer), boxes[at]);
   }
 
   void draw_buffer(const Holding& holding, const Box& box) {
-    const std::string name = report_.problem.name_of(holding.buffer);
+    const std::size_t buffer = holding.buffer;
+    const bool is_spilled = report_.steps_down(buffer) > 0;
+    std::string title = fmt::format("{}: {} at {}, from {} until {}", shortened(report_.problem.name_of(buffer), 200),
+                                    short_bytes(holding.high - holding.low), holding.low, holding.lower, holding.upper);
+    if (!report_.writers.empty() && report_.writers[buffer] != kNoOperator) {
+      title += ", written by " + shortened(report_.stated.graph.name_of(report_.writers[buffer]), 200);
+    }
+    if (is_spilled) title += ", spilled";
     const bool outlined = box.width > 3 && box.height > 3;
-    body_ += fmt::format(R"(<rect x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}" fill="{}"{}>)"
-                         "<title>{}: {} at {}, from {} until {}</title></rect>\n",
-                         box.x, box.y, box.width, box.height, kBufferColours[holding.buffer % kBufferColours.size()],
-                         outlined ? R"( stroke="#fff" stroke-width=".6")" : R"( shape-rendering="crispEdges")",
-                         xml_text(shortened(name, 200)), short_bytes(holding.high - holding.low), holding.low,
-                         holding.lower, holding.upper);
-    const auto letters = static_cast<std::size_t>(std::max(0.0, box.width - 10) / kLetterWidth);
+    body_ += box.filled(grouping_.groups[grouping_.group_of[buffer]].colour, title,
+                        outlined ? R"( stroke="#fff" stroke-width=".6")" : R"( shape-rendering="crispEdges")");
+    if (is_spilled) body_ += box.filled(kSpilled);
+  }
+
+  void draw_overlaps(std::span<const Overlap> overlaps, const Panel& panel) {
+    std::vector<Box> boxes;
+    for (const Overlap& overlap : overlaps) boxes.push_back(box_of(overlap, panel));
+    std::vector<std::size_t> order = by_area(boxes);
+    order.resize(std::min(order.size(), kMostRectangles));
+    for (const std::size_t at : order)
+      body_ += boxes[at].filled(overlaps[at].licence == Licence::kNone ? kClash : kShared);
+  }
+
+  void draw_name(const std::string& name, const Box& box) {
+    const auto letters = static_cast<std::size_t>(std::max(0.0, box.width - 14) / kLetterWidth);
     if (box.height < 13 || letters < std::min<std::size_t>(name.size(), 6)) return;
-    body_ += svg_text(box.x + 4, box.y + box.height / 2 + 4, shortened(name, letters), R"(font-size="11")");
+    body_ += svg_text(box.x + 4, box.y + box.height / 2 + 4, tail_of(name, letters), R"(font-size="11")");
   }
 
   // Paints the pixels whose centres the boxes cover, as runs along each row.
@@ -205,6 +322,7 @@ class Picture {
   }
 
   const Report& report_;
+  const Grouping& grouping_;
   std::string body_;
   double y_ = 0;  // the lower edge of what has been drawn
 };

@@ -54,7 +54,7 @@ class Chart {
     pen.stroke();
   }
   // Labels the multiples of a step: a power of two for values, a round decimal for time.
-  axes(labelOf, leastStep) {
+  axes(labelOf, leastStep, withTime = true) {
     const { pen, values } = this;
     const multiples = ({ from, span }, step, visit) => {
       const first = Math.ceil(from / step);
@@ -64,6 +64,7 @@ class Chart {
     pen.textAlign = "right";
     const step = Math.max(leastStep, 2 ** Math.ceil(Math.log2(values.span / Math.max(3, this.height / 40))));
     multiples(values, step, (value) => pen.fillText(labelOf(value, step), -6, this.y(value), MARGIN.left - 8));
+    if (!withTime) return;
 
     pen.textAlign = "center";
     const room = pen.measureText(data.times[data.times.length - 1]).width + 50;
@@ -71,7 +72,8 @@ class Chart {
     const power = 10 ** Math.floor(Math.log10(least));
     multiples(clock.window, power * [1, 2, 5, 10].find((factor) => factor * power >= least), (position) => {
       const label = clock.label(position);
-      const x = Math.min(this.x(position), this.width + MARGIN.right - pen.measureText(label).width / 2);
+      if (isGraph && position >= data.operators.length) return;
+      const x = Math.min(this.x(isGraph ? position + 0.5 : position), this.width + MARGIN.right - pen.measureText(label).width / 2);
       pen.fillText(label, x, this.height + 12);
     });
   }

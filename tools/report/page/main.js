@@ -34,16 +34,18 @@ function showTip(text, event) {
 function pick(buffers) {
   picked = buffers && new Uint8Array(data.names.length);
   for (const buffer of buffers ?? []) picked[buffer] = 1;
+  for (const key of byId("keys").children) key.ariaPressed = null;
   byId("matches").textContent = buffers ? `${counted(buffers.length, "buffer")} picked out` : "";
   redraw();
 }
 
 function setUpSearch() {
   const search = byId("search");
+  if (isGraph) search.placeholder = "Find buffers by name or by operator";
   let names = null;
   let next = 0;
   search.oninput = () => {
-    names ??= data.names.map((name) => name.toLowerCase());
+    names ??= data.names.map((name, buffer) => `${name}\n${data.operators[data.writers[buffer]] ?? ""}`.toLowerCase());
     const wanted = search.value.trim().toLowerCase();
     const found = [];
     if (wanted) names.forEach((name, buffer) => name.includes(wanted) && found.push(buffer));
@@ -61,9 +63,60 @@ function setUpSearch() {
   };
 }
 
+// A key for each group and each mark. Pressing one picks out its buffers, and pressing it again shows all.
+function listKeys() {
+  const MOST_KEYS = 30;
+  const keys = byId("keys");
+  const addKey = (name, colour, buffersOf) => {
+    const key = append(keys, "button", tailOf(name, 36));
+    key.title = name;
+    key.onclick = () => {
+      const again = key.ariaPressed === "true";
+      pick(again ? null : buffersOf());
+      key.ariaPressed = String(!again);
+    };
+    return addSwatch(key, colour);
+  };
+  keys.replaceChildren();
+  const used = grouping.groups.filter((group) => group.bytes > 0);
+  const largest = new Set([...used].sort((a, b) => b.bytes - a.bytes).slice(0, MOST_KEYS));
+  for (const group of used.filter((each) => largest.has(each))) {
+    addKey(group.name, group.colour, () => [...data.names.keys()].filter((buffer) => groupOf(buffer) === group));
+  }
+  if (used.length > MOST_KEYS) append(keys, "span", `and ${used.length - MOST_KEYS} smaller`).className = "muted";
+  if (spills.size > 0) addKey("spilled", "#fff", () => [...spills.keys()]).classList.add("spilled");
+  data.licences.forEach((words, licence) => {
+    if (!views.some((view) => view.overlaps.licence.includes(licence))) return;
+    const sharers = () => {
+      const found = new Set();
+      for (const { overlaps } of views) {
+        overlaps.licence.forEach((each, at) => each === licence && found.add(overlaps.earlier[at]).add(overlaps.later[at]));
+      }
+      return [...found];
+    };
+    const clashes = licence === NO_LICENCE;
+    addKey(`shared ${words}`, clashes ? "#d92d20" : "#fff", sharers).classList.toggle("shared", !clashes);
+  });
+}
+
+function setUpGroupings() {
+  const menu = byId("grouping");
+  for (const { by } of data.groupings) append(menu, "option", by);
+  menu.onchange = () => {
+    grouping = data.groupings[menu.selectedIndex];
+    for (const view of views) view.listBuffers();
+    listKeys();
+    pick(null);
+  };
+  byId("keys").hidden = !data.placed;
+  menu.onchange();
+}
+
 function listFindings() {
   byId("findings").hidden = data.findings.length === 0;
-  for (const { text, buffers } of data.findings) {
+  for (const note of data.notes) append(byId("notes"), "p", note);
+  for (const { label, text, buffers } of data.findings) {
+    append(byId("findings"), "b", label);
     const paragraph = append(byId("findings"), "p", text);
     if (data.placed && buffers.length > 0) append(paragraph, "button", "Pick out").onclick = () => pick(buffers);
   }
@@ -72,8 +125,9 @@ function listFindings() {
 document.title = byId("title").textContent = data.title;
 byId("verdict").textContent = data.verdict;
 byId("verdict").className = data.valid ? "valid" : "";
-byId("count").textContent = counted(data.names.length, "buffer");
+byId("count").textContent = counted(data.names.length, "buffer") + (isGraph ? `, ${counted(data.operators.length, "operator")}` : "");
 byId("search").hidden = !data.placed;
+byId("even").parentNode.hidden = isGraph;
 byId("even").checked = data.evenSteps;
 byId("even").onchange = () => {
   clock.lay(byId("even").checked);
@@ -92,4 +146,5 @@ setUpSearch();
 views = [true, false].flatMap((used) =>
   data.pools.filter((pool) => pool.boxes.size.length > 0 === used).map((pool) => new PoolView(pool)),
 );
+setUpGroupings();
 draw();

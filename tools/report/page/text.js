@@ -5,10 +5,19 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 
+const isGraph = data.operators.length > 0;
+const aliasBase = new Map(data.aliases);
+const spills = new Map(data.spills.map(([buffer, preferred, cost]) => [buffer, { preferred, cost }]));
+const outputs = new Set(data.outputs);
+const NO_LICENCE = data.licences.length - 1;
+
 const grouped = (count) => count.toLocaleString("en-US");
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const share = (part, whole) => (whole === 0 ? 0 : part / whole);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+
+// The end of a path tells more than its start.
+const tailOf = (name, letters) => (name.length > letters ? `…${name.slice(name.length - letters + 1)}` : name);
 
 function percent(ratio) {
   if (ratio === 0) return "0%";
@@ -51,4 +60,23 @@ function addRow(table, cells, tag = "td") {
   const row = append(table, "tr");
   for (const cell of cells) append(row, tag, cell);
   return row;
+}
+
+function addSwatch(parent, colour) {
+  const swatch = parent.insertBefore(document.createElement("span"), parent.firstChild);
+  swatch.className = "swatch";
+  swatch.style.backgroundColor = colour;
+  return swatch;
+}
+
+function addBar(row, fraction, colour) {
+  const cell = append(row, "td");
+  cell.className = "bar";
+  Object.assign(append(cell, "div").style, { width: `${100 * fraction}%`, background: colour });
+}
+
+function onPress(row, act) {
+  row.tabIndex = 0;
+  row.onclick = act;
+  row.onkeydown = (event) => event.key === "Enter" && act();
 }

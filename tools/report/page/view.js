@@ -37,3 +37,6 @@ const clock = {
 };
 
 let picked = null; // for each buffer, whether it stands out; null if all do
+let grouping = data.groupings[0]; // which gives the buffers their colours
+
+const groupOf = (buffer) => grouping.groups[grouping.of[buffer]];

@@ -1,0 +1,136 @@
+// Paints a pool's buffers over time and address. It writes pixels directly: the cost is then the buffers plus the
+// pixels, far below that of a canvas call for each.
+
+// A colour as one pixel of an ImageData.
+const pixelOf = (colour, brightness = 1) =>
+  new Uint32Array(Uint8Array.of(...colour.match(/\w\w/g).map((hex) => brightness * parseInt(hex, 16)), 255).buffer)[0];
+const PIXELS = {
+  ground: pixelOf(GROUND),
+  dimmed: pixelOf("#dde2e7"),
+  picked: pixelOf("#f79009"),
+  edge: pixelOf("#ffffff"),
+  mark: pixelOf("#44505c"),
+  clash: pixelOf("#d92d20"),
+};
+// Tell neighbours of one group apart where they are too small for an outline.
+const SHADES = [1, 0.95, 0.9];
+
+class BufferMap {
+  constructor(view) {
+    this.view = view;
+    this.spilled = new Uint8Array(data.names.length);
+    for (const buffer of spills.keys()) this.spilled[buffer] = 1;
+  }
+
+  draw() {
+    const { map, boxes, order, atPeak } = this.view;
+    this.width = Math.round(map.width * devicePixelRatio);
+    this.height = Math.round(map.height * devicePixelRatio);
+    if (this.image?.width !== this.width || this.image.height !== this.height) {
+      this.image = new ImageData(this.width, this.height);
+    }
+    this.pixels = new Uint32Array(this.image.data.buffer).fill(PIXELS.ground);
+    this.labels = [];
+    const colours = grouping.groups.map(({ colour }) => SHADES.map((shade) => pixelOf(colour, shade)));
+    // A buffer too small to cover the centre of a pixel is left out, unless it is picked or live at the peak.
+    for (let index = 0; index < order.length; ++index) {
+      const box = order[index];
+      const owner = boxes.buffer[box];
+      if (!this.locate(boxes, box, picked ? 0 : atPeak[box], 0)) continue;
+      if (!picked) this.paintBuffer(owner, colours[grouping.of[owner]]);
+      else if (!picked[owner]) this.paintBuffer(owner, [PIXELS.dimmed]);
+    }
+    for (const box of picked ? order : []) {
+      const owner = boxes.buffer[box];
+      if (picked[owner] && this.locate(boxes, box, 3, 3)) this.paintBuffer(owner, [PIXELS.picked]);
+    }
+    this.paintOverlaps();
+    map.pen.putImageData(this.image, Math.round(MARGIN.left * devicePixelRatio), Math.round(MARGIN.top * devicePixelRatio));
+    this.drawReserved();
+    this.drawLabels();
+  }
+
+  // Sets left, top, right and bottom to the pixels of a rectangle. Returns false if there are none.
+  locate({ first, last, low, size }, at, leastWidth, leastHeight) {
+    const { width, height } = this;
+    const { addresses } = this.view;
+    const perTime = width / clock.window.span;
+    const perByte = height / addresses.span;
+    const x1 = (clock.at[first[at]] - clock.window.from) * perTime;
+    const x2 = (clock.at[last[at]] - clock.window.from) * perTime;
+    const y2 = height - (low[at] - addresses.from) * perByte;
+    const y1 = y2 - size[at] * perByte;
+    if (x2 <= 0 || x1 >= width || y2 <= 0 || y1 >= height) return false;
+    this.left = Math.round(Math.max(0, Math.min(x1, width - leastWidth)));
+    this.top = Math.round(Math.max(0, Math.min(y1, height - leastHeight)));
+    this.right = Math.max(this.left + leastWidth, Math.round(Math.min(x2, width)));
+    this.bottom = Math.max(this.top + leastHeight, Math.round(Math.min(y2, height)));
+    return this.right > this.left && this.bottom > this.top;
+  }
+
+  paintBuffer(owner, shades) {
+    const { pixels, width, left, top, right, bottom } = this;
+    const outlined = right - left > 4 && bottom - top > 4;
+    const colour = shades[outlined ? 0 : owner % shades.length];
+    for (let row = top; row < bottom; ++row) {
+      const start = row * width;
+      const fill = outlined && row === top ? PIXELS.edge : colour;
+      for (let pixel = start + left; pixel < start + right; ++pixel) pixels[pixel] = fill;
+      if (outlined) pixels[start + left] = PIXELS.edge;
+    }
+    const scale = devicePixelRatio;
+    if (this.spilled[owner]) this.paintPattern(PIXELS.mark, (x, y) => x % 4 === 2 && y % 4 === 2);
+    if (right - left > 36 * scale && bottom - top > 13 * scale) {
+      this.labels.push([owner, left / scale, top / scale, (right - left) / scale, (bottom - top) / scale]);
+    }
+  }
+
+  paintPattern(colour, covers) {
+    const { pixels, width, left, top, right, bottom } = this;
+    const scale = devicePixelRatio;
+    for (let row = top; row < bottom; ++row) {
+      for (let column = left; column < right; ++column) {
+        if (covers(Math.floor(column / scale), Math.floor(row / scale))) pixels[row * width + column] = colour;
+      }
+    }
+  }
+
+  paintOverlaps() {
+    const { overlaps } = this.view;
+    overlaps.licence.forEach((licence, at) => {
+      const clashes = licence === NO_LICENCE;
+      if (!this.locate(overlaps, at, 2 * clashes, 2 * clashes)) return;
+      this.paintPattern(clashes ? PIXELS.clash : PIXELS.mark, (x, y) => clashes || (x + y) % 7 === 0);
+    });
+  }
+
+  drawReserved() {
+    const { map, pool } = this.view;
+    for (const [begin, end] of pool.reserved) {
+      const [top, bottom] = [end, begin].map((address) => clamp(map.y(address), 0, map.height));
+      map.pen.fillStyle = "#8793a0";
+      map.pen.fillRect(0, top, map.width, bottom - top);
+      map.pen.fillStyle = "#fff";
+      if (bottom - top > 13) map.pen.fillText("reserved", 4, (top + bottom) / 2);
+    }
+  }
+
+  // Buffers that share bytes would write their names over each other, so the uppermost wins.
+  drawLabels() {
+    const { pen } = this.view.map;
+    const taken = [];
+    pen.fillStyle = INK;
+    for (const [owner, x, top, room, height] of this.labels.reverse()) {
+      const name = data.names[owner].replace(/_output_0$/, "");
+      const letters = Math.floor((room - 8) / 6.6);
+      if (letters < Math.min(name.length, 8)) continue;
+      const text = tailOf(name, letters);
+      const [y, end] = [top + height / 2, x + 6.6 * text.length];
+      if (this.view.overlaps.size.length > 0) {
+        if (taken.some(([x1, x2, y1]) => x < x2 && x1 < end && Math.abs(y - y1) < 12)) continue;
+        taken.push([x, end, y]);
+      }
+      pen.fillText(text, x + 4, y, room - 8);
+    }
+  }
+}
