@@ -516,7 +516,7 @@ def plan_damaged(data):
     with tempfile.NamedTemporaryFile() as file:
         file.write(data)
         file.flush()
-        opened = open_model(file.name, sample=False)
+        opened = open_model(file.name, sample=False, in_place=True)
     tensors = opened.problem
     assert snugfit.solve(tensors, work_limit=1000).has_plan
     assert len(set(tensors.names)) == len(tensors.names)

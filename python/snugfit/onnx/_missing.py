@@ -45,9 +45,7 @@ def missing_shapes(index: Index, findings: Findings, advice: Sequence[str]) -> s
     unbounded = set(findings.unbounded())
     causes = dict(_causes(index, findings, unbounded))
     listed = ", ".join(f"{index.names[tensor]!r} ({cause})" for tensor, cause in causes.items())
-    later = (
-        f", nor those of {len(unbounded) - len(causes):,} tensors that follow" if len(unbounded) > len(causes) else ""
-    )
+    later = f", and so neither are {len(unbounded) - len(causes):,} more" if len(unbounded) > len(causes) else ""
     typed = [tensor for tensor in causes if findings.facts[tensor].element]
     ways = [f"give the largest of each, as in {_flag(index.names[each], findings.facts[each])}" for each in typed[:1]]
     if len(typed) < len(causes):

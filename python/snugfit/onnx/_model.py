@@ -60,7 +60,8 @@ class OnnxModel(Model):
             more = f" and {len(listed) - _MOST_NAMED:,} more that --json lists" if listed[_MOST_NAMED:] else ""
             yield (
                 f"the plan holds only for these shapes, which a run in ONNX Runtime on {sample.description} gave: "
-                f"{', '.join(listed[:_MOST_NAMED])}{more}. Give real inputs with --sample, or the largest shapes with --shape."
+                f"{', '.join(listed[:_MOST_NAMED])}{more}. "
+                "Give real inputs with --sample, or the largest shapes with --shape."
             )
         for path, fault in self._sizes.findings.faults.items():
             if fault:

@@ -37,7 +37,7 @@ def reordered(source: Source, index: Index, nodes: Iterable[tuple[Graph, int]], 
 
 def _permute(message: GraphProto, graph: Graph, order: Sequence[int]) -> None:
     """Constants go first, but stay behind a node with subgraphs: its position is in the names of their tensors."""
-    fixed = [graph.positions[node] for node in graph.control] if graph.was_sorted else []
+    fixed = {graph.positions[node] for node in graph.control if graph.was_sorted}
     rank = {position: at for at, position in enumerate(order)}
     keys, barrier = [], -1
     for position in range(len(message.node)):

@@ -25,6 +25,7 @@ from snugfit.onnx._graphs import all_nodes, attribute_of, graphs_by_path, operat
 from snugfit.onnx._index import Index
 from snugfit.onnx._source import Source
 from snugfit.onnx._spans import high
+from snugfit.onnx._weights import follow_links, load_small_tensors, tensors_in
 
 Inputs: TypeAlias = "Mapping[str, ArrayLike] | str | os.PathLike[str]"
 
@@ -74,10 +75,12 @@ class Sample:
             folder = Path(name)
             feeds = self._feeds(inputs)
             np.savez(folder / "inputs.npz", *feeds.values())
-            (folder / "model.onnx").write_bytes(self._probed(set(tensors)).SerializeToString())
-            files = self._index.weight_files
-            homes = [each for each in self._source.folders if all((each / file).exists() for file in files)]
-            task = {"inputs": list(feeds), "weights": os.fspath(homes[0].absolute()) if homes and files else name}
+            model = self._probed(set(tensors))
+            if home := follow_links(tensors_in(model), self._source.folders):
+                load_small_tensors(model, home)
+            (folder / "model.onnx").write_bytes(model.SerializeToString())
+            del model
+            task = {"inputs": list(feeds), "weights": os.fspath(home or folder)}
             (folder / "task.json").write_text(json.dumps(task))
             _run_apart(folder)
             (profile,) = folder.glob("profile*")

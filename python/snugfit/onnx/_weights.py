@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from math import prod
 from pathlib import Path
 
 import numpy as np
-from onnx import AttributeProto, ModelProto, TensorProto, checker, helper, numpy_helper
+from onnx import AttributeProto, ModelProto, TensorProto, checker, external_data_helper, helper, numpy_helper
 
+from snugfit._adapter import real_path
 from snugfit.onnx._facts import SMALL, Fact
 from snugfit.onnx._graphs import graphs_by_path
 
@@ -47,16 +49,42 @@ def _fact_of_tensor(tensor: TensorProto, folders: Sequence[Path]) -> Fact:
     if tensor.data_location != TensorProto.EXTERNAL:
         return Fact(fact.element, fact.dims, numpy_helper.to_array(tensor))
     # Most models can be planned without their files of weights, so those need not be there.
-    for folder in folders if tensor.external_data else ():
+    if tensor.external_data and (home := follow_links([tensor], folders)):
         with suppress(OSError, ValueError, checker.ValidationError):
-            return Fact(fact.element, fact.dims, numpy_helper.to_array(tensor, os.fspath(folder)))
+            return Fact(fact.element, fact.dims, numpy_helper.to_array(tensor, os.fspath(home)))
     return fact
 
 
-def drop_weights(model: ModelProto) -> None:
+def follow_links(tensors: Iterable[TensorProto], folders: Sequence[Path]) -> Path | None:
+    """Names their external files from the one of `folders` that really holds them, and returns that.
+
+    In Hugging Face's cache, a model and its weights are links into another folder.
+    """
+    entries = [entry for tensor in tensors for entry in tensor.external_data if entry.key == "location"]
+    for folder, home in product(folders, map(real_path, folders)):
+        files = {name: real_path(folder / os.fsdecode(name)) for name in {entry.value for entry in entries}}
+        if all(file.is_relative_to(home) and file.is_file() for file in files.values()):
+            for entry in entries:
+                entry.value = os.fspath(files[entry.value].relative_to(home))
+            return home
+    return None
+
+
+def tensors_in(model: ModelProto) -> Iterator[TensorProto]:
     for _, graph in graphs_by_path(model.graph):
-        constants = [each.t for node in graph.node for each in node.attribute if each.HasField("t")]
-        for tensor in [*graph.initializer, *constants]:
-            if prod(tensor.dims) > SMALL and tensor.data_location != TensorProto.EXTERNAL:
-                tensor.CopyFrom(TensorProto(name=tensor.name, data_type=tensor.data_type, dims=tensor.dims))
-                tensor.data_location = TensorProto.EXTERNAL
+        yield from graph.initializer
+        yield from (each.t for node in graph.node for each in node.attribute if each.HasField("t"))
+
+
+def load_small_tensors(model: ModelProto, home: Path) -> None:
+    """ONNX Runtime takes no shape from an external file."""
+    for tensor in tensors_in(model):
+        if prod(tensor.dims) <= SMALL and tensor.data_location == TensorProto.EXTERNAL:
+            external_data_helper.load_external_data_for_tensor(tensor, os.fspath(home))
+
+
+def drop_weights(model: ModelProto) -> None:
+    for tensor in tensors_in(model):
+        if prod(tensor.dims) > SMALL and tensor.data_location != TensorProto.EXTERNAL:
+            tensor.CopyFrom(TensorProto(name=tensor.name, data_type=tensor.data_type, dims=tensor.dims))
+            tensor.data_location = TensorProto.EXTERNAL
