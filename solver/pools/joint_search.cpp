@@ -50,15 +50,14 @@ bool JointSearch::lower_pool(PoolIndex pool, Index& links_left) {
     if (rank_of(buffer, pool) != kUndecided) part.buffers.push_back(buffer);
   }
   part.problem = pool_problem(whole, part.buffers, pool);
-  part.lowered = lower(part.problem, Fidelity::kFull);
+  part.lowered = lower(part.problem, Fidelity::kForPairs);
   if (part.lowered.tightened || part.lowered.contradiction) return false;
   const Bytes capacity = std::min(whole.capacity_of(pool, assignments_.limit).value_or(kHighestPeak), kHighestPeak);
   std::optional<PairGraph> graph = conflict_graph(part.lowered.instance, capacity / part.lowered.unit, links_left);
   if (!graph) return false;
   part.graph = std::move(*graph);
-  if (std::ranges::count(assignments_.objective.terms, Term::kReuseCost) > 0) {
-    add_penalties(part.graph, part.problem, part.lowered);
-  }
+  if (std::ranges::count(assignments_.objective.terms, Term::kReuseCost) == 0) part.lowered.penalties.clear();
+  add_penalties(part.graph, part.problem, part.lowered);
   links_left -= part.graph.links;
   return links_left >= 0;
 }
