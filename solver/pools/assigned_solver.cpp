@@ -213,8 +213,10 @@ Result AssignedSolver::solve(const Objective& objective, Budget& budget, const P
 
   Result result = bounds();
   bool proved = true;
+  bool cost_reached = false;  // a bound that assumes the held cost says nothing of a term before that cost
   for (const Term term : terms) {
-    const TermResult& figures = result.objective.emplace_back(result_of(term, proved));
+    cost_reached = cost_reached || term == Term::kReuseCost;
+    const TermResult& figures = result.objective.emplace_back(result_of(term, proved && cost_reached));
     assert(figures.bound <= figures.value);
     proved = proved && figures.value == figures.bound;
   }

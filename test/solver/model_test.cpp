@@ -147,6 +147,24 @@ TEST_P(Model, CheckerAgreesWithTheRules) {
   }
 }
 
+// With little work, the first term's search gets none, and the last one's proves the peak at the cost that was held.
+TEST(Reuse, ABoundAtAHeldCostProvesNoEarlierTerm) {
+  Problem problem;
+  problem.lower = {5, 2, 1, 3};
+  problem.upper = {9, 5, 2, 5};
+  problem.size = {1, 4, 5, 2};
+  problem.alignment = {1, 2, 1, 2};
+  problem.pools = {{.capacity = 12}};
+  problem.separations = {{3, 0}, {0, 2}};
+  problem.penalties = {{2, 3, 4}, {0, 1, 2}, {2, 1, 1}};
+  problem.hint = {5, 6, 0, 10};
+  problem.objective = {Term::kMaxPeak, Term::kReuseCost, Term::kTotalPeak};
+  Options options;
+  for (options.work_limit = 0; options.work_limit < 20; ++*options.work_limit) {
+    EXPECT_EQ(solve(problem, options).objective[0].bound, 6) << *options.work_limit;
+  }
+}
+
 // In a solve, whichever search finishes first would hide the other's faults.
 TEST(Reuse, EachExactSearchAgreesWithEnumeration) {
   Random random(GTEST_FLAG_GET(random_seed));
