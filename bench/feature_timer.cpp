@@ -45,15 +45,22 @@ void time_cpp(const Job& job) {
   cramped.capacity = job.too_small;
   const Result result = solve(problem, options);
   const std::vector<Problem> batch(job.batch, problem);
-  print_timings(job, {{"read", [&] { std::ignore = load(job.path); }},
-                      {"solve", [&] { std::ignore = solve(problem, options); }},
-                      {"check", [&] { validate(problem), std::ignore = check(problem, result.offsets); }},
-                      {"explain", [&] { std::ignore = explain(problem, cramped, solve(problem, cramped)); }},
-                      {"dump", [&] { dump(job.dump_path, problem); }},
-                      {"batch", [&] { std::ignore = solve_many(batch, options); }},
-                      {"svg", [&] { std::ignore = Report(problem, result.offsets).svg(); }},
-                      {"html", [&] { std::ignore = Report(problem, result.offsets).html(); }},
-                      {"simulate", [&] { std::ignore = Simulation(problem, options, 1).text(); }}});
+  const ReportOptions shown{.pools = result.pools, .order = result.order};
+  std::vector<Feature> features{
+      {"read", [&] { std::ignore = load(job.path); }},
+      {"solve", [&] { std::ignore = solve(problem, options); }},
+      {"check",
+       [&] { validate(problem), std::ignore = check(problem, result.offsets, {}, result.pools, result.order); }},
+      {"explain", [&] { std::ignore = explain(problem, cramped, solve(problem, cramped)); }},
+      {"dump", [&] { dump(job.dump_path, problem); }},
+      {"batch", [&] { std::ignore = solve_many(batch, options); }},
+      {"svg", [&] { std::ignore = Report(problem, result.offsets, shown).svg(); }},
+      {"html", [&] { std::ignore = Report(problem, result.offsets, shown).html(); }},
+      {"simulate", [&] { std::ignore = Simulation(problem, options, 1).text(); }}};
+  Options reordering = options;
+  reordering.reorder = true;
+  if (problem.has_graph()) features.emplace_back("reorder", [&] { std::ignore = solve(problem, reordering); });
+  print_timings(job, features);
 }
 
 void time_c(const Job& job) {
@@ -69,11 +76,18 @@ void time_c(const Job& job) {
     require(snugfit_set_option(solver, "capacity", capacity));
     require(snugfit_solve(solver, &result));
   };
-  print_timings(job, {{"read", [&] { require(snugfit_load(solver, job.path.c_str())); }},
-                      {"dump", [&] { require(snugfit_dump(solver, job.dump_path.c_str())); }},
-                      {"solve", [&] { solve_within(SNUGFIT_NONE); }},
-                      {"check", [&] { require(snugfit_check(solver, result.offsets, result.pools, nullptr)); }},
-                      {"explain", [&] { solve_within(job.too_small), require(snugfit_explain(solver, &why)); }}});
+  std::vector<Feature> features{
+      {"read", [&] { require(snugfit_load(solver, job.path.c_str())); }},
+      {"dump", [&] { require(snugfit_dump(solver, job.dump_path.c_str())); }},
+      {"solve", [&] { solve_within(SNUGFIT_NONE); }},
+      {"check", [&] { require(snugfit_check(solver, result.offsets, result.pools, nullptr)); }},
+      {"explain", [&] { solve_within(job.too_small), require(snugfit_explain(solver, &why)); }}};
+  require(snugfit_load(solver, job.path.c_str()));
+  if (snugfit_operator_count(solver) > 0) {
+    features.emplace_back("reorder",
+                          [&] { require(snugfit_set_option(solver, "reorder", 1)), solve_within(SNUGFIT_NONE); });
+  }
+  print_timings(job, features);
 }
 
 }  // namespace

@@ -17,6 +17,12 @@ RECIPES = {
     "warm": (("planted",), (100, 150, 200)),
     "page": (("training",), (1_000, 100_000, 1_000_000)),
 }
+# For the suite interfaces: a file's name, its shape and constraints, and its numbers of buffers.
+BEYOND_LIFETIMES = (
+    ("graph-{}.json", ("dataflow",), (100, 100_000)),
+    ("clocks-{}.csv", ("training", "--constraints", "streams"), (100, 1_000_000)),
+    ("choices-{}.json", ("training", "--constraints", "branches,may-share"), (100, 100_000)),
+)
 USUAL_RECIPE = (("training", "inference", "planted"), (1_000, 20_000))
 
 
@@ -24,8 +30,9 @@ def problems_for(suite: str, product: Product, folder: Path) -> list[Path]:
     if suite == "structured":
         return [EXAMPLES]
     shapes, counts = RECIPES.get(suite, USUAL_RECIPE)
+    recipes = [(shape + "-{}.csv", (shape,), counts) for shape in shapes]
     return [
-        product.generate(folder / f"{shape}-{buffers}.csv", shape, "--buffers", buffers)
-        for shape in shapes
-        for buffers in counts
+        product.generate(folder / name.format(buffers), *words, "--buffers", buffers)
+        for name, words, sizes in (*recipes, *(BEYOND_LIFETIMES if suite == "interfaces" else ()))
+        for buffers in sizes
     ]

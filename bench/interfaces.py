@@ -7,13 +7,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 import snugfit
 from bench.process import measure
 from bench.product import VERDICT_EXIT_STATUSES
 from bench.report import count, duration, ratio, row, table
 from bench.setting import Setting
 
-FEATURES = ("read", "solve", "check", "explain", "dump", "batch", "svg", "html", "simulate")
+FEATURES = ("read", "solve", "reorder", "check", "explain", "dump", "batch", "svg", "html", "simulate")
 BATCH = 8
 # A first plan and a short search. What more search buys is for the other suites.
 WORK_LIMIT = 100_000
@@ -21,9 +23,9 @@ WORK_LIMIT = 100_000
 Timings = dict[str, float]
 
 
-def from_command(setting: Setting, file: Path, too_small: int) -> Timings:
+def from_command(setting: Setting, file: Path, is_graph: bool, too_small: int) -> Timings:
     """Each is a whole process, so it includes reading."""
-    plan, work = setting.scratch / "plan.csv", ("--work-limit", WORK_LIMIT)
+    plan, work = setting.scratch / f"plan{file.suffix}", ("--work-limit", WORK_LIMIT)
     commands = {
         "solve": ("solve", file, *work, "--output", plan),
         "check": ("check", file, plan),
@@ -34,6 +36,8 @@ def from_command(setting: Setting, file: Path, too_small: int) -> Timings:
         "html": ("report", file, plan, "--output", os.devnull),
         "simulate": ("simulate", file, *work),
     }
+    if is_graph:
+        commands["reorder"] = ("solve", file, *work, "--reorder")
     run = partial(measure, setting.product.binary, accept=VERDICT_EXIT_STATUSES)
     return {name: setting.product.median_seconds(partial(run, *words)) for name, words in commands.items()}
 
@@ -44,13 +48,15 @@ def from_python(setting: Setting, file: Path, result: snugfit.Result, too_small:
     calls: dict[str, Callable[[], object]] = {
         "read": lambda: snugfit.load(file),
         "solve": lambda: snugfit.solve(problem, work_limit=WORK_LIMIT),
-        "check": lambda: snugfit.check(problem, offsets),
+        "check": lambda: snugfit.check(problem, offsets, result.pools, order=result.order),
         "explain": lambda: snugfit.explain(snugfit.solve(problem, capacity=too_small, work_limit=WORK_LIMIT)),
         "dump": lambda: snugfit.dump(setting.scratch / "dump.json", problem),
         "batch": lambda: deque(snugfit.solve_many([problem] * BATCH, work_limit=WORK_LIMIT), maxlen=0),
         "svg": result.svg,
         "html": result.html,
     }
+    if problem.operators:
+        calls["reorder"] = lambda: snugfit.solve(problem, reorder=True, work_limit=WORK_LIMIT)
     return {name: setting.product.median_seconds(call) for name, call in calls.items()}
 
 
@@ -70,19 +76,21 @@ def run(setting: Setting) -> None:
     most = setting.targets["over_cpp"]
     close: list[tuple[str, bool]] = []
     for file in setting.files:
-        result = snugfit.solve(snugfit.load(file), work_limit=WORK_LIMIT)
+        problem = snugfit.load(file)
+        result = snugfit.solve(problem, work_limit=WORK_LIMIT)
+        is_plain = file.suffix == ".csv" and np.ndim(problem.lower) == 1
         too_small = result.load * 9 // 10
         columns = {
             **from_compiled(setting, file, too_small),
             "Python": from_python(setting, file, result, too_small),
-            "Command": from_command(setting, file, too_small),
-            "OmniMalloc": from_peer(setting, file),
+            "Command": from_command(setting, file, bool(problem.operators), too_small),
+            "OmniMalloc": from_peer(setting, file) if is_plain else {},
         }
         cpp = columns["C++"]
         buffers = count(None if result.offsets is None else len(result.offsets))
         table(f"{file.stem}: {buffers} buffers", "Feature", *columns, "C++ against reading")
-        for name in FEATURES:
-            against = cpp[name] / cpp["read"] if name in cpp else None
+        for name in filter(cpp.__contains__, FEATURES):
+            against = cpp[name] / cpp["read"]
             row(name, *(duration(timings.get(name)) for timings in columns.values()), ratio(against))
             close += [
                 (f"{name} from {source} on {file.stem}", seconds <= most * cpp[name] + setting.targets["call_seconds"])

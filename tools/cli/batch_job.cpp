@@ -48,7 +48,7 @@ BatchOutcome BatchJob::solve_input(const BatchRecord* record) {
                                ? parse_problem_json(*input_.text, input_.name, setting_.architecture, setting_.reading)
                                : read_problem(input_.name, notes, setting_.architecture, setting_.reading);
   input_.text.reset();
-  const Options options = setting_.search.over(file.options);
+  const Options options = setting_.search.for_file(file);
   const Result result = solve(file.problem, options);
   const bool cut_short = result.stop == Stop::kCancelled || result.stop == Stop::kOutOfMemory;
   kept_earlier_plan_ = record != nullptr && (cut_short || !result.has_plan()) && record->owns_plan() &&

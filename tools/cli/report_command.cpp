@@ -65,7 +65,7 @@ ExitStatus run_report(const ReportRequest& request) {
   Notes notes;
   const ProblemFile file = read_problem(request.input, notes, request.architecture, request.reading);
   if (output && !picture) Report::require_page_size(file.problem);
-  const Options options = request.search.over(file.options);
+  const Options options = request.search.for_file(file);
   std::string title = request.title.value_or(
       request.input == "-" ? ReportOptions().title : std::filesystem::path(request.input).filename().string());
   const Report report =

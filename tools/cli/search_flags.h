@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 
 #include "core/options.h"
+#include "io/file_contents.h"
 
 namespace snugfit::cli {
 
@@ -28,6 +30,14 @@ struct SearchFlags {
     result.reorder = reorder.value_or(stored.reorder);
     for (const RuleSwitch& rule : kRuleSwitches) result.rules.*rule.enabled &= stored.rules.*rule.enabled;
     return result;
+  }
+
+  // The same, for solving that file. Throws std::invalid_argument if a flag does not apply to it.
+  [[nodiscard]] Options for_file(const ProblemFile& file) const {
+    if (reorder.value_or(false) && !file.problem.has_graph()) {
+      throw std::invalid_argument("--reorder needs a graph, but this problem gives lifetimes, not operators");
+    }
+    return over(file.options);
   }
 };
 

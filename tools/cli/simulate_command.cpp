@@ -36,7 +36,7 @@ ExitStatus run_simulate(const SimulateRequest& request) {
     notes.push_back("the run-time allocators ignore what only the static plan honours: " + list_features(ignored));
   }
   print_notes(notes);
-  Options options = request.search.over(file.options);
+  Options options = request.search.for_file(file);
   options.cancel = &cancel_on_interrupt();
   const Simulation simulation(file.problem, options, request.granule);
   print(stdout, request.json ? simulation.json() : simulation.text());

@@ -75,7 +75,7 @@ ExitStatus run_solve(const SolveRequest& request) {
   Notes notes;
   ProblemFile file = read_problem(request.input, notes, request.architecture, request.reading);
   Problem& problem = file.problem;
-  Options options = request.search.over(file.options);
+  Options options = request.search.for_file(file);
   // --hints steers this run only: the plan keeps the input's own columns.
   Hints hints = request.hints ? read_hints(InputFile(*request.hints), file, notes) : Hints();
   const auto swap_hints = [&] {
