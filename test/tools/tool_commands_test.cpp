@@ -48,6 +48,7 @@ TEST_F(Tools, ReportSolvesOrTakesAPlan) {
   EXPECT_DOUBLE_EQ(at_peak["external"].number(), 1.0 / 3);
 
   EXPECT_TRUE(has(run("snugfit report pools.json -o pools.svg && cat pools.svg"), "dram · peak 4 B"));
+  EXPECT_TRUE(has(run("snugfit report pools.json --json --note 'a, b\nc'"), R"("notes":["a, b", "c"])"));
 }
 
 TEST_F(Tools, ReportSaysWhenThereIsNoPlan) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <sstream>
 #include <utility>
 
 #include "io/input_guard.h"
@@ -22,6 +23,7 @@ struct ReportRequest {
   std::optional<std::string> architecture;
   ReadOptions reading;
   std::optional<std::string> title;
+  std::string note;
   bool json = false;
   SearchFlags search;
 };
@@ -68,10 +70,12 @@ ExitStatus run_report(const ReportRequest& request) {
   const Options options = request.search.for_file(file);
   std::string title = request.title.value_or(
       request.input == "-" ? ReportOptions().title : std::filesystem::path(request.input).filename().string());
-  const Report report =
-      request.plan ? report_of_plan(file.problem, read_plan(*request.plan, file, notes), options, std::move(title))
-                   : report_of_solve(file.problem, options, std::move(title));
+  Report report = request.plan
+                      ? report_of_plan(file.problem, read_plan(*request.plan, file, notes), options, std::move(title))
+                      : report_of_solve(file.problem, options, std::move(title));
   print_notes(notes);
+  std::istringstream lines(request.note);
+  for (std::string line; std::getline(lines, line);) report.notes.push_back(line);
   if (output) {
     output->write(picture ? report.svg() : report.html());
     output->commit();
@@ -94,6 +98,9 @@ Command declare_report(Flags& flags) {
   flags.option(
       "--title", "TEXT", [&title = request->title](const std::string& text) { title = text; },
       "The input's name by default");
+  flags.option(
+      "--note", "TEXT", [&note = request->note](const std::string& text) { note = text; },
+      "Lines to show above the plan");
   flags.architecture(request->architecture);
   flags.read_options(request->reading);
   flags.solver_options(request->search);

@@ -188,6 +188,8 @@ std::vector<Grouping> groupings_of(const Problem& stated, const Problem& timed, 
     if (!grouping && !writers.empty()) grouping = by_names(stated, timed, {}, part);
     if (grouping) groupings.push_back(std::move(*grouping));
   }
+  // A module for nearly every buffer gathers nothing.
+  if (groupings.size() == 2 && 2 * groupings[0].groups.size() > stated.buffers()) std::swap(groupings[0], groupings[1]);
   groupings.push_back(by_lifetime(timed));
   return groupings;
 }

@@ -87,6 +87,10 @@ void write_pool_fields(JsonWriter& json, const Report& report, PoolIndex pool,
   });
 }
 
+void write_notes(JsonWriter& json, const Report& report) {
+  json.key("notes").spaced_list(notes_of(report), [&](const std::string& note) { json.value(valid_utf8(note)); });
+}
+
 std::string Report::json() const {
   return packed_json_object([this](JsonWriter& out) {
     constexpr std::size_t kTimelineEntries = 200;
@@ -109,7 +113,7 @@ std::string Report::json() const {
         out.key("buffers").spaced_list(finding.buffers, write_name);
       });
     });
-    out.field("notes", notes_of(*this));
+    write_notes(out, *this);
     out.key("pools").spaced_list([&] {
       for (PoolIndex pool = 0; pool < std::ssize(layouts); ++pool) out.object([&] { write_pool(pool); });
     });

@@ -137,7 +137,7 @@ class PageData {
     json_.field("placed", report_.placed);
     json_.field("evenSteps", report_.even_steps);
     json_.key("licences").values(kLicenceWords);
-    json_.field("notes", notes_of(report_));
+    write_notes(json_, report_);
     json_.key("groupings").list(report_.groupings, [this](const Grouping& grouping) {
       json_.object([&] { write_grouping(grouping); });
     });

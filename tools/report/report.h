@@ -79,7 +79,8 @@ struct Report {
   std::string title;
   std::string verdict;
   std::vector<Finding> findings;
-  bool placed = false;  // there are offsets to draw
+  std::vector<std::string> notes;  // the caller's own, to be shown first
+  bool placed = false;             // there are offsets to draw
   bool valid = false;
   bool has_streams = false;
   std::vector<PoolIndex> pools;      // by buffer; empty if each is in the one that it prefers

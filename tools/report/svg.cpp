@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -30,9 +31,9 @@ constexpr std::string_view kSpilled = "url(#snugfit-spilled)";
 constexpr std::string_view kClash = "#d92d20";
 constexpr std::string_view kPatterns =
     R"svg(<defs><pattern id="snugfit-shared" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">)svg"
-    R"(<rect width="1" height="5" fill="#44505c"/></pattern>)"
+    R"(<rect width="1" height="5" fill="#66727f"/></pattern>)"
     R"(<pattern id="snugfit-spilled" width="5" height="5" patternUnits="userSpaceOnUse">)"
-    R"(<rect width="1.5" height="1.5" fill="#44505c"/></pattern></defs>)"
+    R"(<rect width="1.5" height="1.5" fill="#66727f"/></pattern></defs>)"
     "\n";
 
 bool continues_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
@@ -71,6 +72,9 @@ struct Box {
            (title.empty() ? " pointer-events=\"none\"/>\n" : "><title>" + xml_text(title) + "</title></rect>\n");
   }
 };
+
+// By buffer: where later ones lie on its bytes.
+using Covers = std::multimap<std::size_t, Box>;
 
 // Their indices, largest first: the first kMostRectangles in order, and then the rest.
 std::vector<std::size_t> by_area(std::span<const Box> boxes) {
@@ -229,8 +233,8 @@ class Picture {
     const auto drawn = std::span(order).first(std::min(order.size(), kMostRectangles));
     draw_merged(boxes, std::span(order).subspan(drawn.size()), panel);
     for (const std::size_t at : drawn) draw_buffer(layout.holdings[at], boxes[at]);
-    draw_overlaps(report_.overlaps[pool], panel);
-    for (const std::size_t at : drawn) draw_name(report_.problem.name_of(layout.holdings[at].buffer), boxes[at]);
+    const Covers covers = draw_overlaps(report_.overlaps[pool], panel);
+    for (const std::size_t at : drawn) draw_name(layout.holdings[at].buffer, boxes[at], covers);
   }
 
   void draw_buffer(const Holding& holding, const Box& box) {
@@ -248,19 +252,30 @@ class Picture {
     if (is_spilled) body_ += box.filled(kSpilled);
   }
 
-  void draw_overlaps(std::span<const Overlap> overlaps, const Panel& panel) {
+  Covers draw_overlaps(std::span<const Overlap> overlaps, const Panel& panel) {
     std::vector<Box> boxes;
     for (const Overlap& overlap : overlaps) boxes.push_back(box_of(overlap, panel));
     std::vector<std::size_t> order = by_area(boxes);
     order.resize(std::min(order.size(), kMostRectangles));
-    for (const std::size_t at : order)
+    Covers covers;
+    for (const std::size_t at : order) {
       body_ += boxes[at].filled(overlaps[at].licence == Licence::kNone ? kClash : kShared);
+      covers.emplace(overlaps[at].earlier, boxes[at]);
+    }
+    return covers;
   }
 
-  void draw_name(const std::string& name, const Box& box) {
+  // It ends where a later buffer covers it.
+  void draw_name(std::size_t buffer, Box box, const Covers& covers) {
+    const double middle = box.y + box.height / 2;
+    for (auto [cover, end] = covers.equal_range(buffer); cover != end; ++cover) {
+      const Box& later = cover->second;
+      if (later.y <= middle && middle <= later.y + later.height) box.width = std::min(box.width, later.x - box.x);
+    }
+    const std::string name = report_.problem.name_of(buffer);
     const auto letters = static_cast<std::size_t>(std::max(0.0, box.width - 14) / kLetterWidth);
     if (box.height < 13 || letters < std::min<std::size_t>(name.size(), 6)) return;
-    body_ += svg_text(box.x + 4, box.y + box.height / 2 + 4, tail_of(name, letters), R"(font-size="11")");
+    body_ += svg_text(box.x + 4, middle + 4, tail_of(name, letters), R"(font-size="11")");
   }
 
   // Paints the pixels whose centres the boxes cover, as runs along each row.

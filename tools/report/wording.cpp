@@ -54,7 +54,8 @@ std::vector<Figure> figures_of(const Report& report, PoolIndex pool) {
   add("load", load, ": the most that are live at once");
   // One run's load says little of what all runs need.
   if (const auto waste = waste_of(layout.peak, load); waste && report.placed && !report.has_streams) {
-    figures.push_back({"waste", percent(*waste), "peak / load − 1"});
+    figures.push_back(
+        {"waste", percent(*waste) + (*waste > 0 && bound == layout.peak ? ", unavoidable" : ""), "peak / load − 1"});
   }
   return figures;
 }
@@ -70,7 +71,7 @@ std::string peak_sentence(const Report& report, PoolIndex pool) {
 }
 
 std::vector<std::string> notes_of(const Report& report) {
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = report.notes;
   if (!std::ranges::is_sorted(report.order))
     notes.emplace_back("The operators run in another order than they are listed.");
   if (report.has_streams) {

@@ -9,7 +9,7 @@ const PIXELS = {
   dimmed: pixelOf("#dde2e7"),
   picked: pixelOf("#f79009"),
   edge: pixelOf("#ffffff"),
-  mark: pixelOf("#44505c"),
+  mark: pixelOf("#66727f"),
   clash: pixelOf("#d92d20"),
 };
 // Tell neighbours of one group apart where they are too small for an outline.
@@ -30,7 +30,7 @@ class BufferMap {
       this.image = new ImageData(this.width, this.height);
     }
     this.pixels = new Uint32Array(this.image.data.buffer).fill(PIXELS.ground);
-    this.labels = [];
+    this.labels = new Map();
     const colours = grouping.groups.map(({ colour }) => SHADES.map((shade) => pixelOf(colour, shade)));
     // A buffer too small to cover the centre of a pixel is left out, unless it is picked or live at the peak.
     for (let index = 0; index < order.length; ++index) {
@@ -81,7 +81,7 @@ class BufferMap {
     const scale = devicePixelRatio;
     if (this.spilled[owner]) this.paintPattern(PIXELS.mark, (x, y) => x % 4 === 2 && y % 4 === 2);
     if (right - left > 36 * scale && bottom - top > 13 * scale) {
-      this.labels.push([owner, left / scale, top / scale, (right - left) / scale, (bottom - top) / scale]);
+      this.labels.set(owner, { left, right, middle: (top + bottom) / 2 });
     }
   }
 
@@ -100,6 +100,9 @@ class BufferMap {
     overlaps.licence.forEach((licence, at) => {
       const clashes = licence === NO_LICENCE;
       if (!this.locate(overlaps, at, 2 * clashes, 2 * clashes)) return;
+      // A name ends where a later buffer covers it.
+      const label = this.labels.get(overlaps.earlier[at]);
+      if (label && this.top <= label.middle && label.middle <= this.bottom) label.right = Math.min(label.right, this.left);
       this.paintPattern(clashes ? PIXELS.clash : PIXELS.mark, (x, y) => clashes || (x + y) % 7 === 0);
     });
   }
@@ -115,22 +118,15 @@ class BufferMap {
     }
   }
 
-  // Buffers that share bytes would write their names over each other, so the uppermost wins.
   drawLabels() {
     const { pen } = this.view.map;
-    const taken = [];
     pen.fillStyle = INK;
-    for (const [owner, x, top, room, height] of this.labels.reverse()) {
+    for (const [owner, { left, right, middle }] of this.labels) {
       const name = data.names[owner].replace(/_output_0$/, "");
-      const letters = Math.floor((room - 8) / 6.6);
+      const room = (right - left) / devicePixelRatio - 8;
+      const letters = Math.floor(room / 6.6);
       if (letters < Math.min(name.length, 8)) continue;
-      const text = tailOf(name, letters);
-      const [y, end] = [top + height / 2, x + 6.6 * text.length];
-      if (this.view.overlaps.size.length > 0) {
-        if (taken.some(([x1, x2, y1]) => x < x2 && x1 < end && Math.abs(y - y1) < 12)) continue;
-        taken.push([x, end, y]);
-      }
-      pen.fillText(text, x + 4, y, room - 8);
+      pen.fillText(tailOf(name, letters), left / devicePixelRatio + 4, middle / devicePixelRatio, room);
     }
   }
 }

@@ -51,7 +51,7 @@ class PoolView {
     const { pool, boxes } = this;
     const title = data.placed ? "Live at the peak" : "Live at the fullest moment";
     listBoxes(this, this.part(".buffers"), title, [...pool.at_peak.boxes], "Offset", (box) => boxes.low[box]);
-    listGroupsAtPeak(this.part(".groups"), pool.at_peak.groups[grouping.by]);
+    listGroupsAtPeak(this.part(".groups"), pool.at_peak.groups[grouping.by], pool.at_peak.live);
     const startsSpill = (box) => spills.has(boxes.buffer[box]) && boxes.buffer[box - 1] !== boxes.buffer[box];
     const spilled = spills.size > 0 ? [...this.order.filter(startsSpill)] : [];
     this.part(".spills").hidden = spilled.length === 0;

@@ -8,7 +8,7 @@ const products = new Int32Array(data.operators.length).fill(-1);
 data.writers.forEach((time, buffer) => time >= 0 && products[time] < 0 && (products[time] = buffer));
 const longestOperator = data.operators.reduce((most, name) => Math.max(most, name.length), 0);
 const namesAreSlanted = longestOperator > 7;
-const rulerHeight = BAND_HEIGHT + 20 + (namesAreSlanted ? 4.4 * Math.min(longestOperator, RULER_LETTERS) : 0);
+const rulerHeight = BAND_HEIGHT + 20 + (namesAreSlanted ? 4.9 * Math.min(longestOperator, RULER_LETTERS) : 0);
 
 function drawRuler(chart, moment) {
   const { canvas, pen } = chart;

@@ -42,10 +42,10 @@ function listBoxes(view, section, title, chosen, heading, cellOf) {
   }
 }
 
-function listGroupsAtPeak(section, groups) {
+function listGroupsAtPeak(section, groups, live) {
   const table = section.querySelector("table");
   const total = groups.reduce((sum, group) => sum + group.bytes, 0);
-  section.querySelector("h3").textContent = `The same, by ${grouping.by}`;
+  section.querySelector("h3").textContent = `The same, by ${grouping.by}${total > live ? ", with shared bytes counted for each buffer" : ""}`;
   table.replaceChildren();
   for (const { name, bytes } of groups) {
     const { colour } = grouping.groups.find((group) => group.name === name);
@@ -55,10 +55,10 @@ function listGroupsAtPeak(section, groups) {
   }
 }
 
-function listFragmentation(root, { at_peak: peak, mean, waste }) {
-  root.querySelector("summary").textContent =
-    waste === 0 ? "Fragmentation, which costs this plan nothing" : "Fragmentation";
-  root.open = waste >= 0.05;
+function listFragmentation(root, { at_peak: peak, mean, waste, peak: height, lower_bound: bound }) {
+  const isLowest = waste === 0 || height === bound;
+  root.querySelector("summary").textContent = `Fragmentation${isLowest ? ", which costs this plan nothing" : ""}`;
+  root.open = !isLowest && waste >= 0.05;
   const measures = root.querySelector(".measures");
   addRow(measures, ["", "At the peak", "Mean over time"], "th");
   addRow(measures, ["Utilisation", percent(peak.utilisation), percent(mean.utilisation)]);
