@@ -23,7 +23,7 @@ from snugfit._adapter import Model, blaming_model
 from snugfit._files import dump
 from snugfit._outputs import printable, protect, write_whole
 from snugfit._problem import Problem
-from snugfit._remedies import advice, remedies_that_fit
+from snugfit._remedies import advice, is_too_large, remedies_that_fit
 from snugfit._result import Result
 
 _ERROR, _UNKNOWN = 2, 3
@@ -68,7 +68,7 @@ def _run(native: list[str], adapter_name: str, source: Path, words: Sequence[str
         parser.add_argument(*names, action="store_true", help=argparse.SUPPRESS)
     for names in (["-o", "--output"], ["--over-capacity"], ["--summary"]):
         parser.add_argument(*names, type=Path, action="append", default=[], help=argparse.SUPPRESS)
-    for names in (["-c", "--capacity"], ["--title"]):
+    for names in (["-c", "--capacity"], ["--title"], ["--note"]):
         parser.add_argument(*names, help=argparse.SUPPRESS)
     parser.set_defaults(input=source, dump=None)
     arguments, others = parser.parse_known_args(words)
@@ -96,14 +96,25 @@ def _run(native: list[str], adapter_name: str, source: Path, words: Sequence[str
         return _solve(line, model, arguments, scratch)
     if native[1] == "report" and arguments.title is None:
         line.append(f"--title={source.absolute().name}")
+    notes = _notes_on_capacity(model, arguments, with_advice=native[1] == "report")
+    shown = [note[:1].upper() + note[1:] + "." for note in notes] + ([arguments.note] if arguments.note else [])
+    if arguments.note or (shown and native[1] == "report"):
+        line.append("--note=" + "\n".join(shown))
     status, _ = _call([*line, *(f"--output={path}" for path in arguments.output)])
-    if arguments.capacity is not None and model.overhead:
-        _say("note", _overhead_sentence(model, arguments.capacity))
-    if native[1] == "report" and status in _WITHOUT_PLAN and arguments.capacity is not None:
-        fitting = remedies_that_fit(model, arguments.capacity, reordered=arguments.reorder)
-        if fitting:
-            _say("note", f"the model fits {advice(fitting)}")
+    for note in notes:
+        _say("note", note)
     return status
+
+
+def _notes_on_capacity(model: Model, arguments: argparse.Namespace, *, with_advice: bool) -> list[str]:
+    """They are worked out ahead of the command, so that a report can show them."""
+    if arguments.capacity is None:
+        return []
+    notes = [_overhead_sentence(model, arguments.capacity)] if model.overhead else []
+    if with_advice and is_too_large(model, arguments.capacity, reordered=arguments.reorder):
+        fitting = remedies_that_fit(model, arguments.capacity, reordered=arguments.reorder)
+        notes += [f"the model fits {advice(fitting)}"] if fitting else []
+    return notes
 
 
 def _passed_on(arguments: argparse.Namespace, model: Model) -> list[str]:

@@ -12,6 +12,12 @@ from snugfit._solve import solve
 _WORK_LIMIT = 300_000
 
 
+def is_too_large(model: Model, capacity: int, *, reordered: bool) -> bool:
+    """Whether a short search finds no plan that fits."""
+    room, reorder = max(capacity - model.overhead, 0), reordered and bool(model.problem.operators)
+    return not solve(model.problem, capacity=room, reorder=reorder, work_limit=_WORK_LIMIT).has_plan
+
+
 def remedies_that_fit(model: Model, capacity: int, *, reordered: bool) -> dict[str, int]:
     """The peak of a plan that was found with each flag. Two flags are tried only if neither is enough alone."""
 
