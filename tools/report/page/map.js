@@ -23,7 +23,7 @@ class BufferMap {
   }
 
   draw() {
-    const { map, boxes, order, atPeak } = this.view;
+    const { map, boxes, order, atPeak, addresses } = this.view;
     this.width = Math.round(map.width * devicePixelRatio);
     this.height = Math.round(map.height * devicePixelRatio);
     if (this.image?.width !== this.width || this.image.height !== this.height) {
@@ -31,6 +31,9 @@ class BufferMap {
     }
     this.pixels = new Uint32Array(this.image.data.buffer).fill(PIXELS.ground);
     this.labels = new Map();
+    this.positions = clock.at;
+    [this.fromTime, this.perTime] = [clock.window.from, this.width / clock.window.span];
+    [this.fromAddress, this.perByte] = [addresses.from, this.height / addresses.span];
     const colours = grouping.groups.map(({ colour }) => SHADES.map((shade) => pixelOf(colour, shade)));
     // A buffer too small to cover the centre of a pixel is left out, unless it is picked or live at the peak.
     for (let index = 0; index < order.length; ++index) {
@@ -52,13 +55,12 @@ class BufferMap {
 
   // Sets left, top, right and bottom to the pixels of a rectangle. Returns false if there are none.
   locate({ first, last, low, size }, at, leastWidth, leastHeight) {
-    const { width, height } = this;
-    const { addresses } = this.view;
-    const perTime = width / clock.window.span;
-    const perByte = height / addresses.span;
-    const x1 = (clock.at[first[at]] - clock.window.from) * perTime;
-    const x2 = (clock.at[last[at]] - clock.window.from) * perTime;
-    const y2 = height - (low[at] - addresses.from) * perByte;
+    const { width, height, perTime, perByte, fromTime, fromAddress, positions } = this;
+    const x1 = (positions[first[at]] - fromTime) * perTime;
+    const x2 = (positions[last[at]] - fromTime) * perTime;
+    // Most buffers of a large plan end here.
+    if (leastWidth === 0 && Math.round(x1) === Math.round(x2)) return false;
+    const y2 = height - (low[at] - fromAddress) * perByte;
     const y1 = y2 - size[at] * perByte;
     if (x2 <= 0 || x1 >= width || y2 <= 0 || y1 >= height) return false;
     this.left = Math.round(Math.max(0, Math.min(x1, width - leastWidth)));
