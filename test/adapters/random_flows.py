@@ -12,6 +12,11 @@ class Memref(NamedTuple):
     kind: str
 
 
+def owner_of(chosen):
+    """The flag that a choice yields beside a memref."""
+    return chosen.name.replace("#0", "#1")
+
+
 def helpers(at, kind):
     length = kind.removeprefix("memref<").split("x")[0]
     return f"""
@@ -32,7 +37,7 @@ def helpers(at, kind):
 class RandomFlow:
     """Every buffer can be planned. Deallocs come at the end of a block, if `frees`."""
 
-    def __init__(self, seed, frees=True):
+    def __init__(self, seed, *, frees=True):
         self.random = random.Random(seed)
         self.frees = frees
         self.count = 0
@@ -86,7 +91,7 @@ class RandomFlow:
         return f"{lines[0]}\nscf.if {flag} {{ {dealloc} }} else {{ {dealloc} }}"
 
     def block(self, filled, empty, depth, result=None):
-        """`filled` memrefs may be read, and `empty` ones not until they are filled. `result` is the kind to yield."""
+        """`filled` memrefs may be read, and `empty` ones not until they are filled. `result` is as for choose()."""
         lines, ending, filled, empty = [], [], list(filled), list(empty)
         for _ in range(self.random.randint(*[(18, 26), (1, 5), (0, 3)][depth])):
             choice, kind = self.random.random(), self.random.choice(KINDS)
@@ -108,7 +113,10 @@ class RandomFlow:
                 arms = [self.block(filled, empty, depth + 1) for _ in range(2)]
                 lines.append(f"scf.if {self.condition(lines)} {{ {arms[0]} }} else {{ {arms[1]} }}")
             elif depth < 2:
-                filled.append(self.choose(lines, ending, kind, filled, empty, depth))
+                outer = [memref for memref in filled if memref.kind == kind and memref in self.allocated][-2:]
+                chosen = self.choose(lines, (kind, outer), filled, empty, depth)
+                ending.append(f"scf.if {owner_of(chosen)} {{ memref.dealloc {chosen.name} : {kind} }}")
+                filled.append(chosen)
         last = self.hand_out(lines, result, filled, empty, depth) if result else ""
         return "\n".join([*lines, *(ending if self.frees else []), last])
 
@@ -120,8 +128,8 @@ class RandomFlow:
             memref = self.random.choice(outer)
             lines.append(f"{owned} = arith.constant false")
         elif choice < 0.5 and depth < 2:
-            memref = self.choose(lines, [], kind, filled, empty, depth, outer)
-            owned = memref.name.replace("#0", "#1")
+            memref = self.choose(lines, result, filled, empty, depth)
+            owned = owner_of(memref)
         else:
             memref = self.allocate(lines, kind)
             self.fill(lines, memref)
@@ -133,7 +141,9 @@ class RandomFlow:
     def select(self, lines, recent):
         first, second = self.random.choices(recent, k=2)
         memref = Memref(self.name(), first.kind)
-        lines.append(f"{memref.name} = arith.select {self.condition(lines)}, {first.name}, {second.name} : {first.kind}")
+        lines.append(
+            f"{memref.name} = arith.select {self.condition(lines)}, {first.name}, {second.name} : {first.kind}"
+        )
         return memref
 
     def loop(self, lines, recent, filled, empty, depth):
@@ -150,17 +160,15 @@ class RandomFlow:
             scf.yield {y}, {x} : {kind}, {kind} }}""")
         return Memref(f"{name}#0", kind)
 
-    def choose(self, lines, ending, kind, filled, empty, depth, outer=None):
-        """An arm yields a new buffer, or one of `outer`, which outlive the result."""
-        if outer is None:
-            outer = [memref for memref in filled if memref.kind == kind and memref in self.allocated][-2:]
+    def choose(self, lines, result, filled, empty, depth):
+        """`result` is a kind, and buffers of it that outlive the choice. An arm yields one of those, or a new one."""
+        kind = result[0]
         name, results = self.name(), f"{kind}, i1"
         count = self.random.choice([2, 2, 3])
-        arms = [f"{{ {self.block(filled, empty, depth + 1, (kind, outer))} }}" for _ in range(count)]
+        arms = [f"{{ {self.block(filled, empty, depth + 1, result)} }}" for _ in range(count)]
         if count == 2:
             lines.append(f"{name}:2 = scf.if {self.condition(lines)} -> ({results}) {arms[0]} else {arms[1]}")
         else:
             cases = f"case 0 {arms[0]} case 1 {arms[1]} default {arms[2]}"
             lines.append(f"{name}:2 = scf.index_switch {self.condition(lines, 'index')} -> {results}\n{cases}")
-        ending.append(f"scf.if {name}#1 {{ memref.dealloc {name}#0 : {kind} }}")
         return Memref(f"{name}#0", kind)

@@ -36,10 +36,11 @@ function pixel(x, y) {
 const textOf = (selector) => document.querySelector(selector).textContent;
 const keyNamed = (name) => [...byId("keys").children].find((key) => key.textContent === name);
 // Whether a pattern's mark lies on the row of pixels that starts here.
-const isMarked = (x, y) => [0, 1, 2, 3, 4, 5, 6].some((step) => pixel(x + step / views[0].map.width, y) === PIXELS.mark);
+const isMarked = (x, y) =>
+  [0, 1, 2, 3, 4, 5, 6].some((step) => pixel(x + step / views[0].map.width, y) === PIXELS.mark);
 
 function testPools() {
-  expect("pools lie side by side", new Set([...document.querySelectorAll("article")].map((a) => a.offsetLeft)).size === 2);
+  expect("pools lie side by side", views[0].root.offsetLeft < views[1].root.offsetLeft);
   expect("a buffer is painted", pixel(0.2, 0.2) === pixelOf(groupOf(0).colour));
   expect("free space is not", pixel(0.1, 0.7) === PIXELS.ground);
   expect("hovering names a buffer", hover(map, 0.2, 0.2).startsWith(`${NAME}\n64 B`));
@@ -67,12 +68,12 @@ function testGraph() {
   expect("time is in operators", hover(ruler, 0.5, 0.5).startsWith("Operator 1: head/Relu"));
   expect("shared bytes are hatched", isMarked(0.5, 0.2) && !isMarked(0.2, 0.2));
   expect("and explained", /shares bytes with [ab], in place/.test(hover(map, 0.5, 0.2)));
-  keyNamed("head").click();
-  expect("a key picks out its module", picked.join("") === "0011");
-  byId("grouping").value = "kind";
-  byId("grouping").dispatchEvent(new Event("change"));
   keyNamed("Conv").click();
-  expect("or its kind", picked.join("") === "0101" && textOf(".groups").includes("Conv64 B"));
+  expect("a key picks out its kind", picked.join("") === "0101" && textOf(".groups").includes("Conv64 B"));
+  byId("grouping").value = "module";
+  byId("grouping").dispatchEvent(new Event("change"));
+  keyNamed("head").click();
+  expect("or its module", picked.join("") === "0011");
 }
 
 (isGraph ? testGraph : testPools)();

@@ -125,7 +125,7 @@ class PlanPass : public mlir::PassWrapper<PlanPass, mlir::OperationPass<>> {
 
     Views views;
     for (Space& space : spaces) {
-      space.bytes = allocates ? allocate_arena(function, space) : arguments.lookup(space.name);
+      space.bytes = allocates ? mlir::Value(allocate_arena(function, space)) : arguments.lookup(space.name);
       if (!allocates) assert_on_entry(function, space.bytes, space.arena);
       make_views(space, views);
     }

@@ -12,7 +12,7 @@
 
 namespace snugfit::plugin {
 
-inline mlir::Value allocate_arena(mlir::func::FuncOp function, const Space& space) {
+inline mlir::memref::AllocOp allocate_arena(mlir::func::FuncOp function, const Space& space) {
   auto builder = mlir::OpBuilder::atBlockBegin(&function.front());
   const auto type = mlir::MemRefType::get({space.arena.size}, builder.getI8Type(), mlir::AffineMap(), space.name);
   return builder.create<mlir::memref::AllocOp>(function.getLoc(), type,

@@ -103,7 +103,8 @@ class Survey {
     mlir::Block* scope = alloc->getBlock();
     for (mlir::OpOperand* use : uses) {
       mlir::Operation* user = use->getOwner();
-      if (ends_block(use) && !yielded_as(*use) && user->getBlock()->findAncestorOpInBlock(*alloc)) return nullptr;
+      if (ends_block(use) && !yielded_as(*use) && user->getBlock()->findAncestorOpInBlock(*alloc) != nullptr)
+        return nullptr;
       while (!scope->findAncestorOpInBlock(*user)) {
         if (!is_choice(scope->getParentOp())) return nullptr;
         scope = scope->getParentOp()->getBlock();
@@ -145,8 +146,8 @@ class Survey {
         std::ranges::minmax(users, {}, [&](mlir::Operation* op) { return positions.of(op).lower; });
     mlir::Operation* birth = alloc->getBlock()->findAncestorOpInBlock(*first);
     while (is_choice(birth)) {
-      const auto arm = llvm::find_if(birth->getRegions(), [from = first, to = last](mlir::Region& region) {
-        return region.findAncestorOpInRegion(*from) && region.findAncestorOpInRegion(*to);
+      auto* const arm = llvm::find_if(birth->getRegions(), [from = first, to = last](mlir::Region& region) {
+        return region.isAncestor(from->getParentRegion()) && region.isAncestor(to->getParentRegion());
       });
       if (arm == birth->getRegions().end()) break;
       birth = arm->findAncestorOpInRegion(*first);

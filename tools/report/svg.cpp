@@ -30,7 +30,8 @@ constexpr std::string_view kShared = "url(#snugfit-shared)";
 constexpr std::string_view kSpilled = "url(#snugfit-spilled)";
 constexpr std::string_view kClash = "#d92d20";
 constexpr std::string_view kPatterns =
-    R"svg(<defs><pattern id="snugfit-shared" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">)svg"
+    R"svg(<defs><pattern id="snugfit-shared" width="5" height="5" )svg"
+    R"svg(patternUnits="userSpaceOnUse" patternTransform="rotate(45)">)svg"
     R"(<rect width="1" height="5" fill="#66727f"/></pattern>)"
     R"(<pattern id="snugfit-spilled" width="5" height="5" patternUnits="userSpaceOnUse">)"
     R"(<rect width="1.5" height="1.5" fill="#66727f"/></pattern></defs>)"

@@ -73,7 +73,8 @@ class Chart {
     multiples(clock.window, power * [1, 2, 5, 10].find((factor) => factor * power >= least), (position) => {
       const label = clock.label(position);
       if (isGraph && position >= data.operators.length) return;
-      const x = Math.min(this.x(isGraph ? position + 0.5 : position), this.width + MARGIN.right - pen.measureText(label).width / 2);
+      const centre = this.x(isGraph ? position + 0.5 : position);
+      const x = Math.min(centre, this.width + MARGIN.right - pen.measureText(label).width / 2);
       pen.fillText(label, x, this.height + 12);
     });
   }

@@ -90,7 +90,8 @@ function listKeys() {
     const sharers = () => {
       const found = new Set();
       for (const { overlaps } of views) {
-        overlaps.licence.forEach((each, at) => each === licence && found.add(overlaps.earlier[at]).add(overlaps.later[at]));
+        const { earlier, later } = overlaps;
+        overlaps.licence.forEach((each, at) => each === licence && found.add(earlier[at]).add(later[at]));
       }
       return [...found];
     };
@@ -125,7 +126,8 @@ function listFindings() {
 document.title = byId("title").textContent = data.title;
 byId("verdict").textContent = data.verdict;
 byId("verdict").className = data.valid ? "valid" : "";
-byId("count").textContent = counted(data.names.length, "buffer") + (isGraph ? `, ${counted(data.operators.length, "operator")}` : "");
+byId("count").textContent = counted(data.names.length, "buffer");
+if (isGraph) byId("count").textContent += `, ${counted(data.operators.length, "operator")}`;
 byId("search").hidden = !data.placed;
 byId("even").parentNode.hidden = isGraph;
 byId("even").checked = data.evenSteps;

@@ -48,7 +48,8 @@ class BufferMap {
       if (picked[owner] && this.locate(boxes, box, 3, 3)) this.paintBuffer(owner, [PIXELS.picked]);
     }
     this.paintOverlaps();
-    map.pen.putImageData(this.image, Math.round(MARGIN.left * devicePixelRatio), Math.round(MARGIN.top * devicePixelRatio));
+    const [x, y] = [MARGIN.left, MARGIN.top].map((margin) => Math.round(margin * devicePixelRatio));
+    map.pen.putImageData(this.image, x, y);
     this.drawReserved();
     this.drawLabels();
   }
@@ -104,7 +105,7 @@ class BufferMap {
       if (!this.locate(overlaps, at, 2 * clashes, 2 * clashes)) return;
       // A name ends where a later buffer covers it.
       const label = this.labels.get(overlaps.earlier[at]);
-      if (label && this.top <= label.middle && label.middle <= this.bottom) label.right = Math.min(label.right, this.left);
+      if (this.top <= label?.middle && label.middle <= this.bottom) label.right = Math.min(label.right, this.left);
       this.paintPattern(clashes ? PIXELS.clash : PIXELS.mark, (x, y) => clashes || (x + y) % 7 === 0);
     });
   }

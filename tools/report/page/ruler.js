@@ -24,7 +24,8 @@ function drawRuler(chart, moment) {
   // The names are counted from the peak's, so that it is always among them.
   const stride = Math.ceil((span * (namesAreSlanted ? 20 : 7 * longestOperator + 24)) / chart.width);
   pen.textAlign = namesAreSlanted ? "right" : "center";
-  for (let time = moment + stride * Math.ceil((from - 0.5 - moment) / stride); time + 0.5 <= from + span; time += stride) {
+  const first = moment + stride * Math.ceil((from - 0.5 - moment) / stride);
+  for (let time = first; time + 0.5 <= from + span; time += stride) {
     const x = chart.x(time + 0.5);
     pen.save();
     pen.fillStyle = time === moment ? INK : MUTED;

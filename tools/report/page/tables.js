@@ -15,7 +15,8 @@ function listFigures(list, figures) {
 function endsOf({ buffer, first, last }, box) {
   if (!isGraph) return [data.times[first[box]], data.times[last[box]]];
   const owner = buffer[box];
-  return [data.operators[data.writers[owner]] ?? "the start", outputs.has(owner) ? "the end" : data.operators[last[box] - 1]];
+  const until = outputs.has(owner) ? "the end" : data.operators[last[box] - 1];
+  return [data.operators[data.writers[owner]] ?? "the start", until];
 }
 
 // The largest of these boxes, with a last column of `heading` and `cellOf` if there is a plan.
@@ -45,7 +46,8 @@ function listBoxes(view, section, title, chosen, heading, cellOf) {
 function listGroupsAtPeak(section, groups, live) {
   const table = section.querySelector("table");
   const total = groups.reduce((sum, group) => sum + group.bytes, 0);
-  section.querySelector("h3").textContent = `The same, by ${grouping.by}${total > live ? ", with shared bytes counted for each buffer" : ""}`;
+  const caveat = total > live ? " (shared bytes count for each)" : "";
+  section.querySelector("h3").textContent = `The same, by ${grouping.by}${caveat}`;
   table.replaceChildren();
   for (const { name, bytes } of groups) {
     const { colour } = grouping.groups.find((group) => group.name === name);
@@ -73,7 +75,7 @@ function listFragmentation(root, { at_peak: peak, mean, waste, peak: height, low
   }
   addRow(histogram, ["Size", "Blocks", "Bytes", ""], "th");
   for (const { from, count, bytes } of peak.free_blocks) {
-    const row = addRow(histogram, [`${shortBytes(from)} to ${shortBytes(2 * from)}`, grouped(count), shortBytes(bytes)]);
-    addBar(row, bytes / peak.free, "#f2c879");
+    const sizes = `${shortBytes(from)} to ${shortBytes(2 * from)}`;
+    addBar(addRow(histogram, [sizes, grouped(count), shortBytes(bytes)]), bytes / peak.free, "#f2c879");
   }
 }

@@ -13,9 +13,8 @@ function describeSharing({ overlaps }, owner) {
 
 function describeBufferAt(view, position, address) {
   const { buffer, first, last, low, size } = view.boxes;
-  const box = view.order.findLast(
-    (b) => low[b] <= address && address < low[b] + size[b] && clock.at[first[b]] <= position && position < clock.at[last[b]],
-  );
+  const isLive = (b) => clock.at[first[b]] <= position && position < clock.at[last[b]];
+  const box = view.order.findLast((b) => low[b] <= address && address < low[b] + size[b] && isLive(b));
   if (box === undefined) return "";
   const owner = buffer[box];
   const [from, until] = endsOf(view.boxes, box);
