@@ -142,7 +142,9 @@ class Picture {
     double x = kLeft;
     y_ += kLine + 4;
     const auto key = [&](std::string_view fill, const std::string& name) {
-      const double width = (fill.empty() ? 8 : 26) + kLetterWidth * static_cast<double>(name.size());
+      const auto capitals = std::ranges::count_if(name, [](char letter) { return 'A' <= letter && letter <= 'Z'; });
+      const double width =
+          (fill.empty() ? 8 : 26) + kLetterWidth * static_cast<double>(name.size()) + static_cast<double>(capitals);
       if (x + width > kLeft + kPlotWidth) {
         x = kLeft;
         y_ += kLine;
