@@ -14,7 +14,7 @@ struct CheckResult {
   std::optional<std::string> fault;  // the first one found, naming the buffers; none if the plan is valid
   bool only_overflows = false;       // the plan's one fault is that it passes a capacity
   Bytes peak = 0;                    // the largest offset + size or reserved address, summed over the pools
-  Bytes load = 0;  // the most bytes live at one time, likewise; 0 if aliases or exclusions let live buffers share
+  Bytes load = 0;  // the most bytes live at one time, likewise; 0 with clocks, or if live buffers may share
   std::vector<Bytes> pool_peaks;
   TermValues values;  // meaningful if the plan is valid, or only overflows
 };

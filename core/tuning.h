@@ -303,6 +303,17 @@ ROW(int,  kExclusionSectionsPerOverlap, 32,      1, 1'024,   "unshared sections 
 ROW(Size, kCliqueFewBuffers,            128,     0, 1'024,   "up to here, mere conflicts join cliques too");
 ROW(int,  kCliqueMostRefusals,          32,      1, 1'024,   "neighbours turned away before one is closed");
 
+// The clique bound (core/lowering/clique_bound.cpp), and its search of the graph of conflicts
+ROW(Ticks, kBoundEffort,           10 * kMs,  0, kSec,      "the default");
+ROW(Ticks, kBoundEffortWithClocks, 200 * kMs, 0, 60 * kSec, "likewise");
+ROW(Ticks, kBoundEffortPerBuffer,  2 * kUs,   0, kMs,       "added to those");
+ROW(Ticks, kBoundEffortPerEntry,   100,       0, kMs,       "and for each entry of a list of constraints");
+ROW(Size,  kBoundHighCeilings,     32,        0, 4'096,     "moments searched after the fullest, before the rest");
+ROW(Size,  kConflictMostBuffers,   8'192,     0, 16'384,    "for a search, with separations");
+ROW(Size,  kConflictFewClocks,     256,       0, 16'384,    "likewise, with clocks and sharing");
+ROW(Ticks, kConflictEffort,        kMs,       0, kSec,      "the most for it");
+ROW(Ticks, kConflictEffortPerPair, 20,        0, kUs,       "added to that");
+
 // Explaining why nothing fits (api/explain.cpp). Work is in the units of Options::work_limit.
 ROW(Long,  kExplainWork,             1'000'000, 0,   1 << 30,   "the default work limit");
 ROW(Long,  kExplainWorkPerBuffer,    10,        0,   1'000,     "added to that");

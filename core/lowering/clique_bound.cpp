@@ -4,17 +4,13 @@
 #include <limits>
 
 #include "core/lowering/clique/searches.h"
+#include "core/tuning.h"
 
 namespace snugfit {
 namespace {
 
-constexpr Ticks kBaseEffort = 10 * kMillisecond;
-constexpr Ticks kEffortPerBuffer = 2'000;
-constexpr Ticks kEffortPerEntry = 100;
-constexpr std::size_t kFewClocks = 256;  // with sharing, so few are worth a search of their conflicts
-
 // What the passes over the problem take, whatever the effort.
-constexpr Ticks kTicksPerBuffer = 100;
+constexpr Ticks kTicksPerBuffer = 200;
 constexpr Ticks kTicksPerEntry = 20;
 
 // Of the lists that let buffers share.
@@ -37,8 +33,9 @@ void search_moments(const clique::Sharing& sharing, clique::Padding padding, cli
 Clique heaviest_clique(const Problem& problem, std::optional<Ticks> effort) {
   const Ticks buffers = std::ssize(problem.size);
   const Ticks entries = entries_of(problem);
-  const Ticks granted = effort.value_or(kBaseEffort + kEffortPerBuffer * buffers +
-                                        kEffortPerEntry * (entries + std::ssize(problem.separations)));
+  const Ticks granted = effort.value_or((problem.has_clocks() ? tuning::kBoundEffortWithClocks : tuning::kBoundEffort) +
+                                        tuning::kBoundEffortPerBuffer * buffers +
+                                        tuning::kBoundEffortPerEntry * (entries + std::ssize(problem.separations)));
   clique::Meter meter{granted};
   const clique::Sharing sharing(problem);
   const clique::Padding padding = clique::padding_of(problem);
@@ -49,7 +46,8 @@ Clique heaviest_clique(const Problem& problem, std::optional<Ticks> effort) {
   for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
     if (problem.size[buffer] > best.bytes) best = {.bytes = problem.size[buffer], .buffers = {buffer}};
   }
-  if (!problem.separations.empty() || (problem.has_clocks() && sharing.any() && problem.buffers() <= kFewClocks)) {
+  if (!problem.separations.empty() ||
+      (problem.has_clocks() && sharing.any() && problem.buffers() <= tuning::kConflictFewClocks)) {
     search_conflicts(sharing, padding, meter, best);
   }
   std::ranges::sort(best.buffers);

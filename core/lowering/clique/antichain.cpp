@@ -85,6 +85,7 @@ class Antichain {
   // place.
   void discount_overlaps() {
     std::vector<std::pair<Bytes, Leeway>> overlaps;
+    overlaps.reserve(sharing_.pairs.size() + problem_.aliases.size());
     for (const Leeway& pair : sharing_.pairs)
       overlaps.emplace_back(pair.overlap(whole(pair.buffer), whole(pair.other)), pair);
     for (const Alias& alias : problem_.aliases) {

@@ -8,14 +8,11 @@
 
 #include "core/lowering/clique/searches.h"
 #include "core/rectangles.h"
+#include "core/tuning.h"
 #include "core/util/sort.h"
 
 namespace snugfit::clique {
 namespace {
-
-constexpr std::size_t kMostBuffers = 8192;
-constexpr Ticks kLeastEffort = kMillisecond;
-constexpr Ticks kEffortPerPair = 20;  // of buffers
 
 using Word = std::uint64_t;
 using Bits = std::vector<Word>;
@@ -170,7 +167,7 @@ class Search {
       weight += vertices_[vertex].weight;
       ++steps;
     });
-    meter_.spend(steps, 2);
+    meter_.spend(steps, 1);
     return weight;
   }
 
@@ -192,7 +189,7 @@ class Search {
   void search_before(std::size_t last, Row earlier) {
     local_.clear();
     for_each_bit(earlier, [&](std::size_t vertex) { local_.push_back(vertex); });
-    if (!meter_.spend(local_.size() * local_.size(), 1)) return;
+    if (!meter_.spend(local_.size() * local_.size() / 2, 1)) return;
     local_rows_ = Matrix(local_.size());
     Bits all(local_rows_.words());
     for (std::size_t a = 0; a < local_.size(); ++a) {
@@ -241,7 +238,8 @@ class Search {
       });
       ceiling += least;
       for_each_bit(apart, [&](std::size_t at) {
-        if ((residue_[at] -= least) > 0) return;
+        residue_[at] -= least;
+        if (residue_[at] > 0) return;
         clear_bit(left, at);
         order.emplace_back(at, ceiling);
       });
@@ -278,15 +276,15 @@ class Search {
 
 void search_conflicts(const Sharing& sharing, Padding padding, Meter& meter, Clique& best) {
   const Problem& problem = sharing.problem;
-  if (problem.buffers() > kMostBuffers) return;
+  if (problem.buffers() > tuning::kConflictMostBuffers) return;
   const Ticks pairs = std::ssize(problem.size) * std::ssize(problem.size);
-  Ticks setup = pairs * (problem.has_clocks() ? 4 : 1) / 2 + 3 * std::ssize(problem.separations);
+  Ticks setup = (problem.has_clocks() ? 2 * pairs : pairs / 8) + 2 * std::ssize(problem.separations);
   for (Index buffer = 0; buffer < std::ssize(problem.size); ++buffer) {
     setup += std::ssize(sharing.arms_of(buffer)) * (std::ssize(problem.size) / 64 + 10);
   }
   if (setup >= meter.left) return;
   meter.left -= setup;
-  const Ticks granted = std::min(meter.left, kLeastEffort + kEffortPerPair * pairs);
+  const Ticks granted = std::min(meter.left, tuning::kConflictEffort + tuning::kConflictEffortPerPair * pairs);
   Meter own{granted};
   Search(sharing, padding, own, best).run();
   meter.left -= granted - own.left;

@@ -198,7 +198,11 @@ Subset MomentSearch::try_each_arm(const Vertices& set, Index choice, int depth) 
   for (const Vertex& vertex : set) {
     const std::span<const ArmOf> arms = arms_of(vertex.id);
     const auto arm = std::ranges::find(arms, choice, &ArmOf::choice);
-    arm == arms.end() ? part.push_back(vertex) : inside.push_back({arm->arm, vertex});
+    if (arm == arms.end()) {
+      part.push_back(vertex);
+    } else {
+      inside.emplace_back(arm->arm, vertex);
+    }
   }
   std::ranges::stable_sort(inside, {}, &std::pair<Index, Vertex>::first);
   const std::size_t outside = part.size();

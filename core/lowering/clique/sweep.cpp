@@ -9,12 +9,11 @@
 #include "core/lowering/clique/moment.h"
 #include "core/lowering/clique/searches.h"
 #include "core/rectangles.h"
+#include "core/tuning.h"
 #include "core/util/sort.h"
 
 namespace snugfit::clique {
 namespace {
-
-constexpr std::size_t kHighCeilings = 32;  // searched after the highest, and before the rest
 
 class Sweep {
  public:
@@ -36,7 +35,8 @@ class Sweep {
     std::vector<Bytes> ceilings;
     for_each_moment([&](Time) { ceilings.push_back(tree_.load() - spare()); });
     if (ceilings.empty()) return;
-    const auto high = ceilings.begin() + static_cast<std::ptrdiff_t>(std::min(kHighCeilings, ceilings.size() - 1));
+    const auto high =
+        ceilings.begin() + static_cast<std::ptrdiff_t>(std::min(tuning::kBoundHighCeilings, ceilings.size() - 1));
     std::ranges::nth_element(ceilings, high, std::greater());
     const Bytes highest = std::ranges::max(ceilings);
     search_moments(highest, highest, 1);
@@ -88,8 +88,11 @@ class Sweep {
     load_ += bytes;
     tree_.add(held.buffer, bytes);
     if (sign > 0) reach_ += bytes;
-    if (const Bytes after = padding_.after(held.high); after > 0 && (paddings_[after] += sign) == 0)
-      paddings_.erase(after);
+    const Bytes after = padding_.after(held.high);
+    if (after == 0) return;
+    const auto entry = paddings_.try_emplace(after).first;
+    entry->second += sign;
+    if (entry->second == 0) paddings_.erase(entry);
   }
 
   // Visits each time at which a piece starts and none more does before one ends.
