@@ -7,10 +7,9 @@
 #include "core/checker.h"
 #include "core/graph.h"
 #include "core/graph/dependencies.h"
-#include "core/lowering/pool_choices.h"
 #include "gpu/accelerator.h"
-#include "solver/pools/assigned_solver.h"
-#include "solver/pools/flexible_solver.h"
+#include "solver/order/reorder.h"
+#include "solver/placer.h"
 #include "solver/pools/hinted_plan.h"
 
 namespace snugfit {
@@ -42,47 +41,53 @@ Problem without_hints(Problem problem) {
   return problem;
 }
 
-Result solve_valid(const Problem& problem, const Options& options, Clock::time_point start) {
+ProgressCallback progress_of(const Options& options, Clock::time_point start) {
+  if (!options.on_progress) return nullptr;
+  return [&options, start](Progress now) {
+    now.seconds = seconds_since(start);
+    if (now.term == Term::kTotalPeak) now.value = now.peak;
+    options.on_progress(now);
+  };
+}
+
+Result place(const Problem& problem, const Options& options, Clock::time_point start) {
   const Clock::time_point lowering_start = Clock::now();
-  PoolChoices choices = pool_choices(problem);
-  if (choices.contradiction) {
-    Result result;
-    result.status = Status::kInfeasible;
-    result.by_pool.resize(problem.pool_count());
-    result.contradiction = std::move(choices.contradiction);
-    return result;
-  }
-  const Objective objective = objective_of(problem, options.capacity, options.minimize);
-  ProgressCallback report;
-  if (options.on_progress) {
-    report = [&](Progress now) {
-      now.seconds = seconds_since(start);
-      if (now.term == Term::kTotalPeak) now.value = now.peak;
-      options.on_progress(now);
-    };
-  }
-  std::optional<AssignedSolver> assigned;
-  if (!problem.has_flexible_buffers()) {
-    const std::optional<HintedPlan> hinted = hinted_plan(problem, choices.first, options.capacity);
-    assigned.emplace(problem, std::move(choices.first), options.capacity);
-    if (hinted) assigned->start_from(hinted->offsets);
-  }
+  Placer placer(problem, options.capacity);
   Budget budget(options, problem.buffers(), start, Clock::now() - lowering_start);
-  Result result = assigned ? assigned->solve(objective, budget, report)
-                           : solve_flexible(problem, choices, objective, budget, report);
-  // Running out of memory before there is a plan is an error.
-  if (result.stop == Stop::kOutOfMemory && result.status == Status::kUnknown) throw std::bad_alloc();
+  const Objective objective = objective_of(problem, options.capacity, options.minimize);
+  Result result = placer.solve(objective, budget, progress_of(options, start));
   budget.account_to(result);
   return result;
 }
 
-Result solve_graph(const Problem& problem, const Options& options, Clock::time_point start) {
+Result place_in_order(const Problem& problem, std::vector<std::size_t> order, const Options& options,
+                      Clock::time_point start) {
+  Result result = place(scheduled(problem, order), options, start);
+  result.order = std::move(order);
+  return result;
+}
+
+Result reorder(const Problem& problem, const Options& options, Clock::time_point start) {
+  if (!problem.gaps.empty()) {
+    throw InvalidProblem(problem.gaps[0].buffer,
+                         "gaps are counted in positions of the listed order, so they cannot be combined with reorder");
+  }
+  std::vector<std::size_t> given = runnable_order(problem);
+  if (!is_only_order(problem, given)) {
+    return order::solve_reordered(problem, std::move(given), options, start, progress_of(options, start));
+  }
+  Result result = place_in_order(problem, std::move(given), options, start);
+  result.given_load = result.load;
+  return result;
+}
+
+Result solve_valid(const Problem& problem, const Options& options, Clock::time_point start) {
+  if (!problem.has_graph()) return place(problem, options, start);
+  if (options.reorder) return reorder(problem, options, start);
   if (const std::optional<std::string> fault = checking::order_fault(problem, {})) {
     throw InvalidProblem(*fault + "; list the operators in an order in which they can run, or set reorder");
   }
-  Result result = solve_valid(scheduled(problem), options, start);
-  result.order = listed_order(problem.graph);
-  return result;
+  return place_in_order(problem, listed_order(problem.graph), options, start);
 }
 
 }  // namespace
@@ -94,9 +99,10 @@ Result solve(const Problem& problem, const Options& options) {
     throw InvalidProblem("the objective term bank_cost is not supported: the solver does not model bank conflicts");
   }
   if (options.device == Device::kGpu) require_gpu(Interrupt(std::nullopt, options.cancel));
-  const auto solve_kind = problem.has_graph() ? solve_graph : solve_valid;
-  Result result = hints_are_within_limit(problem) ? solve_kind(problem, options, start)
-                                                  : solve_kind(without_hints(problem), options, start);
+  Result result = hints_are_within_limit(problem) ? solve_valid(problem, options, start)
+                                                  : solve_valid(without_hints(problem), options, start);
+  // Running out of memory before there is a plan is an error.
+  if (result.stop == Stop::kOutOfMemory && result.status == Status::kUnknown) throw std::bad_alloc();
   if (result.has_plan()) verify(problem, options, result);
   result.seconds = seconds_since(start);
   return result;

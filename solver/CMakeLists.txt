@@ -3,6 +3,7 @@ snugfit_library(
   SOURCES
     budget.cpp
     dovetail.cpp
+    placer.cpp
     lns/chain_rounds.cpp
     lns/draft.cpp
     lns/ejection_search.cpp
@@ -13,6 +14,20 @@ snugfit_library(
     mending/conflicts.cpp
     mending/mender.cpp
     mending/mending.cpp
+    order/annealing.cpp
+    order/cut_bound.cpp
+    order/enumeration.cpp
+    order/fusion.cpp
+    order/list_schedules.cpp
+    order/load_graph.cpp
+    order/load_model.cpp
+    order/order_search.cpp
+    order/pool_loads.cpp
+    order/pruning.cpp
+    order/reorder.cpp
+    order/sequence.cpp
+    order/set_search.cpp
+    order/steering.cpp
     peak/cdcl_search.cpp
     peak/constructors.cpp
     peak/crux.cpp

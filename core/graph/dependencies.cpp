@@ -83,6 +83,16 @@ std::vector<std::size_t> runnable_order(const Problem& problem) {
   return order;
 }
 
+bool is_only_order(const Problem& problem, const std::vector<std::size_t>& order) {
+  const std::vector<std::size_t> writers = writers_of(problem);
+  const auto could_swap = [&](std::size_t earlier, std::size_t later) {
+    const Operator& op = problem.graph.operators[later];
+    return std::ranges::count(op.after, earlier) == 0 &&
+           std::ranges::none_of(op.reads, [&](std::size_t buffer) { return writers[buffer] == earlier; });
+  };
+  return std::ranges::adjacent_find(order, could_swap) == order.end();
+}
+
 std::vector<std::size_t> listed_order(const Graph& graph) {
   std::vector<std::size_t> order(graph.operators.size());
   std::iota(order.begin(), order.end(), 0);

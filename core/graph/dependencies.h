@@ -18,6 +18,9 @@ inline constexpr std::size_t kNoOperator = -1;
 // InvalidProblem for a cycle.
 [[nodiscard]] std::vector<std::size_t> runnable_order(const Problem& problem);
 
+// Whether each operator depends on the one before it.
+[[nodiscard]] bool is_only_order(const Problem& problem, const std::vector<std::size_t>& order);
+
 [[nodiscard]] std::vector<std::size_t> listed_order(const Graph& graph);
 
 // The streams that have an operator, rising.

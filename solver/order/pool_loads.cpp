@@ -1,0 +1,227 @@
+#include "solver/order/pool_loads.h"
+
+#include <numeric>
+
+#include "core/lowering/lowering.h"
+#include "solver/order/constants.h"
+#include "solver/order/frontier.h"
+
+namespace snugfit::order {
+namespace {
+
+constexpr int kPassesPerModel = 6;  // its effort
+
+bool has_peak_term(const Objective& objective) {
+  const auto is_peak = [](Term term) { return term == Term::kTotalPeak || term == Term::kMaxPeak; };
+  return !objective.first_fit && std::ranges::any_of(objective.terms, is_peak);
+}
+
+Bytes reserved_bytes(const Pool& pool) {
+  Bytes bytes = 0;
+  for (const auto [begin, end] : merge_ranges(pool.reserved)) bytes += end - begin;
+  return bytes;
+}
+
+// What divides every offset of the buffers that have a size, and the ends of the reserved ranges.
+Bytes unit_of(const Problem& problem, const Pool& pool, const std::vector<Bytes>& sizes) {
+  Bytes own = 0;
+  for (std::size_t buffer = 0; buffer < sizes.size(); ++buffer) {
+    if (sizes[buffer] > 0) own = std::gcd(own, problem.alignment_of(buffer));
+  }
+  Bytes unit = std::gcd(std::max(own, pool.alignment), pool.base);
+  for (const auto [begin, end] : pool.reserved) unit = std::gcd(unit, std::gcd(begin, end));
+  return unit;
+}
+
+Bytes least_first_load(const LoadModel& model) {
+  Bytes least = kSky;
+  const Frontier start(model.graph);
+  for (Index step = 0; step < model.graph.size(); ++step) {
+    if (start.is_ready(step)) least = std::min(least, start.load_of(step));
+  }
+  return least + model.unused;
+}
+
+// Those that the most bytes prefer.
+std::vector<PoolIndex> fullest_pools(const Problem& problem) {
+  std::vector<Bytes> bytes(problem.pool_count());
+  for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
+    bytes[problem.pools_of(buffer)[0]] += problem.size[buffer];
+  }
+  std::vector<PoolIndex> pools = numbered_order(problem.pool_count());
+  std::ranges::stable_sort(pools, std::greater(), [&](PoolIndex pool) { return bytes[pool]; });
+  std::erase_if(pools, [&](PoolIndex pool) { return bytes[pool] == 0; });
+  pools.resize(std::min<std::size_t>(pools.size(), tuning::kOrderMostPools));
+  return pools;
+}
+
+}  // namespace
+
+// Sizes whose padding is more than `padding` are a byte short of a unit. So a load of whole units rules out both a
+// lower multiple of the unit and such a buffer at the top.
+Bytes PoolLoads::View::bound() const {
+  if (!proves) return 0;
+  return reserved + std::max(least, search ? search->bound() : 0) / unit * unit - padding;
+}
+
+PoolLoads::PoolLoads(const Problem& problem, std::span<const std::size_t> given, const Objective& objective,
+                     Budget& budget)
+    : problem_(problem),
+      given_(given),
+      limit_(budget.options().capacity),
+      minimizes_peak_(has_peak_term(objective)),
+      is_flexible_(problem.has_flexible_buffers()),
+      random_(budget.options().seed) {
+  add_views(problem.pool_count() == 1 ? 0 : kAllPools);
+  if (problem.pool_count() > 1) {
+    for (const PoolIndex pool : fullest_pools(problem)) {
+      if (!budget.interrupted()) add_views(pool);
+    }
+  }
+  lasting_views_ = views_.size();
+  for (const View& view : views_) budget.spend("lowering", kPassesPerModel * view.model.graph.pass());
+}
+
+void PoolLoads::add_views(PoolIndex pool) {
+  View& proving = add_view(pool, Counting::kAtLeast);
+  proving.guides = !proving.model.leaves_out;
+  if (!proving.guides) add_view(pool, Counting::kInFull).guides = true;
+}
+
+PoolLoads::View& PoolLoads::add_view(PoolIndex pool, Counting counting, std::optional<Bytes> padding) {
+  View& view = views_.emplace_back();
+  view.pool = pool;
+  view.proves = counting == Counting::kAtLeast;
+  std::vector<Bytes> sizes = problem_.size;
+  bool leaves_out = false;
+  if (pool == kAllPools) {
+    for (const Pool& each : problem_.pools) view.reserved += reserved_bytes(each);
+  } else {
+    for (std::size_t buffer = 0; buffer < sizes.size(); ++buffer) {
+      const std::span<const PoolIndex> allowed = problem_.pools_of(buffer);
+      const bool may_leave = allowed[0] == pool && allowed.size() > 1 && view.proves;
+      if (allowed[0] != pool || may_leave) sizes[buffer] = 0;
+      leaves_out |= may_leave;
+    }
+    view.reserved = reserved_bytes(problem_.pool(pool));
+    view.unit = unit_of(problem_, problem_.pool(pool), sizes);
+  }
+  for (Bytes& size : sizes) {
+    const Bytes own_padding = round_up(size, view.unit) - size;
+    view.padding = padding.value_or(std::max(view.padding, own_padding));
+    size += own_padding - (own_padding > view.padding ? 1 : 0);
+  }
+  view.model = load_model(problem_, given_, std::move(sizes), counting, view.unit);
+  view.model.leaves_out |= leaves_out;
+  view.least = least_first_load(view.model);
+  return view;
+}
+
+void PoolLoads::question_padding(Bytes peak, Budget& budget) {
+  const View& whole = views_.front();
+  if (problem_.pool_count() > 1 || peak <= total_bound() || peak > whole.bound() + whole.padding) return;
+  const Bytes padding = whole.bound() + whole.padding - peak;
+  if (views_.size() > lasting_views_) {
+    if (views_.back().padding == padding) return;
+    views_.pop_back();
+  }
+  budget.spend("lowering", kPassesPerModel * add_view(0, Counting::kAtLeast, padding).model.graph.pass());
+}
+
+// The load that the capacities allow, if all have one.
+std::optional<Bytes> PoolLoads::room_of(const View& view) const {
+  Bytes room = 0;
+  for (PoolIndex pool = 0; pool < problem_.pool_count(); ++pool) {
+    if (view.pool != kAllPools && view.pool != pool) continue;
+    const std::optional<Bytes> capacity = problem_.capacity_of(pool, limit_);
+    if (!capacity) return std::nullopt;
+    room = std::min(room + std::clamp<Bytes>(*capacity, 0, kMaxTotalBytes), kMaxTotalBytes);
+  }
+  return std::max<Bytes>(room - view.reserved, 0);
+}
+
+Bytes PoolLoads::enough_for(const View& view) const {
+  const std::optional<Bytes> room = room_of(view);
+  if (minimizes_peak_ && !(room && spills(view))) return 0;
+  if (!room) return kSky;
+  // A 64th of the room is left after one miss, then a 16th, a quarter, and all that can be.
+  return misses_ == 0 ? *room : *room - (*room >> std::max(8 - 2 * misses_, 0));
+}
+
+bool PoolLoads::is_open(const View& view) const {
+  return view.search ? !view.search->is_settled(enough_for(view)) : enough_for(view) != kSky;
+}
+
+bool PoolLoads::is_settled() const {
+  return std::ranges::none_of(views_, [&](const View& view) { return is_open(view); });
+}
+
+std::vector<Order> PoolLoads::search(Ticks effort, Budget& budget) {
+  std::vector<Order> orders;
+  auto open = std::ranges::count_if(views_, [&](const View& view) { return is_open(view); });
+  effort /= std::max<std::ptrdiff_t>(open, 1);
+  for (View& view : views_) {
+    if (!is_open(view) || budget.exhausted()) continue;
+    if (!view.search) {
+      view.suggested = std::ranges::max(profile_of(view.model.graph, numbered_order(view.model.graph.size())).load);
+      view.search.emplace(view.model.graph, budget);
+    }
+    Budget share = budget.share(static_cast<int>(open--));
+    view.search->run(enough_for(view), effort, share);
+    if (view.search->peak() >= view.suggested && misses_ == view.misses) continue;
+    view.suggested = view.search->peak();
+    view.misses = misses_;
+    orders.push_back(near_given(view.search->order(), effort, budget));
+  }
+  return orders;
+}
+
+Order PoolLoads::near_given(Order order, Ticks effort, Budget& budget) const {
+  if (minimizes_peak_) return order;
+  std::vector<Aim> aims;
+  for (const View& view : views_) {
+    const Bytes enough = enough_for(view);
+    if (!view.guides || enough == kSky) continue;
+    if (std::ranges::max(profile_of(view.model.graph, order).load) > enough) return order;
+    aims.push_back({&view.model.graph, enough, enough});
+  }
+  if (aims.empty()) return order;
+  Budget share = budget.share(2, effort);
+  Walk walk = towards_numbered(aims, std::move(order), share.left(), share.scheduler().interrupt());
+  share.spend("order-steering", walk.ticks);
+  static_cast<void>(share.interrupted());
+  return std::move(walk.order);
+}
+
+Order PoolLoads::variant(const Order& from, Bytes most, Ticks effort, Budget& budget) {
+  const bool is_alone = problem_.pool_count() == 1;
+  std::vector<Aim> aims;
+  for (const View& view : views_) {
+    if (!view.guides || !view.search || view.pool == kAllPools) continue;
+    const Bytes reached = std::max(view.search->peak(), enough_for(view));
+    const Bytes level = spills(view) ? room_of(view).value_or(reached) : reached;
+    // With several pools, the first task is to have all loads low at once.
+    const Bytes depth = is_alone || random_.below(2) == 0 ? level >> (1 + random_.below(5)) : 0;
+    aims.push_back(
+        {&view.model.graph, level - depth, is_alone ? std::max(view.search->peak(), most - view.reserved) : kSky});
+  }
+  if (aims.empty()) aims.push_back({&total_graph(), 0, kSky});
+  Walk walk = flatten(aims, from, random_.next(), std::min(effort, budget.left()), budget.scheduler().interrupt());
+  budget.spend("order-steering", walk.ticks);
+  return budget.interrupted() ? walk.order : near_given(std::move(walk.order), effort, budget);
+}
+
+Bytes PoolLoads::bound_of(PoolIndex pool) const {
+  Bytes bound = 0;
+  for (const View& view : views_) bound = std::max(bound, view.pool == pool ? view.bound() : 0);
+  return bound;
+}
+
+Bytes PoolLoads::lowest_total() const {
+  const View& guide = *std::ranges::find_if(views_, &View::guides);
+  return guide.search ? guide.reserved + guide.search->peak() - guide.padding : 0;
+}
+
+Bytes PoolLoads::total_bound() const { return bound_of(views_.front().pool); }
+
+}  // namespace snugfit::order
