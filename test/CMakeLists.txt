@@ -6,7 +6,9 @@ snugfit_executable(
     core/checker_sharing_test.cpp
     core/checker_test.cpp
     core/clique_bound_test.cpp
+    core/graph_test.cpp
     core/instance_form_test.cpp
+    core/max_flow_test.cpp
     core/rank_set_test.cpp
     core/sort_test.cpp
     core/validate_test.cpp
@@ -29,13 +31,16 @@ snugfit_executable(
     solver/hints_test.cpp
     solver/improvers_test.cpp
     solver/model_test.cpp
+    solver/order_searches_test.cpp
     solver/pool_searches_test.cpp
+    solver/reorder_test.cpp
     solver/skeleton_test.cpp
     solver/soundness_test.cpp
     solver/stops_test.cpp
     support/breeder.cpp
     support/brute_force.cpp
     support/planted.cpp
+    support/random_graph.cpp
     support/shell.cpp
     tools/allocators_test.cpp
     tools/batch_command_test.cpp

@@ -91,6 +91,20 @@ TEST_F(Tools, BenchWritesResultsAndRebuildsItsReports) {
   run("diff out/results.jsonl again/results.jsonl");
 }
 
+TEST_F(Tools, BenchComparesOrdersAndTakesClocks) {
+  run("snugfit generate dataflow -n 60 -o graph.json && snugfit generate training -n 60 --constraints streams -o "
+      "clocks.json");
+  const std::string table = run("snugfit bench graph.json clocks.json --work-limit 20000 -o out");
+  EXPECT_TRUE(has(table, "trivial: skipped on clocks.json: does not handle clocks"));
+  const std::vector<snugfit::Run> runs = read_runs(folder_.path("out/results.jsonl"));
+  EXPECT_EQ(std::ranges::count(runs, "depth-first", &snugfit::Run::algorithm), 1);
+  for (const snugfit::Run& other : runs) {
+    if (other.problem != "graph.json") continue;
+    EXPECT_TRUE(other.fits()) << other.algorithm;
+    EXPECT_LE(runs[0].peak, other.peak) << other.algorithm;
+  }
+}
+
 TEST_F(Tools, BenchNeverWritesOverAnInput) {
   const std::string bench = "snugfit bench --algorithms trivial ";
   run("mkdir -p out/projected && cp in.csv out/summary.csv && ln -s ../../in.csv out/projected/in.csv.pool0.csv");

@@ -4,8 +4,9 @@ snugfit_library(
     baselines.cpp
     greedy.cpp
     job.cpp
+    list_schedules.cpp
     minimalloc.cpp
     order_search.cpp
     telamalloc.cpp
-  DEPENDS snugfit_cpu snugfit_metrics
+  DEPENDS snugfit_solver snugfit_metrics
 )

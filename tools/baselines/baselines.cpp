@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/graph.h"
 #include "core/subproblem.h"
 #include "cpu/greedy/sequential.h"
 #include "tools/baselines/algorithms.h"
@@ -30,9 +31,9 @@ Placement on_instance(const Problem& problem, const BaselineOptions& options) {
   return offsets.empty() ? Placement() : lift(problem, lowered, offsets);
 }
 
-constexpr Features kPlain = kAlignments | kPenalties | kPools;
+constexpr Features kPlain = kAlignments | kPenalties | kPools | kMayShare | kBranches | kSpillCosts;
 constexpr Features kSequential = kPlain | kGaps | kExclusions;
-constexpr Features kLowered = ~kFlexiblePools;
+constexpr Features kLowered = ~(kFlexiblePools | kClocks);
 
 constexpr std::array kBaselines{
     Baseline{"trivial", "End to end, with no reuse", kSequential | kSeparations, false, false,
@@ -54,6 +55,12 @@ constexpr std::array kBaselines{
 };
 
 Placement place_pools(const Baseline& baseline, const Problem& problem, const BaselineOptions& options) {
+  if (problem.has_graph() || !problem.may_share.empty() || !problem.branches.empty()) {
+    Problem strict = scheduled(problem);
+    strict.may_share.clear();
+    strict.branches.clear();
+    return place_pools(baseline, strict, options);
+  }
   if (problem.pool_count() == 1) return baseline.place(problem, options);
   for (const Alias& alias : problem.aliases) {
     if (problem.pools_of(alias.buffer)[0] != problem.pools_of(alias.base)[0]) return std::nullopt;

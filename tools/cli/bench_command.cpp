@@ -13,6 +13,7 @@
 #include "io/json/json.h"
 #include "io/text/numbers.h"
 #include "tools/baselines/baselines.h"
+#include "tools/baselines/list_schedules.h"
 #include "tools/cli/console.h"
 #include "tools/cli/signals.h"
 #include "tools/cli/subcommands.h"
@@ -48,10 +49,6 @@ class Bench {
   explicit Bench(const BenchRequest& request) : request_(request), experiment_(request.experiment) {
     if (experiment_.seeds == 0 || experiment_.repetitions == 0) {
       throw std::invalid_argument("--seeds and --repetitions must be at least 1");
-    }
-    if (experiment_.algorithms.empty()) {
-      experiment_.algorithms.emplace_back(kOwnAlgorithm);
-      for (const Baseline& baseline : baselines()) experiment_.algorithms.emplace_back(baseline.name);
     }
   }
 
@@ -180,11 +177,15 @@ class Bench {
   bool unreadable_ = false;
 };
 
+bool is_algorithm(std::string_view name) {
+  return name == kOwnAlgorithm || baseline_named(name) != nullptr || list_schedule_named(name) != nullptr;
+}
+
 PlanFolder parse_plan_folder(const std::string& text) {
   const std::size_t sign = text.find('=');
   if (sign == 0 || sign == std::string::npos) throw BadValue(text, "is not NAME=FOLDER");
   PlanFolder plans{text.substr(0, sign), text.substr(sign + 1)};
-  if (plans.tool == kOwnAlgorithm || baseline_named(plans.tool) != nullptr) {
+  if (is_algorithm(plans.tool)) {
     throw BadValue(plans.tool, "is already the name of an algorithm");
   }
   if (!fs::is_directory(plans.path)) throw BadValue(plans.path, "is not a folder");
@@ -200,7 +201,7 @@ Command declare_bench(Flags& flags) {
   options.threads = 1;
   constexpr auto kRepeatable = Flags::Times::kAny;
   const auto add_algorithm = [&names = experiment.algorithms](const std::string& name) {
-    if (name != kOwnAlgorithm && baseline_named(name) == nullptr) throw BadValue(name, "is not an algorithm");
+    if (!is_algorithm(name)) throw BadValue(name, "is not an algorithm");
     if (std::ranges::count(names, name) == 0) names.push_back(name);
   };
   const auto add_plans = [&](const std::string& text) { experiment.plans.push_back(parse_plan_folder(text)); };
@@ -219,6 +220,7 @@ Command declare_bench(Flags& flags) {
   flags.option("--work-limit", "N,...", add_work, "Likewise, in about microseconds of one core", kRepeatable);
   flags.capacity(options.capacity);
   flags.flag("--minimize", options.minimize, "Go on after the first plan that fits; implied with no --capacity");
+  flags.flag("--reorder", options.reorder, "Let snugfit reorder graphs; implied beside a list schedule");
   flags.count("--threads", options.threads, "For snugfit; 1 by default, as the others have; 0 for all cores",
               kMaxThreads);
   flags.read_options(request->reading);
@@ -227,6 +229,7 @@ Command declare_bench(Flags& flags) {
   flags.option("--from", "FILE", add_saved, "Include a saved results.jsonl; repeatable", kRepeatable);
   std::string help = fmt::format("Algorithms:\n  {:<22}The solver", kOwnAlgorithm);
   for (const Baseline& baseline : baselines()) help += fmt::format("\n  {:<22}{}", baseline.name, baseline.summary);
+  for (const ListSchedule& each : list_schedules()) help += fmt::format("\n  {:<22}{}", each.name, each.summary);
   flags.footer(help);
   return [request] { return Bench(*request).run(); };
 }

@@ -5,31 +5,18 @@
 #include <filesystem>
 #include <set>
 
-#include "core/lowering/lowering.h"
-#include "core/subproblem.h"
+#include "core/graph.h"
+#include "core/graph/dependencies.h"
 #include "io/file_error.h"
 #include "io/problem_folder.h"
+#include "solver/placer.h"
 #include "tools/compare/fingerprint.h"
 #include "tools/generate/generate.h"
 #include "tools/simulate/projection.h"
 
 namespace snugfit {
-namespace {
 
 namespace fs = std::filesystem;
-
-Bytes load_of(const Problem& problem) {
-  std::vector<std::vector<std::size_t>> members(problem.pool_count());
-  for (std::size_t b = 0; b < problem.buffers(); ++b) members[problem.pools_of(b)[0]].push_back(b);
-  Bytes load = 0;
-  for (PoolIndex pool = 0; pool < problem.pool_count(); ++pool) {
-    const Lowered lowered = lower(pool_problem(problem, members[pool], pool));
-    load += lowered.load * lowered.unit;
-  }
-  return load;
-}
-
-}  // namespace
 
 std::vector<Source> corpus_at(std::span<const std::string> paths, const std::optional<std::string>& output,
                               const ReadOptions& options) {
@@ -69,7 +56,7 @@ std::vector<Source> generated_corpus() {
 Entry::Entry(std::string entry_name, ProblemFile entry_file)
     : name(std::move(entry_name)),
       file(std::move(entry_file)),
-      load(load_of(file.problem)),
+      load(Placer(scheduled(file.problem, runnable_order(file.problem)), std::nullopt).bounds().load),
       fingerprint(fmt::format("{:016x}", fingerprint_of(file.problem))) {}
 
 std::vector<Entry> plain_projections(const Entry& entry) {

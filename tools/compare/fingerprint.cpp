@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/graph.h"
+#include "core/graph/dependencies.h"
 #include "core/util/integer_math.h"
 
 namespace snugfit {
@@ -15,10 +17,33 @@ std::uint64_t hash_of(Values... values) {
   return hash;
 }
 
+std::uint64_t hash_of_all(std::span<const std::size_t> buffers, const std::vector<std::uint64_t>& of) {
+  std::uint64_t sum = 0;
+  for (const std::size_t buffer : buffers) sum += of[buffer];
+  return hash_of(sum);
+}
+
+// What the lifetimes of one run do not show.
+std::uint64_t hash_of_other_runs(const Problem& problem, const std::vector<std::uint64_t>& of) {
+  std::uint64_t sum = 0;
+  for (std::size_t at = 0; at < problem.clocks.lower.size(); ++at) {
+    const std::size_t streams = problem.clocks.streams;
+    sum += hash_of(11, of[at / streams], at % streams, problem.clocks.lower[at], problem.clocks.upper[at]);
+  }
+  for (const Operator& op : problem.graph.operators) {
+    std::uint64_t hash = hash_of(12, hash_of_all(op.reads, of), hash_of_all(op.writes, of), op.stream);
+    for (const auto [buffer, other, distance] : op.in_place) hash += hash_of(of[buffer], of[other], distance);
+    for (const std::size_t other : op.after) hash += hash_of(other);
+    sum += hash_of(hash);
+  }
+  return problem.has_graph() ? sum + hash_of_all(problem.graph.outputs, of) : sum;
+}
+
 }  // namespace
 
 // Sums make it blind to order. Constraints name their buffers by their hashes.
-std::uint64_t fingerprint_of(const Problem& problem) {
+std::uint64_t fingerprint_of(const Problem& whole) {
+  const Problem problem = on_timeline(whole, runnable_order(whole));
   std::vector<Time> times = problem.lower;
   times.insert(times.end(), problem.upper.begin(), problem.upper.end());
   for (const Gap& gap : problem.gaps) times.insert(times.end(), {gap.lower, gap.upper});
@@ -45,6 +70,14 @@ std::uint64_t fingerprint_of(const Problem& problem) {
     sum += hash_of(6, index, pool.capacity.value_or(-1), pool.base, pool.alignment);
     for (const auto [begin, end] : pool.reserved) sum += hash_of(7, index, begin, end);
   }
+  for (const auto [buffer, other, distance] : problem.may_share) sum += hash_of(8, of[buffer], of[other], distance);
+  for (const Branch& branch : problem.branches) {
+    std::uint64_t arms = 0;
+    for (const std::vector<std::size_t>& arm : branch) arms += hash_of_all(arm, of);
+    sum += hash_of(9, arms);
+  }
+  for (std::size_t b = 0; b < problem.spill_cost.size(); ++b) sum += hash_of(10, of[b], problem.spill_cost_of(b));
+  sum += hash_of_other_runs(whole, of);
   for (const Term term : problem.objective) sum = hash_of(sum, term);
   return sum;
 }

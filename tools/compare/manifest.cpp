@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/graph.h"
+#include "core/graph/dependencies.h"
 #include "io/csv/csv_cell.h"
 #include "tools/metrics/features.h"
 #include "tools/metrics/layout.h"
@@ -28,11 +30,11 @@ std::int64_t most_live(const Problem& problem) {
 }  // namespace
 
 void Manifest::add(const Entry& entry) {
-  const Problem& problem = entry.file.problem;
+  const Problem problem = scheduled(entry.file.problem, runnable_order(entry.file.problem));
   const auto [first, unique] = first_with_.try_emplace(entry.fingerprint, entry.name);
   csv_ += fmt::format("{},{},{},{},{},{},{},{},{},{}\n", csv_cell(entry.name), problem.buffers(), problem.pool_count(),
                       entry.load, std::accumulate(problem.size.begin(), problem.size.end(), Bytes{0}),
-                      problem.size.empty() ? 0 : std::ranges::max(problem.size), most_live(problem),
+                      problem.size.empty() ? 0 : std::ranges::max(problem.size), most_live(on_timeline(problem)),
                       csv_cell(list_features(features_of(problem))), entry.fingerprint,
                       unique ? "" : csv_cell(first->second));
 }

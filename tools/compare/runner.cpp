@@ -1,9 +1,12 @@
 #include "tools/compare/runner.h"
 
+#include <algorithm>
 #include <filesystem>
 
+#include "core/graph.h"
 #include "io/file_error.h"
 #include "tools/baselines/baselines.h"
+#include "tools/baselines/list_schedules.h"
 
 namespace snugfit {
 namespace {
@@ -28,8 +31,17 @@ void run_own(Run& run, const Problem& problem, const Options& options) {
   run.seconds = Seconds(Clock::now() - start).count();
   if (result.status == Status::kInfeasible) run.outcome = Outcome::kInfeasible;
   if (!result.has_plan()) return;
-  score(run, problem, check(problem, result.offsets, options.capacity, result.pools));
+  score(run, problem, check(problem, result.offsets, options.capacity, result.pools, result.order));
   if (run.fits() && result.status == Status::kOptimal) run.outcome = Outcome::kOptimal;
+}
+
+// The solver places the order, so that only the orders are compared. Its verdicts hold for that order alone.
+void run_list_schedule(Run& run, const ListSchedule& schedule, const Problem& problem, const Options& options) {
+  const auto start = Clock::now();
+  run_own(run, scheduled(problem, order_by(schedule, problem)), options);
+  run.seconds = Seconds(Clock::now() - start).count();
+  if (run.outcome == Outcome::kOptimal) run.outcome = Outcome::kFeasible;
+  if (run.outcome == Outcome::kInfeasible) run.outcome = Outcome::kUnknown;
 }
 
 void run_other(Run& run, const Baseline& baseline, const Problem& problem, const Options& options) {
@@ -58,7 +70,9 @@ Run run_once(Run run, const Baseline* baseline, const Problem& problem, const Op
     run.reason = error.what();
   };
   try {
-    if (baseline == nullptr) {
+    if (const ListSchedule* schedule = list_schedule_named(run.algorithm)) {
+      run_list_schedule(run, *schedule, problem, options);
+    } else if (baseline == nullptr) {
       run_own(run, problem, options);
     } else {
       run_other(run, *baseline, problem, options);
@@ -88,6 +102,16 @@ std::vector<Options> settings_for(const Baseline* baseline, const Experiment& ex
   return settings;
 }
 
+std::vector<std::string> algorithms_for(const Experiment& experiment, const Problem& problem) {
+  if (!experiment.algorithms.empty()) return experiment.algorithms;
+  std::vector<std::string> names{std::string(kOwnAlgorithm)};
+  for (const Baseline& baseline : baselines()) names.emplace_back(baseline.name);
+  for (const ListSchedule& schedule : list_schedules()) {
+    if (problem.has_graph()) names.emplace_back(schedule.name);
+  }
+  return names;
+}
+
 Run score_plan(Run run, const PlanFolder& folder, const Entry& entry) {
   run.algorithm = folder.tool;
   const std::optional<std::string> path = folder.plan_for(entry);
@@ -101,7 +125,7 @@ Run score_plan(Run run, const PlanFolder& folder, const Entry& entry) {
     Notes notes;
     const MatchedPlan plan = read_plan(*path, entry.file, notes);
     checked.fault = plan.mismatch;
-    if (!checked.fault) checked = check(entry.file.problem, plan.offsets, run.capacity, plan.pools);
+    if (!checked.fault) checked = check(entry.file.problem, plan.offsets, run.capacity, plan.pools, plan.order);
   } catch (const FileError& error) {
     checked.fault = error.what();
   }
@@ -126,10 +150,12 @@ std::vector<Run> run_experiment(const Experiment& experiment, const Entry& entry
   Options options = experiment.options;
   options.minimize = options.minimize || !options.capacity;
   if (!options.capacity) options.capacity = entry.file.options.capacity;
+  const std::vector<std::string> algorithms = algorithms_for(experiment, problem);
+  options.reorder = options.reorder || (problem.gaps.empty() && std::ranges::any_of(algorithms, list_schedule_named));
   const Run blank{entry.name, entry.fingerprint, std::ssize(problem.size), entry.load, options.capacity};
 
   std::vector<Run> runs;
-  for (const std::string& algorithm : experiment.algorithms) {
+  for (const std::string& algorithm : algorithms) {
     const Baseline* baseline = baseline_named(algorithm);
     Run next = blank;
     next.algorithm = algorithm;

@@ -20,7 +20,7 @@ struct PlanFolder {
 };
 
 struct Experiment {
-  std::vector<std::string> algorithms;  // kOwnAlgorithm, or a baseline's name
+  std::vector<std::string> algorithms;  // kOwnAlgorithm, or a baseline's or list schedule's name; none means all
   std::vector<PlanFolder> plans;
   Options options;  // its limits and its seed are not used
   std::vector<std::chrono::duration<double>> time_limits;
@@ -30,7 +30,7 @@ struct Experiment {
 };
 
 // An algorithm that does not search runs under no limit, and one that draws no random numbers with one seed. Once
-// options.cancel is set, it returns the runs that were complete.
+// options.cancel is set, it returns the runs that were complete. Beside a list schedule, the solver reorders too.
 [[nodiscard]] std::vector<Run> run_experiment(const Experiment& experiment, const Entry& entry);
 
 }  // namespace snugfit
