@@ -162,6 +162,7 @@ def test_shape_that_depends_on_the_data():
             'y = STFT <onesided = 1> (x, step, "", frame)',
             616,
         ),
+        (9, "float[2, 3] x", "", "kept, y = Dropout (x)", 24),
         (18, "float[4, 1] x, float[5] slope", "", "y = PRelu (x, slope)", 80),
         (18, "float[1, 2, 3] x, float[5, 3, 4] w", "", 'y = Einsum <equation = "bij, bjk -> bik"> (x, w)', 160),
         (
@@ -183,7 +184,7 @@ def test_shape_that_depends_on_the_data():
 def test_sizes_on_which_inference_differs_from_the_runtime(opset, inputs, constants, nodes, size):
     model = parse(f"g ({inputs}) => (float y) <{constants}> {{ {nodes} }}", opset)
     model.graph.output[0].ClearField("type")
-    assert sizes_of(problem(model))["y"] == runner(model)(**ones_for(model))["y"] == size
+    assert sizes_of(problem(model, sample=False))["y"] == runner(model)(**ones_for(model))["y"] == size
 
 
 def test_a_length_that_runtimes_round_differently_may_be_either():

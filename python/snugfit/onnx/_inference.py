@@ -66,6 +66,8 @@ class Inference:
             inputs = [inputs[0].with_shape([*inputs[0].shape, 1]), *inputs[1:]]
         varies = any(each.shape_varies or each.value_varies for each in inputs)
         results = self._ask_onnx(node, inputs) if varies else self._exactly(node, inputs)
+        if name == "Dropout":  # early operator sets infer nothing of the mask
+            results = [Fact(each.element or inputs[0].element, inputs[0].dims) for each in results]
         if fault := fault_of(node, inputs):
             raise ModelError(fault)
 
