@@ -151,10 +151,11 @@ snugfit_error snugfit_solve(snugfit_solver* solver, snugfit_result* result) {
   });
 }
 
-snugfit_error snugfit_order(snugfit_solver* solver, const size_t** order) {
+snugfit_error snugfit_order(snugfit_solver* solver, const size_t** order, int64_t* given_load) {
   return guard(solver, [=] {
     const std::vector<size_t>& found = snugfit::current_result(*solver).order;
     *required(order, "order") = found.empty() ? nullptr : found.data();
+    if (given_load) *given_load = solver->result.given_load;
   });
 }
 

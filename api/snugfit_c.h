@@ -134,8 +134,9 @@ typedef struct snugfit_result {
 
 /* SNUGFIT_OK whatever the verdict. */
 snugfit_error snugfit_solve(snugfit_solver* solver, snugfit_result* result);
-/* The operators as the last plan runs them; NULL with no plan, or no graph. It lasts until the next solve. */
-snugfit_error snugfit_order(snugfit_solver* solver, const size_t** order);
+/* The operators as the last plan runs them; NULL with no plan, or no graph. It lasts until the next solve. With the
+ * option "reorder", `given_load` is the load of the order in which they were added. It may be NULL. */
+snugfit_error snugfit_order(snugfit_solver* solver, const size_t** order, int64_t* given_load);
 /* One term of the last plan's objective, and a proved bound on it. */
 snugfit_error snugfit_objective(snugfit_solver* solver, const char* term, int64_t* value, int64_t* bound);
 

@@ -23,7 +23,7 @@ WORK_LIMIT = 100_000
 Timings = dict[str, float]
 
 
-def from_command(setting: Setting, file: Path, is_graph: bool, too_small: int) -> Timings:
+def from_command(setting: Setting, file: Path, problem: snugfit.Problem, too_small: int) -> Timings:
     """Each is a whole process, so it includes reading."""
     plan, work = setting.scratch / f"plan{file.suffix}", ("--work-limit", WORK_LIMIT)
     commands = {
@@ -36,7 +36,7 @@ def from_command(setting: Setting, file: Path, is_graph: bool, too_small: int) -
         "html": ("report", file, plan, "--output", os.devnull),
         "simulate": ("simulate", file, *work),
     }
-    if is_graph:
+    if problem.operators:
         commands["reorder"] = ("solve", file, *work, "--reorder")
     run = partial(measure, setting.product.binary, accept=VERDICT_EXIT_STATUSES)
     return {name: setting.product.median_seconds(partial(run, *words)) for name, words in commands.items()}
@@ -83,7 +83,7 @@ def run(setting: Setting) -> None:
         columns = {
             **from_compiled(setting, file, too_small),
             "Python": from_python(setting, file, result, too_small),
-            "Command": from_command(setting, file, bool(problem.operators), too_small),
+            "Command": from_command(setting, file, problem, too_small),
             "OmniMalloc": from_peer(setting, file) if is_plain else {},
         }
         cpp = columns["C++"]

@@ -14,11 +14,11 @@ namespace snugfit {
 class JsonLabels {
  public:
   // The problem must outlive the labels.
-  explicit JsonLabels(const Problem& problem) : problem_(problem) {
+  explicit JsonLabels(const Problem& problem) : problem_(problem), operator_names_(operator_names(problem.graph)) {
     for (const Pool& pool : problem.pools) pool_names_.push_back(pool.name);
     buffers_are_named_ = problem.names.size() != 0 && are_usable(problem.names);
     pools_are_named_ = are_usable(pool_names_);
-    operators_are_named_ = are_usable(operator_names(problem.graph));
+    operators_are_named_ = are_usable(operator_names_);
   }
 
   // Each lasts until the next call of any.
@@ -29,7 +29,7 @@ class JsonLabels {
     return pools_are_named_ ? pool_names_[index] : number_ = std::to_string(index);
   }
   [[nodiscard]] std::string_view step(std::size_t index) {
-    return operators_are_named_ ? problem_.graph.operators[index].name : number_ = std::to_string(index);
+    return operators_are_named_ ? operator_names_[index] : number_ = std::to_string(index);
   }
 
  private:
@@ -42,6 +42,7 @@ class JsonLabels {
 
   const Problem& problem_;
   Names pool_names_;
+  Names operator_names_;
   bool buffers_are_named_;
   bool pools_are_named_;
   bool operators_are_named_;

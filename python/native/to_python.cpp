@@ -113,7 +113,7 @@ nb::tuple to_python(Result result, std::uint64_t problem_digest) {
                         name_of(result.stop), to_array_or_none(std::move(result.pools)), values, bounds, result.work,
                         result.seconds, to_list(result.by_pool, pool_row), to_python(result.contradiction),
                         to_array_or_none(std::vector<std::int64_t>(result.order.begin(), result.order.end())),
-                        to_python(result.stats), problem_digest);
+                        result.given_load, to_python(result.stats), problem_digest);
 }
 
 nb::dict to_python(const CheckResult& checked) {

@@ -68,6 +68,8 @@ class Result:
     contradiction: Contradiction | None = None
     order: NDArray[np.int64] | None = None
     """The positions of a graph's operators, as they must run."""
+    given_load: int = 0
+    """The load of the listed order, if `reorder` applied to a graph."""
     _stats: tuple[float, Sequence[tuple[str, int, int, int]]] = (1.0, ())
     _problem_digest: int | None = field(default=None, compare=False)
     problem: Problem | None = field(default=None, compare=False)

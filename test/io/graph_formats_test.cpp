@@ -71,6 +71,8 @@ TEST(GraphFormats, OperatorsWithoutDistinctNamesGoByTheirNumbers) {
   problem.size = {8};
   problem.graph.operators = {{.name = "add", .writes = {0}}, {.name = "add", .after = {0}}};
   EXPECT_THAT(native_problem_text(problem), HasSubstr(R"({"id": "1", "reads": [], "writes": [], "after": ["0"]})"));
+  problem.graph.operators[0].name.clear();
+  EXPECT_THAT(native_problem_text(problem), HasSubstr(R"({"id": "add", "reads": [], "writes": [], "after": ["0"]})"));
 }
 
 TEST(GraphFormats, ABadGraphIsRefusedWithItsIds) {

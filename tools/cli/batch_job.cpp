@@ -54,7 +54,8 @@ BatchOutcome BatchJob::solve_input(const BatchRecord* record) {
   kept_earlier_plan_ = record != nullptr && (cut_short || !result.has_plan()) && record->owns_plan() &&
                        is_valid_and_no_worse(plan_path(), file, options, result);
   const auto write_members = [&](JsonWriter& json) {
-    SolveSummary{file.problem, result, std::nullopt, options.capacity, result.seconds}.write_fields(json);
+    SolveSummary{file.problem, result, std::nullopt, options.capacity, result.seconds, /*stats=*/false, options.reorder}
+        .write_fields(json);
     if (!notes.empty()) json.key("notes").list(notes, [&](const std::string& note) { json.value(valid_utf8(note)); });
     if (kept_earlier_plan_) json.field("kept", true);
     if (!result.has_plan() || record != nullptr) return;

@@ -103,6 +103,7 @@ void SolveSummary::write_fields(JsonWriter& json) const {
   if (problem.has_graph()) {
     json.field("operators", problem.graph.operators.size());
     json.field("moved", only_if(result.has_plan(), moved()));
+    json.field("given_load", only_if(reorder, result.given_load));
     const auto write_id = [&](std::size_t step) { json.value(problem.graph.name_of(step)); };
     json.key("order");
     result.has_plan() ? json.list(result.order, write_id) : json.value(std::nullopt);

@@ -74,9 +74,13 @@ std::string describe_seconds(double seconds) {
   return seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1000) : fmt::format("{:.2f} s", seconds);
 }
 
-std::string describe_order(std::int64_t operators, std::int64_t moved, bool reorder) {
-  if (moved > 0) return fmt::format("{} of {} operators moved", group_digits(moved), group_digits(operators));
-  return reorder ? "as listed" : "as listed; --reorder may find a better one";
+std::string describe_order(const SolveSummary& summary) {
+  const Result& result = summary.result;
+  const std::int64_t moved = summary.moved();
+  if (moved == 0) return summary.reorder ? "as listed" : "as listed; --reorder may find a better one";
+  return fmt::format("{} of {} operators moved; the load was {} bytes, and is {}", group_digits(moved),
+                     group_digits(std::ssize(result.order)), group_digits(result.given_load),
+                     group_digits(result.load));
 }
 
 std::string line(std::string_view label, std::string_view value) { return fmt::format("{:<9}{}\n", label, value); }
@@ -132,7 +136,7 @@ std::string SolveSummary::text() const {
     for (const auto& [label, sentence, listed] : describe(problem, *explanation))
       text += line(label, escape_controls(sentence));
   }
-  if (!result.order.empty()) text += line("order", describe_order(std::ssize(result.order), moved(), reorder));
+  if (!result.order.empty()) text += line("order", describe_order(*this));
   text += buffers_line(problem);
   if (pinned() > 0) text += line("pinned", group_digits(pinned()) + " of them; --free-pins lets them move");
   text += line("time", describe_seconds(seconds));
