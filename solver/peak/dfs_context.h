@@ -15,7 +15,7 @@ struct DfsContext {
   [[nodiscard]] int affordable(int slots) const {
     const std::int64_t bytes = (*space).bytes_per_search();
     return static_cast<int>(
-        std::min<std::int64_t>(std::max<std::int64_t>(tuning::kDfsBytesPerImprover / bytes, 2), slots));
+        std::min<std::int64_t>(std::max<std::int64_t>(tuning::kDfsBytesPerImprover / 8 / bytes, 2), slots));
   }
 
   LazySearchSpace space;

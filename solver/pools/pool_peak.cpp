@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/lowering/clique_bound.h"
 #include "core/lowering/sections.h"
 #include "core/tuning.h"
 #include "solver/dovetail.h"
@@ -18,6 +19,7 @@ namespace {
 
 constexpr Ticks kRestrictionProbe = 2 * kMillisecond;
 constexpr Ticks kRestrictionProbePerBuffer = 6 * kMicrosecond;
+constexpr Ticks kCliqueEffort = 4 * kMillisecond;
 constexpr Ticks kMendingFirstEffort = kMillisecond;
 constexpr Ticks kMendingEffortPerBuffer = 2 * kMicrosecond;
 constexpr std::size_t kMostLoweredSeparations = 50'000;
@@ -76,6 +78,7 @@ class PeakMinimizer {
     // First fit is soon done, where lowering so many separations is not.
     if (dense) std::swap(searches[0], searches[1]);
     searches[0].needs_first_turn = !pool_.has_plan();
+    if (dense || pool_.lowered().unused.any) searches.insert(searches.begin() + (dense ? 0 : 2), cliques());
     if (pool_.meetings() + std::ssize(problem_.separations) <= kBisectionMostMeetings) searches.push_back(bisection());
     dovetail(searches, budget_, [&] { return pool_.peak() - engine_.least_peak(); });
   }
@@ -144,6 +147,20 @@ class PeakMinimizer {
                 }};
   }
 
+  DovetailedSearch cliques() {
+    return {.base_effort = [this] { return kCliqueEffort + Budget::cost_of_lowering(problem_) / 4; },
+            .is_open = [this](int turn) { return turn < 4 && may_find_heavier_ && !pool_.peak_settled(goal_); },
+            .run =
+                [this](const Allowance& allowance) {
+                  // It cannot be interrupted, so it starts only if there is time for all of it.
+                  if (allowance.budget.expected_left(allowance.effort) < allowance.effort) return;
+                  const Clique clique = heaviest_clique(problem_, allowance.effort);
+                  allowance.budget.spend("cliques", clique.ticks, clique.bytes > pool_.lower_bound());
+                  pool_.raise_lower_bound(clique.bytes);
+                  may_find_heavier_ = clique.ticks >= allowance.effort;
+                }};
+  }
+
   DovetailedSearch bisection() {
     return {
         .base_effort = [] { return tuning::kBisectionFirstEffort; },
@@ -195,6 +212,7 @@ class PeakMinimizer {
   std::optional<Mending> mending_;
   std::optional<Lowered> exact_;
   bool may_bisect_ = true;
+  bool may_find_heavier_ = true;
 };
 
 }  // namespace

@@ -13,6 +13,8 @@ namespace snugfit {
 namespace {
 
 constexpr std::size_t kDenseSeparationsPerBuffer = 4;
+constexpr Ticks kCliqueFirstEffort = 2 * kMillisecond;
+constexpr Ticks kCliqueEffortPerBuffer = 2 * kMicrosecond;
 constexpr std::size_t kDenseSeparations = 1'000;
 
 bool has_dense_separations(const Problem& problem) {
@@ -31,10 +33,9 @@ PoolState::PoolState(const Problem& problem, std::optional<Bytes> capacity)
       cost_bound_(lowered_.unavoidable_cost) {
   if (lowered_.contradiction) return;
   if (lowered_.tightened || densely_separated_) meetings_ = meetings_in(lowered_.instance);
-  if (!lowered_.unused.any && !densely_separated_) return;
-  const Bytes clique = clique_bound(problem);
-  if (lowered_.unused.any) load_ = clique;
-  lower_bound_ = std::max(lower_bound_, clique);
+  if (!lowered_.unused.any) return;
+  load_ = clique_bound(problem, kCliqueFirstEffort + kCliqueEffortPerBuffer * std::ssize(problem.size));
+  lower_bound_ = std::max(lower_bound_, load_);
 }
 
 Bytes PoolState::peak_of(const std::vector<Bytes>& plan) const {

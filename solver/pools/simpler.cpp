@@ -1,6 +1,7 @@
 #include "solver/pools/simpler.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/lowering/bounds.h"
 
@@ -40,6 +41,9 @@ std::optional<Problem> simpler(const Problem& problem, const Lowered& lowered, c
     for (std::size_t buffer = 0; buffer < boxes.pin.size() && !boxes.alignment.empty(); ++buffer) {
       if (lowered.anchors.pin_of(lowered.groups.leader_of(buffer)) != kNoOffset) boxes.alignment[buffer] = 1;
     }
+    // A gap cuts time into more sections, so those of pins stay only if their boxes would clash.
+    std::vector<Gap> pinned_gaps = std::exchange(boxes.gaps, {});
+    if (!pinned_gaps.empty() && lower(boxes).contradiction) boxes.gaps = std::move(pinned_gaps);
     return boxes;
   }
   const bool pins = std::ranges::count(problem.pin, kNoOffset) < std::ssize(problem.pin);
