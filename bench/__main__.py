@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from bench import generated, hard, methods
+from bench import cliffs, generated, hard, methods
 from bench.instances import VARIANTS, csv_files
 from bench.peer import Peer
 from bench.product import Product
@@ -43,6 +43,8 @@ SUITES = {
     "threads": Suite("one thread against two"),
     "scale": Suite("the solver's growth from each file to the next, and how well it keeps time limits"),
     "constrained": Suite("each problem again, with alignments and pins from its best plan"),
+    "cliffs": Suite("each problem again, with every kind of constraint, alone and in pairs"),
+    "streams": Suite("vector clocks, beside omni", None, with_peer=True),
     "structured": Suite("verdicts, times and reuse costs on JSON problems", problem_files),
     "devices": Suite("a GPU against the cores"),
     "growth": Suite("every command at one size and at ten times that, on awkward shapes", None),
@@ -93,6 +95,15 @@ def add_methods_flags(flags: argparse.ArgumentParser) -> None:
     )
 
 
+def add_cliffs_flags(flags: argparse.ArgumentParser) -> None:
+    flags.add_argument("--kind", action="append", default=[], choices=cliffs.all_kinds(), metavar="KIND[+KIND]")
+    flags.add_argument("--flipped", action="store_true", help="turn each witness upside down")
+    flags.add_argument("--work-limit", help="as for snugfit solve")
+    flags.set_defaults(
+        more=lambda given: [cliffs.Choices(given.kind, given.flipped, solver_flags(given, "work-limit"))]
+    )
+
+
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.set_defaults(paths=[], peer=False, peer_timeout=0)
@@ -112,6 +123,7 @@ def make_parser() -> argparse.ArgumentParser:
     own["tight"].add_argument("--variant", action="append", choices=VARIANTS, help="repeatable (default: all)")
     own["tight"].set_defaults(more=lambda given: [given.variant or list(VARIANTS)])
     add_hard_flags(own["hard"])
+    add_cliffs_flags(own["cliffs"])
     add_methods_flags(own["methods"])
     own["threads"].add_argument("--work-limit", type=int, default=3_000_000, help="default: %(default)s")
     own["threads"].set_defaults(more=lambda given: [given.work_limit])

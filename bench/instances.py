@@ -25,7 +25,7 @@ def read_buffers(path: Path) -> list[Buffer]:
     with path.open(newline="", encoding="utf-8-sig") as file:
         rows = csv.DictReader(file)
         if sorted(rows.fieldnames or []) != sorted(COLUMNS):
-            raise ValueError(f"{path}: variants and the peer need exactly the columns {','.join(COLUMNS)}")
+            raise ValueError(f"{path}: variants need exactly the columns {','.join(COLUMNS)}")
         return [Buffer(int(row["lower"]), int(row["upper"]), int(row["size"])) for row in rows]
 
 

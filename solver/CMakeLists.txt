@@ -57,5 +57,6 @@ snugfit_library(
     pools/pool_peak.cpp
     pools/pool_state.cpp
     pools/simpler.cpp
+    pools/stream_arenas.cpp
   DEPENDS snugfit_cpu snugfit_gpu
 )

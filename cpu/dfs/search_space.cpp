@@ -17,6 +17,9 @@ constexpr std::int64_t kSearchBytesPerBlock = 1000;  // its state, its frames an
 constexpr std::int64_t kSearchBytesPerSection = 64;  // its floor, room and scores
 constexpr std::int64_t kSearchBytesPerEntry = 16;    // the trails, per entry of the tables
 
+// With constraints a placement raises blocks to heights of their own, each of which is logged.
+std::int64_t trail_factor(const Instance& instance) { return !instance.sibling.empty() ? 8 : instance.unconstrained() ? 1 : 3; }
+
 // This table is built first, so it checks that there is room for them all.
 Lists<Index> covering_blocks(const Instance& instance) {
   constexpr int kMargin = 64;  // a table this many times the largest worth searching is refused
@@ -56,9 +59,13 @@ std::int64_t SearchSpace::table_size(const Instance& instance) {
   return size;
 }
 
+bool SearchSpace::is_affordable(const Instance& instance, std::int64_t table_size) {
+  return table_size <= tuning::kDfsLargestTable / trail_factor(instance);
+}
+
 std::int64_t SearchSpace::bytes_per_search() const {
   return kSearchBytesPerBlock * instance.size() + kSearchBytesPerSection * instance.sections +
-         kSearchBytesPerEntry * std::ssize(covering.values);
+         kSearchBytesPerEntry * trail_factor(instance) * std::ssize(covering.values);
 }
 
 SearchSpace::SearchSpace(const Instance& searched)

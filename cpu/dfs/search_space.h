@@ -16,6 +16,8 @@ struct SearchSpace {
 
   // The number of entries in the tables, which grows with blocks times their widths.
   [[nodiscard]] static std::int64_t table_size(const Instance& instance);
+  // Whether such tables, and the trails of a search on them, fit in memory.
+  [[nodiscard]] static bool is_affordable(const Instance& instance, std::int64_t table_size);
   // About what it costs to place every block once.
   [[nodiscard]] static Ticks dive_cost(const Instance& instance, std::int64_t table_size) {
     return Ticks{400} * instance.size() + 20 * table_size;

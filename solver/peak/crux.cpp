@@ -48,7 +48,7 @@ Ticks Crux::gather_crux(Height peak) {
   Subinstance crux = restrict_to(instance_, members, instance_.obstacles);
   if (base > 0) crux.instance.head.assign(members.size(), base);
   const std::int64_t table_size = SearchSpace::table_size(crux.instance);
-  if (table_size > tuning::kDfsLargestTable / 4) return ticks;
+  if (!SearchSpace::is_affordable(crux.instance, table_size)) return ticks;
   attempt_ = std::make_unique<Attempt>(std::move(crux), rules_, random_.next());
   attempt_->incumbent.peak = peak;
   const Ticks dive = SearchSpace::dive_cost(attempt_->crux.instance, table_size);

@@ -121,7 +121,7 @@ unsigned kinds_of(const Instance& instance, const Rules& rules, std::int64_t tab
          when(instance.size() > tuning::kRosterManyBlocks, kMany) |
          when(crowd <= tuning::kRosterVeryThinCrowd, kVeryThin) | when(crowd <= tuning::kRosterThinCrowd, kThin) |
          when(!instance.unconstrained(), kConstrained) | (instance.hollow.empty() ? kSolid : kInterlocking) |
-         when(table_size <= tuning::kDfsLargestTable, kSearchable) | when(!rules.restarts, kNoRestarts);
+         when(SearchSpace::is_affordable(instance, table_size), kSearchable) | when(!rules.restarts, kNoRestarts);
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "solver/penalties/pair_solver.h"
 #include "solver/pools/overlays.h"
 #include "solver/pools/pool_engine.h"
+#include "solver/pools/stream_arenas.h"
 
 namespace snugfit {
 namespace {
@@ -78,6 +79,7 @@ class PeakMinimizer {
     // First fit is soon done, where lowering so many separations is not.
     if (dense) std::swap(searches[0], searches[1]);
     searches[0].needs_first_turn = !pool_.has_plan();
+    if (problem_.clocks.streams > 1) searches.push_back(stream_arenas());
     if (dense || pool_.lowered().unused.any) searches.insert(searches.begin() + (dense ? 0 : 2), cliques());
     if (pool_.meetings() + std::ssize(problem_.separations) <= kBisectionMostMeetings) searches.push_back(bisection());
     dovetail(searches, budget_, [&] { return pool_.peak() - engine_.least_peak(); });
@@ -147,6 +149,23 @@ class PeakMinimizer {
                 }};
   }
 
+  // It is tried again only if its first plan is still the best.
+  DovetailedSearch stream_arenas() {
+    return {.pace = Pace::kProbeThenShare,
+            .later_parts = tuning::kPoolEngineParts,
+            .base_effort = [this] { return Budget::cost_of_lowering(problem_); },
+            .is_open =
+                [this](int turn) {
+                  return !pool_.peak_settled(goal_) && (turn == 0 || (turn == 1 && pool_.peak() == arenas_peak_));
+                },
+            .run =
+                [this](const Allowance& allowance) {
+                  const Bytes before = pool_.peak();
+                  plan_stream_arenas(pool_, allowance.budget);
+                  if (pool_.peak() < before) arenas_peak_ = pool_.peak();
+                }};
+  }
+
   DovetailedSearch cliques() {
     return {.base_effort = [this] { return kCliqueEffort + Budget::cost_of_lowering(problem_) / 4; },
             .is_open = [this](int turn) { return turn < 4 && may_find_heavier_ && !pool_.peak_settled(goal_); },
@@ -211,6 +230,7 @@ class PeakMinimizer {
   std::vector<Restriction> restrictions_;
   std::optional<Mending> mending_;
   std::optional<Lowered> exact_;
+  Bytes arenas_peak_ = 0;
   bool may_bisect_ = true;
   bool may_find_heavier_ = true;
 };
