@@ -83,7 +83,7 @@ ROW(int,   kDfsPatiencePerPart,      21,        0,       1'000,   "a part restar
 ROW(Ticks, kNogoodLeastCostPerBlock, 100,       0,       kMs,     "a cheaper refutation is repeated, not stored");
 ROW(Size,  kNogoodMostBytes,         16 << 20,  1 << 16, 1 << 30, "past this, the cheapest are forgotten");
 ROW(Long,  kDfsLargestTable,         4'000'000, 1 << 20, 1 << 24, "entries; no larger search is started");
-ROW(Long,  kDfsBytesPerImprover,     256 << 20, 0,       1 << 30, "limits its workers, though not below two");
+ROW(Long,  kDfsBytesPerImprover,     64 << 20,  0,       1 << 30, "limits its workers, though not below two");
 
 // Depth-first search: the order of branches (cpu/dfs/brancher.cpp, cpu/dfs/guide.cpp). Weights and blame are in
 // 256ths of a failure. Merit is a logarithm, so a bonus is a factor and a multiplier is a power, in sixteenths.
@@ -210,10 +210,8 @@ ROW(int, kDovetailTurnsAhead, 2,  1, 8,  "a turn is stretched unless n of the ne
 ROW(int, kDovetailStretch,    15, 1, 15, "the sixteenths of what is left that it then takes");
 
 // One pool's peak and cost, and several pools in turn (solver/pools/pool_*.cpp, assigned_solver.cpp)
-ROW(Size,  kPoolManyBuffers,      500,      0,   1 << 24, "from here on, separations start from a hint");
-ROW(int,   kPoolHintParts,        2,        1,   64,      "making that hint takes 1/n of what is left");
-ROW(int,   kPoolEngineParts,      2,        1,   64,      "the engine's part, if bisection follows");
-ROW(Size,  kBisectionMostBuffers, 20'000,   0,   1 << 24, "from here on, it does not");
+ROW(Size,  kPoolManyBuffers,      500,      0,   1 << 24, "from here on, a pool counts as large");
+ROW(int,   kPoolEngineParts,      2,        1,   64,      "the engine's part, if a rival follows");
 ROW(Ticks, kBisectionFirstEffort, kMs,      kUs, kSec,    "per capacity, in the first pass");
 ROW(int,   kBisectionParts,       2,        1,   64,      "a capacity takes at most 1/n of what is left");
 ROW(Ticks, kAvoidProbe,           kMs,      kUs, kSec,    "the first try at avoiding every penalty");
@@ -226,6 +224,46 @@ ROW(int,   kAvoidDearestParts,    2,        1,   64,      "likewise for avoiding
 ROW(Ticks, kPoolProbe,            10 * kMs, kUs, kSec,    "settles easy pools; hard ones share the rest");
 ROW(int,   kTurnsPerPool,         3,        2,   16,      "the probe, a share, and shares of leftovers");
 ROW(int,   kTermParts,            2,        1,   64,      "a term but the last takes 1/n of what is left");
+
+// Mending on a problem's own conflicts (solver/mending)
+ROW(Ticks, kMendingFirstEffort,     kMs,       kUs, kSec,    "its first turn");
+ROW(Ticks, kMendingEffortPerBuffer, 2 * kUs,   0,   kMs,     "added to that");
+ROW(Ticks, kMendFirstFitEffort,     100 * kMs, kMs, kSec,    "a slower first fit is skipped");
+ROW(Ticks, kMendFirstFitPerItem,    20 * kUs,  0,   kMs,     "added to that");
+ROW(int,   kMendMostMenders,        16,        1,   1'024,   "side by side");
+ROW(int,   kMendStepParts,          5,         1,   64,      "a step takes 1/n of the gap");
+ROW(int,   kMendLastStepParts,      2'000,     1,   1 << 20, "or all of it, if under 1/n of the goal");
+ROW(Ticks, kMendPatience,           200 * kUs, kUs, kSec,    "after which a step is halved");
+ROW(int,   kMendPatienceParts,      3,         1,   64,      "and 1/n of the effort so far");
+ROW(int,   kMendGrowthParts,        2,         1,   64,      "an ejector gains 1/n of its base and price");
+ROW(int,   kMendFadeParts,          3,         1,   64,      "fading takes 1/n of what was gained");
+ROW(int,   kMendMovesPerFade,       4,         1,   1'024,   "per item");
+
+// Drafts, restrictions and cliques for one pool's peak (solver/pools/pool_engine.cpp, pool_peak.cpp, pool_state.cpp)
+ROW(Ticks, kDraftProbe,                50 * kMs, kUs, kSec,    "searched before a draft is made");
+ROW(Ticks, kDraftProbePerBlock,        5 * kUs,  0,   kMs,     "added to that");
+ROW(int,   kDraftProbeParts,           8,        1,   64,      "and at most 1/n of what is left");
+ROW(int,   kDraftParts,                2,        1,   64,      "the draft takes 1/n of what is left");
+ROW(int,   kDraftLooseParts,           8,        1,   1'024,   "none if its load is 1/n above the bound");
+ROW(Ticks, kRestrictionProbe,          2 * kMs,  kUs, kSec,    "the engine's first turn on a restriction");
+ROW(Ticks, kRestrictionProbePerBuffer, 6 * kUs,  0,   kMs,     "added to that");
+ROW(int,   kRestrictionWeight,         4,        1,   64,      "its share, against a rival's 1");
+ROW(int,   kRestrictionTurns,          4,        1,   16,      "at most");
+ROW(Ticks, kCliqueFirstEffort,         2 * kMs,  kUs, kSec,    "for the bound that is there from the start");
+ROW(Ticks, kCliqueEffortPerBuffer,     2 * kUs,  0,   kMs,     "added to that");
+ROW(Ticks, kCliqueEffort,              4 * kMs,  kUs, kSec,    "the first turn of a longer search for one");
+ROW(int,   kCliqueTurns,               4,        1,   16,      "at most");
+ROW(Size,  kDenseSeparations,          1'000,    0,   1 << 24, "more are mended before they are lowered");
+ROW(Size,  kDenseSeparationsPerBuffer, 4,        0,   1'024,   "added to that");
+ROW(Size,  kMostLoweredSeparations,    50'000,   0,   1 << 24, "more, if dense, are only mended");
+ROW(Long,  kBisectionMostMeetings,     50'000,   0,   1 << 24, "pairs of blocks; more are only mended");
+
+// Lowering permissions to share (core/lowering/sharing.cpp, exclusions.cpp)
+ROW(Long, kBranchSparePieces,     256,    0, 1 << 22, "that running arms in turn may add");
+ROW(Long, kBranchFullSparePieces, 20'000, 0, 1 << 22, "likewise at full fidelity");
+ROW(Size, kListedMostBuffers,     200,    0, 4'096,   "whose exempt pairs are listed for a proof");
+ROW(Size, kLookalikes,            4,      1, 64,      "tried as overlays, for each buffer of an arm");
+ROW(Long, kExclusionShortOverlap, 16,     0, 1 << 22, "the most for one pair of a large problem");
 
 // Choosing pools (solver/pools/flexible_*.cpp, cascade.cpp, joint_search.cpp, enumeration.cpp)
 ROW(Ticks, kFlexibleTurn,          kMs,     kUs, kSec,   "the effort of a short turn");

@@ -34,6 +34,7 @@ snugfit_executable(
     solver/order_searches_test.cpp
     solver/pool_searches_test.cpp
     solver/reorder_test.cpp
+    solver/restrictions_test.cpp
     solver/skeleton_test.cpp
     solver/soundness_test.cpp
     solver/stops_test.cpp

@@ -114,7 +114,6 @@ std::int64_t overlap_of(SectionRange a, SectionRange b) {
 
 std::vector<BufferPair> honour_exclusions(const Problem& problem, std::vector<BufferPair> wanted,
                                           std::int64_t most_overlap, bool short_only, Pieces& pieces) {
-  constexpr std::int64_t kShortOverlap = 16;
   const std::vector<SectionRange> hulls = hulls_of(problem.buffers(), pieces);
   const auto overlap = [&](BufferPair pair) { return overlap_of(hulls[pair.first], hulls[pair.second]); };
   std::erase_if(wanted, [&](BufferPair pair) { return overlap(pair) == 0; });
@@ -122,7 +121,7 @@ std::vector<BufferPair> honour_exclusions(const Problem& problem, std::vector<Bu
     return -std::min(problem.size[pair.first], problem.size[pair.second]) / (overlap(pair) + 1);
   });
   const std::int64_t longest =
-      short_only && problem.buffers() >= tuning::kPoolManyBuffers ? kShortOverlap : most_overlap;
+      short_only && problem.buffers() >= tuning::kPoolManyBuffers ? tuning::kExclusionShortOverlap : most_overlap;
   std::vector<BufferPair> granted;
   std::vector<BufferPair> denied;
   for (const BufferPair pair : wanted) {

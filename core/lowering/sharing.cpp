@@ -11,11 +11,6 @@
 namespace snugfit {
 namespace {
 
-constexpr std::int64_t kBranchSparePieces = 256;
-constexpr std::int64_t kBranchFullSparePieces = 20'000;
-constexpr std::size_t kListedMostBuffers = 200;
-constexpr std::size_t kLookalikes = 4;
-
 using Hulls = std::vector<SectionRange>;
 
 // Every pair of a small problem that clocks or branches exempt.
@@ -37,7 +32,7 @@ void list_lookalikes(const Problem& problem, const Branch& choice, const Hulls& 
   }
   std::ranges::sort(members);
   for (std::size_t at = 0; at < members.size(); ++at) {
-    for (std::size_t near = at + 1; near < std::min(members.size(), at + 1 + kLookalikes); ++near) {
+    for (std::size_t near = at + 1; near < std::min(members.size(), at + 1 + tuning::kLookalikes); ++near) {
       const BufferPair pair{std::get<3>(members[at]), std::get<3>(members[near])};
       if (std::get<4>(members[at]) != std::get<4>(members[near]) && hulls[pair.first].meets(hulls[pair.second]))
         pairs.push_back(pair);
@@ -56,14 +51,14 @@ Unused use_permissions(const Problem& problem, Fidelity fidelity, Pieces& pieces
     for (const Branch& choice : *branches) choices.push_back(&choice);
   }
   choices = sequence_arms(problem.buffers(), std::move(choices),
-                          for_engine ? kBranchSparePieces : kBranchFullSparePieces, pieces);
+                          for_engine ? tuning::kBranchSparePieces : tuning::kBranchFullSparePieces, pieces);
 
   const Hulls hulls = hulls_of(problem.buffers(), pieces);
   Unused unused;
   std::vector<BufferPair> wanted;
   if (choices.empty() && problem.clocks.streams <= 1) {
     wanted = problem.exclusions;
-  } else if (!for_engine && problem.buffers() <= kListedMostBuffers) {
+  } else if (!for_engine && problem.buffers() <= tuning::kListedMostBuffers) {
     list_exempt_pairs(problem, hulls, wanted);
   } else {
     unused.any = true;

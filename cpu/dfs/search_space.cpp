@@ -18,7 +18,9 @@ constexpr std::int64_t kSearchBytesPerSection = 64;  // its floor, room and scor
 constexpr std::int64_t kSearchBytesPerEntry = 16;    // the trails, per entry of the tables
 
 // With constraints a placement raises blocks to heights of their own, each of which is logged.
-std::int64_t trail_factor(const Instance& instance) { return !instance.sibling.empty() ? 8 : instance.unconstrained() ? 1 : 3; }
+std::int64_t trail_factor(const Instance& instance) {
+  return !instance.sibling.empty() ? 8 : instance.unconstrained() ? 1 : 3;
+}
 
 // This table is built first, so it checks that there is room for them all.
 Lists<Index> covering_blocks(const Instance& instance) {

@@ -4,17 +4,11 @@
 #include <bit>
 #include <utility>
 
+#include "core/tuning.h"
 #include "core/util/sort.h"
 
 namespace snugfit {
 namespace {
-
-constexpr int kMendStepParts = 8;
-constexpr int kMendLastStepParts = 2'000;
-constexpr int kMendFadeParts = 10;
-constexpr int kMendMovesPerFade = 4;
-constexpr int kMendGrowthParts = 8;
-constexpr Ticks kMendPatience = 200 * kMicrosecond;
 
 constexpr std::int64_t kBarred = std::int64_t{1} << 34;  // the price of what cannot be ejected
 constexpr Ticks kTicksPerPoll = 50 * kMicrosecond;
@@ -79,21 +73,21 @@ void Mender::eject(Index item) {
 
 void Mender::fade() {
   for (const Index leader : conflicts_.movable())
-    weights_[leader] -= (weights_[leader] - conflicts_.item(leader).base_weight) / kMendFadeParts;
+    weights_[leader] -= (weights_[leader] - conflicts_.item(leader).base_weight) / tuning::kMendFadeParts;
   spent_ += 3 * std::ssize(conflicts_.movable());
 }
 
 void Mender::step_down(Bytes goal) {
   const Bytes unit = conflicts_.unit();
   const Bytes gap = valid_peak_ - goal;
-  const Bytes step = gap < goal / kMendLastStepParts ? gap : std::max<Bytes>(gap / kMendStepParts, 1);
+  const Bytes step = gap < goal / tuning::kMendLastStepParts ? gap : std::max<Bytes>(gap / tuning::kMendStepParts, 1);
   capacity_ = std::max((valid_peak_ - step) / unit, goal / unit) * unit;
   fade();
   for (const Index leader : conflicts_.movable()) {
     if (offsets_[leader] + conflicts_.item(leader).extent > capacity_) eject(leader);
   }
   spent_ += 10 * std::ssize(conflicts_.movable());
-  patient_until_ = 2 * spent_ + kMendPatience;
+  patient_until_ = spent_ + spent_ / tuning::kMendPatienceParts + tuning::kMendPatience;
 }
 
 // The cheapest, give or take some noise. Among the free runs, the shortest.
@@ -121,7 +115,7 @@ Mender::Offer Mender::cheapest(const Conflicts::Item& item) {
       const Bytes highest = round_up(to, item.alignment, item.phase) - item.alignment;
       if (score < least) {
         least = score;
-        best = {price > 0 && noise >> 63 != 0 ? highest : lowest, price};
+        best = {noise >> 63 != 0 ? highest : lowest, price};
       }
     }
     from = to;
@@ -143,12 +137,12 @@ void Mender::move() {
   waiting_.pop();
   offsets_[leader] = offer.offset;
   if (offer.price == 0) return;
-  const std::int64_t grown = weights_[leader] + 1 + (item.base_weight + offer.price) / kMendGrowthParts;
+  const std::int64_t grown = weights_[leader] + 1 + (item.base_weight + offer.price) / tuning::kMendGrowthParts;
   weights_[leader] = static_cast<Weight>(std::min<std::int64_t>(grown, kHeaviest));
   for (const auto [from, to, other] : barriers_) {
     if (from <= offer.offset && offer.offset < to && offsets_[other] != kWaiting) eject(other);
   }
-  if (++moves_ % (kMendMovesPerFade * std::ssize(conflicts_.movable())) == 0) fade();
+  if (++moves_ % (tuning::kMendMovesPerFade * std::ssize(conflicts_.movable())) == 0) fade();
 }
 
 Mended Mender::run(Bytes goal, Ticks effort, const Interrupt& interrupt) {
@@ -170,7 +164,7 @@ Mended Mender::run(Bytes goal, Ticks effort, const Interrupt& interrupt) {
     // A step that takes too long is halved.
     if (spent_ > patient_until_) {
       capacity_ += (valid_peak_ - capacity_) / unit / 2 * unit;
-      patient_until_ = spent_ + spent_ / 2 + kMendPatience;
+      patient_until_ = spent_ + spent_ / tuning::kMendPatienceParts + tuning::kMendPatience;
     }
     move();
   }

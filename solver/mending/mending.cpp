@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/tuning.h"
 #include "core/util/sort.h"
 
 namespace snugfit {
 namespace {
-
-constexpr Ticks kMendFirstFitEffort = 100 * kMillisecond;
-constexpr Ticks kMendFirstFitPerItem = 20 * kMicrosecond;
-constexpr int kMendMostMenders = 16;
 
 enum Ranking { kBySize, kByCrowdedSize, kByArea, kByStart, kByNeighbours, kRankings };
 
@@ -49,7 +46,7 @@ void Mending::take(const std::vector<Mended>& made, Budget& budget) {
 void Mending::construct(Budget& budget) {
   Ticks cost = 0;
   for (const Index leader : conflicts_.movable()) cost += 100 + 15 * conflicts_.item(leader).neighbours;
-  const Ticks most = kMendFirstFitEffort + kMendFirstFitPerItem * std::ssize(conflicts_.movable());
+  const Ticks most = tuning::kMendFirstFitEffort + tuning::kMendFirstFitPerItem * std::ssize(conflicts_.movable());
   if (cost > most && pool_.has_plan()) {
     next_order_ = kRankings;
     return;
@@ -64,7 +61,7 @@ void Mending::construct(Budget& budget) {
 }
 
 void Mending::mend(Bytes goal, Budget& budget) {
-  const int slots = std::min(slots_after(spent_, tuning::kSerialEffort), kMendMostMenders);
+  const int slots = std::min(slots_after(spent_, tuning::kSerialEffort), tuning::kMendMostMenders);
   while (std::ssize(menders_) < slots) menders_.emplace_back(conflicts_, mix(budget.options().seed, menders_.size()));
   const Ticks length = std::min(std::max(spent_ / (tuning::kRoundParts * slots), tuning::kShortestTurn),
                                 std::min(tuning::kLongestTurn, budget.left() / slots + 1));

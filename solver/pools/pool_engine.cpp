@@ -7,15 +7,7 @@
 #include "solver/pools/simpler.h"
 
 namespace snugfit {
-namespace {
-
-constexpr Ticks kDraftProbe = 50 * kMillisecond;
-constexpr Ticks kDraftProbePerBlock = 5 * kMicrosecond;
-constexpr int kDraftProbeParts = 8;
-constexpr int kDraftParts = 2;
-constexpr int kDraftLooseParts = 8;
-
-}  // namespace
+namespace {}  // namespace
 
 Job PoolEngine::job_in(Bytes unit) const {
   Job job;
@@ -29,7 +21,7 @@ Job PoolEngine::job_in(Bytes unit) const {
 Offsets PoolEngine::draft(const Problem& simple, const Lowered& original, Bytes bound, Budget& budget) const {
   Lowered lowered = lower(simple);
   budget.spend_on_lowering(simple);
-  if (lowered.contradiction || lowered.load * lowered.unit > bound + bound / kDraftLooseParts) return {};
+  if (lowered.contradiction || lowered.load * lowered.unit > bound + bound / tuning::kDraftLooseParts) return {};
   Job job = job_in(lowered.unit);
   job.least_peak = std::max(job.least_peak, bound / lowered.unit);
   Instance instance = std::move(lowered.instance);
@@ -43,16 +35,16 @@ Offsets PoolEngine::draft(const Problem& simple, const Lowered& original, Bytes 
 // A short probe settles the easy cases. Then the search starts again, from a draft.
 Incumbent PoolEngine::search(const Problem& problem, const Lowered& lowered, Instance instance, const Job& job,
                              bool may_draft, Budget& budget) const {
-  const Ticks probe_effort = kDraftProbe + kDraftProbePerBlock * instance.size();
+  const Ticks probe_effort = tuning::kDraftProbe + tuning::kDraftProbePerBlock * instance.size();
   may_draft = may_draft && instance.size() > tuning::kRosterFewItems && budget.left() >= 2 * probe_effort;
   const std::optional<Problem> simple = may_draft ? simpler(problem, lowered, instance) : std::nullopt;
   if (!simple) return budget.solve(std::move(instance), job).incumbent;
 
-  Outcome probe = budget.share(kDraftProbeParts, probe_effort).solve(instance, job);
+  Outcome probe = budget.share(tuning::kDraftProbeParts, probe_effort).solve(instance, job);
   if (probe.finished || budget.exhausted()) return std::move(probe.incumbent);
   Incumbent& best = probe.incumbent;
   budget.attempt([&] {
-    Budget share = budget.share(kDraftParts);
+    Budget share = budget.share(tuning::kDraftParts);
     instance.hint = draft(*simple, lowered, best.lower_bound * lowered.unit, share);
     if (budget.interrupted()) return;
     Job again = job;

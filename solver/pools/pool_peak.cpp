@@ -18,14 +18,6 @@
 namespace snugfit {
 namespace {
 
-constexpr Ticks kRestrictionProbe = 2 * kMillisecond;
-constexpr Ticks kRestrictionProbePerBuffer = 6 * kMicrosecond;
-constexpr Ticks kCliqueEffort = 4 * kMillisecond;
-constexpr Ticks kMendingFirstEffort = kMillisecond;
-constexpr Ticks kMendingEffortPerBuffer = 2 * kMicrosecond;
-constexpr std::size_t kMostLoweredSeparations = 50'000;
-constexpr std::int64_t kBisectionMostMeetings = 50'000;
-
 // The problem, made stricter by some overlays or by none.
 struct Restriction {
   std::vector<Alias> overlays;
@@ -74,14 +66,15 @@ class PeakMinimizer {
   void run_rivals() {
     const bool dense = pool_.is_densely_separated();
     const std::vector<Alias> generous = choose_overlays(problem_, pool_.lowered(), 0, pool_.lower_bound());
-    if (problem_.separations.size() <= kMostLoweredSeparations || !dense) restrictions_.push_back({generous});
+    if (problem_.separations.size() <= tuning::kMostLoweredSeparations || !dense) restrictions_.push_back({generous});
     std::vector<DovetailedSearch> searches{restricted_engine(), mending()};
     // First fit is soon done, where lowering so many separations is not.
     if (dense) std::swap(searches[0], searches[1]);
     searches[0].needs_first_turn = !pool_.has_plan();
     if (problem_.clocks.streams > 1) searches.push_back(stream_arenas());
     if (dense || pool_.lowered().unused.any) searches.insert(searches.begin() + (dense ? 0 : 2), cliques());
-    if (pool_.meetings() + std::ssize(problem_.separations) <= kBisectionMostMeetings) searches.push_back(bisection());
+    if (pool_.meetings() + std::ssize(problem_.separations) <= tuning::kBisectionMostMeetings)
+      searches.push_back(bisection());
     dovetail(searches, budget_, [&] { return pool_.peak() - engine_.least_peak(); });
   }
 
@@ -121,22 +114,30 @@ class PeakMinimizer {
       if (needed.size() != restrictions_[0].overlays.size())
         run_engine(restrictions_.emplace_back(std::move(needed)), false, budget);
     };
-    return {
-        .pace = Pace::kProbeThenShare,
-        .weight = 4,
-        .later_parts = tuning::kPoolEngineParts,
-        .base_effort = [this] { return kRestrictionProbe + kRestrictionProbePerBuffer * std::ssize(problem_.size); },
-        .is_open = [this](int turn) { return turn < 4 && !pool_.peak_settled(goal_) && most_promising() != nullptr; },
-        .run =
-            [this, first_turn](const Allowance& allowance) {
-              if (allowance.turn == 0) return first_turn(allowance.budget);
-              run_engine(*most_promising(), allowance.turn == 1, allowance.budget);
-            }};
+    return {.pace = Pace::kProbeThenShare,
+            .weight = tuning::kRestrictionWeight,
+            .later_parts = tuning::kPoolEngineParts,
+            .base_effort =
+                [this] {
+                  return tuning::kRestrictionProbe + tuning::kRestrictionProbePerBuffer * std::ssize(problem_.size);
+                },
+            .is_open =
+                [this](int turn) {
+                  return turn < tuning::kRestrictionTurns && !pool_.peak_settled(goal_) && most_promising() != nullptr;
+                },
+            .run =
+                [this, first_turn](const Allowance& allowance) {
+                  if (allowance.turn == 0) return first_turn(allowance.budget);
+                  run_engine(*most_promising(), allowance.turn == 1, allowance.budget);
+                }};
   }
 
   DovetailedSearch mending() {
     return {.growth = 2,
-            .base_effort = [this] { return kMendingFirstEffort + kMendingEffortPerBuffer * std::ssize(problem_.size); },
+            .base_effort =
+                [this] {
+                  return tuning::kMendingFirstEffort + tuning::kMendingEffortPerBuffer * std::ssize(problem_.size);
+                },
             .is_open =
                 [this](int) {
                   return !pool_.peak_settled(goal_) && (budget_.options().rules.heuristics || !pool_.has_plan());
@@ -167,17 +168,19 @@ class PeakMinimizer {
   }
 
   DovetailedSearch cliques() {
-    return {.base_effort = [this] { return kCliqueEffort + Budget::cost_of_lowering(problem_) / 4; },
-            .is_open = [this](int turn) { return turn < 4 && may_find_heavier_ && !pool_.peak_settled(goal_); },
-            .run =
-                [this](const Allowance& allowance) {
-                  // It cannot be interrupted, so it starts only if there is time for all of it.
-                  if (allowance.budget.expected_left(allowance.effort) < allowance.effort) return;
-                  const Clique clique = heaviest_clique(problem_, allowance.effort);
-                  allowance.budget.spend("cliques", clique.ticks, clique.bytes > pool_.lower_bound());
-                  pool_.raise_lower_bound(clique.bytes);
-                  may_find_heavier_ = clique.ticks >= allowance.effort;
-                }};
+    return {
+        .base_effort = [this] { return tuning::kCliqueEffort + Budget::cost_of_lowering(problem_) / 4; },
+        .is_open =
+            [this](int turn) { return turn < tuning::kCliqueTurns && may_find_heavier_ && !pool_.peak_settled(goal_); },
+        .run =
+            [this](const Allowance& allowance) {
+              // It cannot be interrupted, so it starts only if there is time for all of it.
+              if (allowance.budget.expected_left(allowance.effort) < allowance.effort) return;
+              const Clique clique = heaviest_clique(problem_, allowance.effort);
+              allowance.budget.spend("cliques", clique.ticks, clique.bytes > pool_.lower_bound());
+              pool_.raise_lower_bound(clique.bytes);
+              may_find_heavier_ = clique.ticks >= allowance.effort;
+            }};
   }
 
   DovetailedSearch bisection() {

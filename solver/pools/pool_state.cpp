@@ -7,18 +7,15 @@
 #include "core/lowering/bounds.h"
 #include "core/lowering/clique_bound.h"
 #include "core/lowering/pair_graph.h"
+#include "core/tuning.h"
 
 namespace snugfit {
 
 namespace {
 
-constexpr std::size_t kDenseSeparationsPerBuffer = 4;
-constexpr Ticks kCliqueFirstEffort = 2 * kMillisecond;
-constexpr Ticks kCliqueEffortPerBuffer = 2 * kMicrosecond;
-constexpr std::size_t kDenseSeparations = 1'000;
-
 bool has_dense_separations(const Problem& problem) {
-  return problem.separations.size() > kDenseSeparations + kDenseSeparationsPerBuffer * problem.buffers();
+  return problem.separations.size() >
+         tuning::kDenseSeparations + tuning::kDenseSeparationsPerBuffer * problem.buffers();
 }
 
 }  // namespace
@@ -34,7 +31,7 @@ PoolState::PoolState(const Problem& problem, std::optional<Bytes> capacity)
   if (lowered_.contradiction) return;
   if (lowered_.tightened || densely_separated_) meetings_ = meetings_in(lowered_.instance);
   if (!lowered_.unused.any) return;
-  load_ = clique_bound(problem, kCliqueFirstEffort + kCliqueEffortPerBuffer * std::ssize(problem.size));
+  load_ = clique_bound(problem, tuning::kCliqueFirstEffort + tuning::kCliqueEffortPerBuffer * std::ssize(problem.size));
   lower_bound_ = std::max(lower_bound_, load_);
 }
 

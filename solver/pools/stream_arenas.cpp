@@ -65,7 +65,8 @@ void plan_stream_arenas(PoolState& pool, Budget& budget) {
     Job job;
     job.least_peak = lowered.fixed_peak;
     job.capacity = (pool.peak() - 1 - base) / lowered.unit;
-    const Incumbent found = budget.share(static_cast<int>(members.size() - stream)).solve(std::move(lowered.instance), job).incumbent;
+    const Incumbent found =
+        budget.share(static_cast<int>(members.size() - stream)).solve(std::move(lowered.instance), job).incumbent;
     if (found.peak > job.capacity) return;
     const std::vector<Bytes> offsets = lift(part, lowered, found.offsets);
     for (std::size_t at = 0; at < offsets.size(); ++at) plan[members[stream][at]] = base + offsets[at];
