@@ -18,7 +18,7 @@ struct Figure {
 
 // In the order of Licence.
 inline constexpr std::array<std::string_view, kLicenceNames.size()> kLicenceWords{
-    "as an alias", "in place", "by may_share", "in another arm", "by an exclusion", "though it may not"};
+    "as an alias", "in place", "by may_share", "across arms", "by an exclusion", "though it may not"};
 
 // What matters most comes first.
 [[nodiscard]] std::vector<Figure> figures_of(const Report& report, PoolIndex pool);

@@ -14,9 +14,11 @@ class PoolView {
     // A capacity far above the peak would flatten the plan.
     const used = Math.max(1, pool.peak ?? pool.load);
     this.addresses = new Interval(1.02 * (pool.capacity <= 2 * used ? Math.max(used, pool.capacity) : used));
-    // An alias is painted after its base, which is no smaller.
-    this.order = Uint32Array.from(this.boxes.size, (_, box) => box);
-    if (aliasBase.size > 0) this.order.sort((a, b) => this.boxes.size[b] - this.boxes.size[a]);
+    // Of buffers that share bytes, the smaller is painted last, and then the shorter, so that neither is hidden.
+    const { size, first, last } = this.boxes;
+    this.order = Uint32Array.from(size, (_, box) => box);
+    const lengthOf = (box) => last[box] - first[box];
+    if (this.overlaps.size.length > 0) this.order.sort((a, b) => size[b] - size[a] || lengthOf(b) - lengthOf(a));
     this.atPeak = new Uint8Array(this.order.length);
     for (const box of pool.at_peak.boxes) this.atPeak[box] = 1;
 
