@@ -352,6 +352,40 @@ ROW(Size,  kConflictFewClocks,     256,       0, 16'384,    "likewise, with cloc
 ROW(Ticks, kConflictEffort,        kMs,       0, kSec,      "the most for it");
 ROW(Ticks, kConflictEffortPerPair, 20,        0, kUs,       "added to that");
 
+// Choosing an order and placing it (solver/order/reorder.cpp, pool_loads.cpp)
+ROW(int,   kOrderDefaultParts,       3,         1,   64,      "by default, 1/n of the work limit is added for it");
+ROW(int,   kOrderAheadOfGivenParts,  4,         1,   64,      "1/n of a limit is spent before the given order is placed");
+ROW(Ticks, kOrderFirstEffort,        2 * kMs,   kUs, kSec,    "of the search for low loads");
+ROW(Ticks, kOrderEffortPerOperator,  12 * kUs,  0,   kMs,     "if that is more");
+ROW(Ticks, kOrderFirstPlacing,       200 * kUs, kUs, kSec,    "the effort of placing one order");
+ROW(Ticks, kOrderPlacingPerBuffer,   5 * kUs,   0,   kMs,     "added to that");
+ROW(int,   kOrderVariants,           4,         1,   64,      "the placings that a turn spends on variants");
+ROW(int,   kOrderWalkEvery,          6,         1,   1'024,   "each nth variant starts from the best plan's order");
+ROW(int,   kOrderOpenCandidates,     4,         1,   64,      "orders kept for more placing");
+ROW(int,   kOrderMostEnumerated,     48,        0,   256,     "operators in a graph whose orders are all tried");
+ROW(int,   kOrderMostPools,          8,         1,   256,     "that get a search of their own");
+
+// Lowering one load (solver/order/order_search.cpp, steering.cpp)
+ROW(Ticks, kOrderFirstTurn,          100 * kUs, kUs, kMs,     "of a task; each stall adds as much");
+ROW(Ticks, kOrderLongestTurn,        16 * kMs,  kMs, kSec,    "likewise");
+ROW(int,   kOrderRoundPasses,        4,         0,   64,      "over the graph, added to a round's effort");
+ROW(int,   kOrderTopParts,           4,         1,   64,      "windows go to the top 1/n of the gap to the bound");
+ROW(int,   kOrderNarrowestWindow,    32,        4,   1'024,   "in steps");
+ROW(int,   kOrderWindowDoublings,    7,         1,   12,      "the number of widths");
+ROW(int,   kOrderMostWindows,        32,        1,   1'024,   "in a round");
+ROW(int,   kOrderMostAnnealers,      6,         1,   64,      "of one window");
+ROW(int,   kOrderWidestSets,         4'096,     0,   1 << 20, "steps in a part that is searched exactly");
+ROW(Ticks, kOrderFreeCuts,           2 * kMs,   0,   kSec,    "spent on cuts in any case");
+ROW(int,   kOrderCutParts,           8,         1,   64,      "and then 1/n of all effort");
+ROW(int,   kOrderCutPasses,          50,        1,   1'024,   "over its part, for one cut");
+ROW(int,   kOrderLooseningEvery,     4,         1,   64,      "rounds between two flattenings");
+ROW(int,   kOrderLooseningWindow,    512,       4,   4'096,   "the narrowest, in steps");
+ROW(int,   kOrderLooseningDoublings, 4,         1,   8,       "the number of widths");
+ROW(int,   kOrderLevels,             4,         1,   8,       "of the cost, each with half the slack of the last");
+ROW(int,   kOrderSlope,              3,         0,   4,       "and 2^n times as steep");
+ROW(int,   kOrderDeepestSlack,       1,         0,   16,      "the top is halved n times to give the slack");
+ROW(int,   kOrderSlackHalvings,      2,         1,   16,      "or up to n - 1 times more");
+
 // Explaining why nothing fits (api/explain.cpp). Work is in the units of Options::work_limit.
 ROW(Long,  kExplainWork,             1'000'000, 0,   1 << 30,   "the default work limit");
 ROW(Long,  kExplainWorkPerBuffer,    10,        0,   1'000,     "added to that");

@@ -9,8 +9,9 @@
 namespace snugfit::order {
 namespace {
 
-// Past this mean, an alias group is sliced more coarsely, and members count only for slices that they cover whole.
-constexpr std::ptrdiff_t kSlicesPerMember = 64;
+// Past this mean for each member and each of their readers, an alias group is sliced more coarsely, and members count
+// only for the slices that they cover whole.
+constexpr std::ptrdiff_t kSlicesPerUse = 256;
 
 // Leaves no two buffers that may share bytes while they are live, other than by aliases and `in_place`.
 bool leave_out_sharers(const Problem& problem, std::vector<Bytes>& sizes) {
@@ -43,7 +44,7 @@ class Modeller {
         writers_(problem.buffers(), kNone),
         lives_to_end_(problem.buffers()),
         is_exclusive_(problem.buffers()),
-        line_of_(problem.buffers(), kNone) {
+        line_read_by_(order.size(), kNone) {
     if (counting == Counting::kAtLeast) model_.leaves_out = leave_out_sharers(problem, sizes_);
     for (const std::size_t buffer : problem.graph.outputs) lives_to_end_[buffer] = true;
     for (const std::size_t buffer : problem.exclusive) is_exclusive_[buffer] = true;
@@ -126,12 +127,14 @@ class Modeller {
       return Range{static_cast<Index>(std::ranges::lower_bound(cuts, low) - cuts.begin()),
                    static_cast<Index>(std::ranges::upper_bound(cuts, low + sizes_[member]) - cuts.begin()) - 1};
     };
-    const auto covered = [&] {
-      std::ptrdiff_t count = 0;
-      for (const Index member : members) count += std::max(slices_of(member).size(), 0);
-      return count;
+    const auto is_too_fine = [&] {
+      std::ptrdiff_t excess = 0;
+      for (const Index member : members) {
+        excess += (slices_of(member).size() - kSlicesPerUse) * (1 + std::ssize(readers_[member]));
+      }
+      return excess > 0;
     };
-    while (covered() > kSlicesPerMember * std::ssize(members)) {
+    while (is_too_fine()) {
       for (std::size_t at = 0; at <= cuts.size() / 2; ++at) cuts[at] = cuts[std::min(2 * at, cuts.size() - 1)];
       cuts.resize(cuts.size() / 2 + 1);
     }
@@ -155,29 +158,23 @@ class Modeller {
     if (members.size() == 1) return add_hold(members, bytes);
     std::vector<std::vector<Index>> lines;
     for (const Index member : members) {
-      Index line = line_carried_on_by(member);
+      Index line = writers_[member] == kNone ? kNone : line_read_by_[writers_[member]];
       if (line == kNone && member != members[0] && writers_[member] == writers_[members[0]]) line = 0;
       if (line == kNone) {
         line = static_cast<Index>(lines.size());
         lines.emplace_back();
       }
       lines[line].push_back(member);
-      line_of_[member] = line;
+      for (const Read& reader : readers_[member]) line_read_by_[reader.index] = line;
     }
-    for (const Index member : members) line_of_[member] = kNone;
+    for (const Index member : members) {
+      for (const Read& reader : readers_[member]) line_read_by_[reader.index] = kNone;
+    }
     if (counting_ == Counting::kAtLeast && lines.size() > 1) {
       model_.leaves_out = true;
       lines.resize(1);
     }
     for (const std::vector<Index>& line : lines) add_hold(line, bytes);
-  }
-
-  [[nodiscard]] Index line_carried_on_by(Index member) const {
-    if (writers_[member] == kNone) return kNone;
-    for (const std::size_t input : operator_at(writers_[member]).reads) {
-      if (line_of_[input] != kNone) return line_of_[input];
-    }
-    return kNone;
   }
 
   void add_hold(std::span<const Index> line, Bytes bytes) {
@@ -211,8 +208,8 @@ class Modeller {
   Lists<Read> readers_;
   std::vector<bool> lives_to_end_;
   std::vector<bool> is_exclusive_;
-  std::vector<Index> line_of_;  // its line, while its slice is being added
 
+  std::vector<Index> line_read_by_;  // by step, while a slice is being added
   std::vector<Read> scratch_;
   LoadModel model_;
 };

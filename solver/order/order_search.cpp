@@ -1,12 +1,13 @@
 #include "solver/order/order_search.h"
 
-#include <functional>
+#include <numeric>
 
+#include "core/tuning.h"
 #include "core/util/sort.h"
 #include "solver/order/annealing.h"
-#include "solver/order/constants.h"
 #include "solver/order/cut_bound.h"
 #include "solver/order/list_schedules.h"
+#include "solver/order/steering.h"
 
 namespace snugfit::order {
 namespace {
@@ -152,8 +153,7 @@ OrderSearch::Finding OrderSearch::perform(const Task& task, Bytes floor, Ticks e
     DeadSets& dead = task.dead != nullptr ? *task.dead : own;
     const Bytes peak = std::ranges::max(task.range.of(profile_.load));
     own.set_limit(peak - 1 - (peak - 1 - floor) / (tuning::kOrderTopParts * (1 + stalls_) * (1 + stalls_)));
-    SetOutcome outcome =
-        search_sets(window, steps, dead, effort * (task.dead ? tuning::kOrderSetsWeight : 1), interrupt);
+    SetOutcome outcome = search_sets(window, steps, dead, effort, interrupt);
     finding.order = std::move(outcome.order);
     finding.bound = outcome.refuted ? dead.limit() + 1 : 0;
     finding.ticks += outcome.ticks;
@@ -165,7 +165,7 @@ OrderSearch::Finding OrderSearch::perform(const Task& task, Bytes floor, Ticks e
       if (!cut.order.empty()) finding.order = std::move(cut.order);
       finding.bound = cut.load;
       finding.ticks += cut.ticks;
-      effort /= tuning::kOrderCutAnnealParts;
+      effort /= 2;
     }
     Walk walk = anneal(window, std::move(finding.order), std::max(floor, finding.bound), task.seed, effort, interrupt);
     finding.order = std::move(walk.order);
@@ -216,19 +216,54 @@ void OrderSearch::run_round(Bytes floor, Ticks most, Budget& budget) {
   stats.add({kMethodNames[0], graph().pass()});
   budget.spend(stats);
   all_ticks_ += stats.ticks();
+  ticks_since_loosening_ += stats.ticks();
   ++rounds_;
   set_order(std::move(order_));
   stalls_ = summit_of(profile_.load) < before ? stalls_ / 2 : std::min(stalls_ + 1, 1024);
 }
 
+void OrderSearch::loosen(std::optional<Bytes> top, Ticks effort, Budget& budget) {
+  Aim aim{.ceiling = peak_, .top = top.value_or(peak_)};
+  aim.slack = draw_slack(aim.top, random_);
+  const Index width = tuning::kOrderLooseningWindow << random_.below(tuning::kOrderLooseningDoublings);
+  std::vector<Range> windows;
+  for (Index begin = graph().size() > width ? -random_.below(width) : 0; begin < graph().size(); begin += width) {
+    const Range window{std::max(begin, 0), std::min(begin + width, graph().size())};
+    if (std::ranges::max(window.of(profile_.load)) > aim.top - aim.slack) windows.push_back(window);
+  }
+  if (windows.empty()) return;
+  effort = std::min(effort, budget.left()) / std::ssize(windows);
+  const std::uint64_t seed = random_.next();
+  const Interrupt& interrupt = budget.scheduler().interrupt();
+  std::vector<Ticks> ticks(windows.size());
+  Order loosened = order_;
+  budget.scheduler().run_all(static_cast<int>(windows.size()), effort, [&](int slot) {
+    if (interrupt.due()) return;
+    const Range range = windows[slot];
+    const LoadGraph window = window_of(graph(), order_, positions_, range, profile_.before[range.begin]);
+    const std::array aims{Aim{&window, aim.ceiling, aim.top, aim.slack}};
+    const Walk walk = flatten(aims, numbered_order(range.size()), mix(seed, slot), effort, interrupt);
+    for (Index at = 0; at < range.size(); ++at) loosened[range.begin + at] = order_[range.begin + walk.order[at]];
+    ticks[slot] = walk.ticks + kPassesPerWindow * window.pass();
+  });
+  const Bytes before = peak_;
+  set_order(std::move(loosened));
+  const Ticks total = std::accumulate(ticks.begin(), ticks.end(), Ticks{0});
+  budget.spend(
+      {{{"order-flattening", total + graph().pass(), 1, peak_ < before ? 1 : 0}}, total - std::ranges::max(ticks)});
+  static_cast<void>(budget.interrupted());
+}
+
 void OrderSearch::run(Bytes enough, Ticks effort, Budget& budget) {
   const Ticks until = budget.spent() + effort;
   while (!is_settled(enough) && budget.spent() < until && !budget.exhausted()) {
-    if (has_tried_lists_) {
-      run_round(std::max(bound_, enough), budget.left(), budget);
-    } else {
+    if (!has_tried_lists_) {
       try_list_schedules(budget);
+      continue;
     }
+    run_round(std::max(bound_, enough), budget.left(), budget);
+    if (rounds_ % tuning::kOrderLooseningEvery != 0 || is_settled(enough)) continue;
+    loosen(std::nullopt, std::exchange(ticks_since_loosening_, 0) / 2, budget);
   }
 }
 

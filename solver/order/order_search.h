@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "core/util/integer_math.h"
 #include "solver/budget.h"
@@ -20,6 +21,8 @@ class OrderSearch {
 
   // Rounds, until one has spent `effort` or the search is settled.
   void run(Bytes enough, Ticks effort, Budget& budget);
+  // Lowers the loads that come near `top`, or near the peak if there is none, and raises no peak.
+  void loosen(std::optional<Bytes> top, Ticks effort, Budget& budget);
 
   [[nodiscard]] bool is_settled(Bytes enough) const { return peak_ <= std::max(bound_, enough); }
   [[nodiscard]] Bytes peak() const { return peak_; }
@@ -71,6 +74,7 @@ class OrderSearch {
   std::vector<bool> is_cut_;  // by step
   Ticks cut_ticks_ = 0;
   Ticks all_ticks_ = 0;
+  Ticks ticks_since_loosening_ = 0;
   // For one byte under the peak, and for the goal or halfway to the bound.
   std::array<DeadSets, 2> just_below_{DeadSets(Way::kForward), DeadSets(Way::kBackward)};
   std::array<DeadSets, 2> far_below_ = just_below_;

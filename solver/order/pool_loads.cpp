@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "core/lowering/lowering.h"
-#include "solver/order/constants.h"
+#include "core/tuning.h"
 #include "solver/order/frontier.h"
 
 namespace snugfit::order {
@@ -145,7 +145,7 @@ Bytes PoolLoads::enough_for(const View& view) const {
   if (minimizes_peak_ && !(room && spills(view))) return 0;
   if (!room) return kSky;
   // A 64th of the room is left after one miss, then a 16th, a quarter, and all that can be.
-  return misses_ == 0 ? *room : *room - (*room >> std::max(8 - 2 * misses_, 0));
+  return misses_ == 0 ? *room : *room - (*room >> 2 * (kMostMisses - misses_));
 }
 
 bool PoolLoads::is_open(const View& view) const {
@@ -156,8 +156,7 @@ bool PoolLoads::is_settled() const {
   return std::ranges::none_of(views_, [&](const View& view) { return is_open(view); });
 }
 
-std::vector<Order> PoolLoads::search(Ticks effort, Budget& budget) {
-  std::vector<Order> orders;
+void PoolLoads::run(Ticks effort, Budget& budget) {
   auto open = std::ranges::count_if(views_, [&](const View& view) { return is_open(view); });
   effort /= std::max<std::ptrdiff_t>(open, 1);
   for (View& view : views_) {
@@ -167,10 +166,15 @@ std::vector<Order> PoolLoads::search(Ticks effort, Budget& budget) {
       view.search.emplace(view.model.graph, budget);
     }
     Budget share = budget.share(static_cast<int>(open--));
-    view.search->run(enough_for(view), effort, share);
-    if (view.search->peak() >= view.suggested && misses_ == view.misses) continue;
+    view.search->run(enough_for(view), std::max<Ticks>(effort, 1), share);
+  }
+}
+
+std::vector<Order> PoolLoads::suggest(Ticks effort, Budget& budget) {
+  std::vector<Order> orders;
+  for (View& view : views_) {
+    if (!view.search || view.search->peak() >= view.suggested) continue;
     view.suggested = view.search->peak();
-    view.misses = misses_;
     orders.push_back(near_given(view.search->order(), effort, budget));
   }
   return orders;
@@ -183,31 +187,42 @@ Order PoolLoads::near_given(Order order, Ticks effort, Budget& budget) const {
     const Bytes enough = enough_for(view);
     if (!view.guides || enough == kSky) continue;
     if (std::ranges::max(profile_of(view.model.graph, order).load) > enough) return order;
-    aims.push_back({&view.model.graph, enough, enough});
+    aims.push_back({&view.model.graph, enough});
   }
   if (aims.empty()) return order;
   Budget share = budget.share(2, effort);
   Walk walk = towards_numbered(aims, std::move(order), share.left(), share.scheduler().interrupt());
-  share.spend("order-steering", walk.ticks);
+  share.spend("order-restoring", walk.ticks);
   static_cast<void>(share.interrupted());
   return std::move(walk.order);
 }
 
+// The searches' own orders have the lowest loads. Walks from the best plan's order also reach those that fusion rules
+// out, and those that suit all pools at once.
 Order PoolLoads::variant(const Order& from, Bytes most, Ticks effort, Budget& budget) {
-  const bool is_alone = problem_.pool_count() == 1;
-  std::vector<Aim> aims;
-  for (const View& view : views_) {
-    if (!view.guides || !view.search || view.pool == kAllPools) continue;
-    const Bytes reached = std::max(view.search->peak(), enough_for(view));
-    const Bytes level = spills(view) ? room_of(view).value_or(reached) : reached;
-    // With several pools, the first task is to have all loads low at once.
-    const Bytes depth = is_alone || random_.below(2) == 0 ? level >> (1 + random_.below(5)) : 0;
-    aims.push_back(
-        {&view.model.graph, level - depth, is_alone ? std::max(view.search->peak(), most - view.reserved) : kSky});
+  std::vector<View*> guides;
+  for (View& view : views_) {
+    if (view.guides && view.search && view.pool != kAllPools) guides.push_back(&view);
   }
-  if (aims.empty()) aims.push_back({&total_graph(), 0, kSky});
+  const auto top_of = [&](const View& view) {
+    const Bytes reached = std::max(view.search->peak(), enough_for(view));
+    return spills(view) ? room_of(view).value_or(reached) : reached;
+  };
+  if (!guides.empty() && ++variants_ % tuning::kOrderWalkEvery != 0) {
+    View& view = *guides[random_.below(guides.size())];
+    view.search->loosen(spills(view) ? std::optional(top_of(view)) : std::nullopt, effort, budget);
+    return near_given(view.search->order(), effort, budget);
+  }
+  const bool is_alone = problem_.pool_count() == 1;
+  const bool has_slack = is_alone || random_.below(2) == 0;
+  std::vector<Aim> aims;
+  for (const View* view : guides) {
+    const Bytes ceiling = is_alone ? std::max(view->search->peak(), most - view->reserved) : kSky;
+    aims.push_back({&view->model.graph, ceiling, top_of(*view), has_slack ? draw_slack(top_of(*view), random_) : 0});
+  }
+  if (aims.empty()) aims.push_back({&total_graph(), kSky, 0});
   Walk walk = flatten(aims, from, random_.next(), std::min(effort, budget.left()), budget.scheduler().interrupt());
-  budget.spend("order-steering", walk.ticks);
+  budget.spend("order-flattening", walk.ticks);
   return budget.interrupted() ? walk.order : near_given(std::move(walk.order), effort, budget);
 }
 

@@ -17,12 +17,14 @@ class PoolLoads {
   // Steps are the positions in `given`. The problem, `given` and the objective must outlive this.
   PoolLoads(const Problem& problem, std::span<const std::size_t> given, const Objective& objective, Budget& budget);
 
-  // Searches with about `effort` in all, and returns the orders that have become better.
-  [[nodiscard]] std::vector<Order> search(Ticks effort, Budget& budget);
+  // Searches with about `effort` in all. With none, it takes only the first steps, which are linear.
+  void run(Ticks effort, Budget& budget);
+  // The orders that have become better since the last call.
+  [[nodiscard]] std::vector<Order> suggest(Ticks effort, Budget& budget);
   // An order like `from`, which may be easier to place, and whose load allows a total peak of `most`.
   [[nodiscard]] Order variant(const Order& from, Bytes most, Ticks effort, Budget& budget);
   // Loads that were within the capacities have given no plan, so from now on they should leave more room.
-  void leave_more_room() { ++misses_; }
+  void leave_more_room() { misses_ = std::min(misses_ + 1, kMostMisses); }
   // With one pool: sets out to prove this peak, if only the padding at the top is in doubt.
   void question_padding(Bytes peak, Budget& budget);
 
@@ -37,6 +39,7 @@ class PoolLoads {
 
  private:
   static constexpr PoolIndex kAllPools = -1;
+  static constexpr int kMostMisses = 4;
 
   struct View {
     PoolIndex pool = kAllPools;
@@ -48,8 +51,7 @@ class PoolLoads {
     bool proves = false;
     bool guides = false;
     std::optional<OrderSearch> search{};
-    Bytes suggested = kSky;  // the peak of the last order that search() returned
-    int misses = 0;          // by then
+    Bytes suggested = kSky;  // the peak of the last order that suggest() returned
 
     [[nodiscard]] Bytes bound() const;
   };
@@ -71,6 +73,7 @@ class PoolLoads {
   std::deque<View> views_;  // the first proves the total
   std::size_t lasting_views_ = 0;
   int misses_ = 0;
+  std::int64_t variants_ = 0;
 };
 
 }  // namespace snugfit::order

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/graph.h"
-#include "solver/order/constants.h"
+#include "core/tuning.h"
 #include "solver/order/enumeration.h"
 #include "solver/order/pool_loads.h"
 #include "solver/placer.h"
@@ -19,7 +19,10 @@ struct Candidate {
   Result result;
 };
 
-Ticks grown(Ticks effort) { return std::min(effort + effort / 2, tuning::kOrderLongestEffort); }
+Ticks grown(Ticks effort) {
+  constexpr Ticks kMost = 1'000'000 * kMillisecond;
+  return std::min(effort + effort / 2, kMost);
+}
 
 // What no order can change: pins, aliases, separations and pools, with no two buffers live together.
 Result bounds_without_lifetimes(Problem timed, std::optional<Bytes> limit) {
@@ -58,9 +61,13 @@ class Reorderer {
     budget.attempt([&] {
       if (is_finished()) return;
       loads_.emplace(problem_, given_order_, objective_, budget);
-      search(own ? budget.share(1, *own / 2) : budget.share(2));
+      if (objective_.first_fit && !is_finished() && may_beat_best(given_.result))
+        place(given_, budget.share(2, placing_));
+      if (is_finished()) return;
+      loads_->run(0, budget);
+      search(own ? budget.share(1, *own / tuning::kOrderDefaultParts) : budget.share(tuning::kOrderAheadOfGivenParts));
       if (!is_finished() && may_beat_best(given_.result)) {
-        if (own) given_.result = {};  // so that it runs just as it would without reordering
+        if (own) given_.result.status = Status::kUnknown;  // it starts afresh, as it would without reordering
         place(given_, budget.share(1, own.value_or(Budget::kUnlimited)));
       }
       if (!own) search(budget.share(1));
@@ -191,7 +198,11 @@ class Reorderer {
     const auto is_same = [&](const Candidate& known) { return known.order == order; };
     if (is_finished() || is_same(given_) || std::ranges::any_of(open_, is_same)) return;
     Candidate candidate{std::move(order), {}};
-    place(candidate, budget.share(1, placing_));
+    try {
+      place(candidate, budget.share(1, placing_));
+    } catch (const InvalidProblem&) {
+      return;  // this order passes a limit of the lowering that the given one keeps
+    }
     open_.push_back(std::move(candidate));
     drop_hopeless();
   }
@@ -207,40 +218,39 @@ class Reorderer {
   }
 
   void search(Budget budget) {
-    if (objective_.first_fit && may_beat_best(given_.result) && !is_finished())
-      place(given_, budget.share(2, placing_));
-    for (Ticks before = -1;
-         !is_finished() && !budget.exhausted() && std::exchange(before, budget.spent()) < budget.spent();) {
-      std::vector<Order> orders;
-      {
-        Budget share = budget.share(2);
-        orders = loads_->search(effort_, share);
-      }
-      const bool is_news = !orders.empty();
-      for (Order& order : orders) try_order(std::move(order), budget);
-      if (!is_news || loads_->is_settled()) close_gap_to_load(budget);
+    for (Ticks before = -1; !is_finished() && budget.spent() > before; effort_ = grown(effort_)) {
+      before = budget.spent();
+      Budget share = budget.share(2);
+      loads_->run(effort_, share);
+      for (Order& order : loads_->suggest(effort_, budget)) try_order(std::move(order), budget);
+      if (budget.exhausted()) return;
+      if (!best_ && !closest_ && may_beat_best(given_.result)) place(given_, budget.share(1, placing_));
+      if (!loads_->is_settled()) placing_ = std::max(placing_, effort_ / 4);
+      close_gap_to_load(budget);
       report();
-      effort_ = grown(effort_);
     }
   }
 
-  // The searches for a low load have nothing new, so it is the placement that must do better.
+  // For where the plans miss the loads: it places variants of an order, and goes on with the best placement.
   void close_gap_to_load(Budget& budget) {
-    const auto is_open = [&] { return !is_finished() && !budget.exhausted(); };
+    const auto is_open = [&] {
+      return !is_finished() && !budget.exhausted() &&
+             (loads_->is_settled() || highest_useful_peak() >= loads_->lowest_total());
+    };
+    if (!is_open()) return;
+    loads_->question_padding(highest_useful_peak() + 1, budget);
+    if (is_small()) enumerate(budget.share(1, 2 * placing_));
+    for (const Ticks until = budget.spent() + tuning::kOrderVariants * placing_; is_open() && budget.spent() < until;) {
+      const Candidate& from = !open_.empty() ? open_[0] : best_ ? *best_ : closest_ ? *closest_ : given_;
+      loads_->leave_more_room();
+      Budget share = budget.share(2);
+      try_order(loads_->variant(from.order, highest_useful_peak(), placing_ / 2, share), budget);
+      if (share.spent() == 0) break;
+    }
     Candidate& leader = open_.empty() ? given_ : open_[0];
     if (is_open() && may_beat_best(leader.result)) place(leader, budget.share(1, placing_));
     drop_hopeless();
     placing_ = grown(placing_);
-    if (!is_open()) return;
-    loads_->question_padding(highest_useful_peak() + 1, budget);
-    if (!loads_->is_settled() && highest_useful_peak() < loads_->lowest_total()) return;
-    if (is_small()) enumerate(budget.share(1, 2 * placing_));
-    for (const Ticks until = budget.spent() + tuning::kOrderVariants * placing_; is_open() && budget.spent() < until;) {
-      const Candidate& from = !open_.empty() ? open_[0] : best_ ? *best_ : closest_ ? *closest_ : given_;
-      Budget share = budget.share(1, placing_);
-      try_order(loads_->variant(from.order, highest_useful_peak(), placing_ / 2, share), share);
-    }
-    if (loads_->is_settled()) loads_->leave_more_room();
   }
 
   [[nodiscard]] bool is_small() const {

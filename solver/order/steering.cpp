@@ -1,5 +1,6 @@
 #include "solver/order/steering.h"
 
+#include "core/tuning.h"
 #include "core/util/wide.h"
 #include "solver/order/sequence.h"
 
@@ -7,7 +8,7 @@ namespace snugfit::order {
 namespace {
 
 constexpr Ticks kBetweenPolls = 100 * kMicrosecond;
-constexpr int kDraws = 16;  // of a position, to find one in excess
+constexpr int kDraws = 16;  // of a position, to find one that costs
 
 // One order, with its loads in each aim's graph.
 class Steered {
@@ -15,11 +16,11 @@ class Steered {
   Steered(std::span<const Aim> aims, const Order& order, Ticks effort, const Interrupt& interrupt)
       : aims_(aims), effort_(effort), interrupt_(interrupt) {
     sequences_.reserve(aims.size());
-    for (const Aim& aim : aims) excess_ += excess_of(sequences_.emplace_back(*aim.graph, order).loads(), aim);
+    for (const Aim& aim : aims) cost_ += cost_of(sequences_.emplace_back(*aim.graph, order).loads(), aim);
   }
 
   [[nodiscard]] const Sequence& sequence(std::size_t aim = 0) const { return sequences_[aim]; }
-  [[nodiscard]] bool has_excess() const { return excess_ > 0; }
+  [[nodiscard]] bool has_cost() const { return cost_ > 0; }
   [[nodiscard]] Ticks ticks() const { return sequences_[0].ticks() * std::ssize(sequences_); }
   [[nodiscard]] Walk walk() const { return {sequence().order(), ticks()}; }
 
@@ -36,25 +37,30 @@ class Steered {
     bool is_within = true;
     for (std::size_t at = 0; at < aims_.size(); ++at) {
       const std::span<const Bytes> loads = sequences_[at].propose(move);
-      rise += excess_of(loads, aims_[at]) - excess_of(move.range().of(sequences_[at].loads()), aims_[at]);
+      rise += cost_of(loads, aims_[at]) - cost_of(move.range().of(sequences_[at].loads()), aims_[at]);
       is_within = is_within && std::ranges::max(loads) <= aims_[at].ceiling;
     }
     const bool accepted = is_within && rise <= 0;
     std::ranges::for_each(sequences_, accepted ? &Sequence::accept : &Sequence::reject);
-    if (accepted) excess_ += rise;
+    if (accepted) cost_ += rise;
     return accepted;
   }
 
  private:
-  static Wide excess_of(std::span<const Bytes> loads, const Aim& aim) {
-    Wide excess = 0;
-    for (const Bytes load : loads) excess += std::max<Bytes>(load - aim.level, 0);
-    return excess;
+  // Each halving of the slack steepens it.
+  static Wide cost_of(std::span<const Bytes> loads, const Aim& aim) {
+    Wide cost = 0;
+    for (const Bytes load : loads) {
+      for (int level = 0; level < tuning::kOrderLevels && aim.top - load < aim.slack >> level; ++level) {
+        cost += Wide{(aim.slack >> level) - (aim.top - load)} << (tuning::kOrderSlope * level);
+      }
+    }
+    return cost;
   }
 
   std::span<const Aim> aims_;
   std::vector<Sequence> sequences_;
-  Wide excess_ = 0;
+  Wide cost_ = 0;
   Ticks effort_;
   Ticks next_poll_ = 0;
   const Interrupt& interrupt_;
@@ -88,17 +94,21 @@ bool move_back(Steered& steered, Index step, bool later) {
 
 }  // namespace
 
+Bytes draw_slack(Bytes top, Random& random) {
+  return (top >> (tuning::kOrderDeepestSlack + random.below(tuning::kOrderSlackHalvings))) + 1;
+}
+
 Walk flatten(std::span<const Aim> aims, const Order& start, std::uint64_t seed, Ticks effort,
              const Interrupt& interrupt) {
   if (start.size() < 2) return {start};
   Steered steered(aims, start, effort, interrupt);
   Random random(seed);
-  while (steered.has_excess() && steered.may_go_on()) {
+  while (steered.has_cost() && steered.may_go_on()) {
     Index focus = 0;
     for (int draw = 0; draw < kDraws; ++draw) {
       const std::size_t aim = random.below(aims.size());
       focus = random.below(static_cast<Index>(start.size()));
-      if (steered.sequence(aim).loads()[focus] > aims[aim].level) break;
+      if (steered.sequence(aim).loads()[focus] > aims[aim].top - aims[aim].slack) break;
     }
     steered.try_move(steered.sequence().draw_move(focus, random));
   }

@@ -1,6 +1,7 @@
 // Moves an order under aims for several loads at once, such as those of several pools.
 #pragma once
 
+#include "core/util/integer_math.h"
 #include "solver/order/annealing.h"
 
 namespace snugfit::order {
@@ -8,12 +9,16 @@ namespace snugfit::order {
 // The graphs of all aims have the same steps and edges.
 struct Aim {
   const LoadGraph* graph = nullptr;
-  Bytes level = 0;    // loads above this are in excess
   Bytes ceiling = 0;  // no move may leave a load above this
+  Bytes top = kSky;   // loads cost more and more as they come near this, and pass it
+  Bytes slack = 0;    // from how far below
 };
 
-// A random walk on which the sum of all excess never rises, until none is left. It gives orders that are tight at fewer
-// moments, and so are easier to place.
+// A slack for a top of that height. No one fraction suits all graphs.
+[[nodiscard]] Bytes draw_slack(Bytes top, Random& random);
+
+// A random walk on which the cost of all loads never rises, until they cost nothing. Orders that come near their peak
+// at fewer moments are far easier to place, and leave room for the peak to fall.
 [[nodiscard]] Walk flatten(std::span<const Aim> aims, const Order& start, std::uint64_t seed, Ticks effort,
                            const Interrupt& interrupt);
 

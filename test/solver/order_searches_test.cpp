@@ -169,14 +169,14 @@ TEST_F(OrderSearches, SteeringKeepsUnderItsCeilings) {
     const LoadGraph graph = draw(30);
     const Order start = least_memory_first(graph);
     const Bytes peak = peak_of(graph, start);
-    const std::array low{Aim{&graph, peak / 2, peak}};
-    const std::array within{Aim{&graph, peak, peak}};
+    const std::array low{Aim{&graph, peak, peak, peak / 2}};
+    const std::array within{Aim{&graph, peak}};
     for (const Walk& walk :
          {flatten(low, start, trial, kMillisecond / 10, {}), towards_numbered(within, start, kPlenty, {})}) {
       ASSERT_TRUE(can_run(graph, walk.order));
       ASSERT_LE(peak_of(graph, walk.order), peak);
     }
-    const std::array loose{Aim{&graph, kSky, kSky}};
+    const std::array loose{Aim{&graph, kSky}};
     ASSERT_EQ(towards_numbered(loose, start, kPlenty, {}).order, numbered_order(graph.size()));
   }
 }

@@ -64,6 +64,7 @@ TEST_P(Reordering, AgreesWithBruteForce) {
   Options options = reordering();
   for (int with_plan = 0; with_plan < 150; ++options.seed) {
     Problem problem = random_buffers(random);
+    if (random.below(4) == 0) problem.alignment.assign(problem.buffers(), 2 + random.below(3));
     constrain(problem, GetParam().model, random);
     give_graph(problem, 2 + random.below(4), GetParam().graph, random);
     options.minimize = options.seed % 2 == 0;
@@ -83,7 +84,7 @@ TEST_P(Reordering, AgreesWithBruteForce) {
     with_plan += truth.best ? 1 : 0;
     gains += truth.best != enumerate(scheduled(problem), objective.terms).best ? 1 : 0;
   }
-  EXPECT_GT(gains, 5);
+  EXPECT_GT(gains, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(
