@@ -46,6 +46,7 @@ SUITES = {
     "cliffs": Suite("each problem again, with every kind of constraint, alone and in pairs"),
     "streams": Suite("vector clocks, beside omni", None, with_peer=True),
     "structured": Suite("verdicts, times and reuse costs on JSON problems", problem_files),
+    "dataflow": Suite("graphs of operators in their given order, in three list schedules and reordered", problem_files),
     "devices": Suite("a GPU against the cores"),
     "growth": Suite("every command at one size and at ten times that, on awkward shapes", None),
     "interfaces": Suite("each feature from the command, C++, C and Python, beside OmniMalloc", with_peer=True),
@@ -131,6 +132,8 @@ def make_parser() -> argparse.ArgumentParser:
     own["waste"].set_defaults(more=lambda given: [given.time_limit])
     own["structured"].add_argument("--best-known", type=Path, metavar="FILE", help="a CSV file of file and reuse_cost")
     own["structured"].set_defaults(more=lambda given: [given.best_known])
+    own["dataflow"].add_argument("--best-known", type=Path, metavar="FILE", help="a CSV file of graph and best_known")
+    own["dataflow"].set_defaults(more=lambda given: [given.best_known])
     own["growth"].add_argument("--buffers", type=int, default=10_000, help="the smaller size (default: %(default)s)")
     own["growth"].add_argument("--shape", action="append", choices=SHAPES, help="repeatable (default: all)")
     own["growth"].set_defaults(more=lambda given: [given.buffers, given.shape or list(SHAPES)])

@@ -12,6 +12,7 @@ RECIPES = {
     "methods": (("planted", "tiled"), (100, 1_000)),
     "threads": (("planted",), (1_000, 10_000)),
     "scale": (("training",), (100_000, 1_000_000, 10_000_000)),
+    "dataflow": (("dataflow",), (1_000, 100_000)),
     "devices": (("planted",), (100_000, 1_000_000)),
     "interfaces": (("training",), (100, 10_000, 1_000_000)),
     "warm": (("planted",), (100, 150, 200)),
@@ -30,7 +31,7 @@ def problems_for(suite: str, product: Product, folder: Path) -> list[Path]:
     if suite == "structured":
         return [EXAMPLES]
     shapes, counts = RECIPES.get(suite, USUAL_RECIPE)
-    recipes = [(shape + "-{}.csv", (shape,), counts) for shape in shapes]
+    recipes = [(shape + ("-{}.json" if shape == "dataflow" else "-{}.csv"), (shape,), counts) for shape in shapes]
     return [
         product.generate(folder / name.format(buffers), *words, "--buffers", buffers)
         for name, words, sizes in (*recipes, *(BEYOND_LIFETIMES if suite == "interfaces" else ()))
