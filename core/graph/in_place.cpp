@@ -11,7 +11,7 @@ namespace snugfit {
 namespace {
 
 constexpr std::size_t kNoBase = -1;
-constexpr int kDeepestView = 64;  // bases further up are not looked for; aliases may even form a loop
+constexpr std::size_t kDeepestView = 64;  // bases further up are not looked for; aliases may even form a loop
 
 // The buffers that aliases put at one address, and how long those written so far stay live.
 class SameStarts {
@@ -51,8 +51,18 @@ class SameStarts {
   std::vector<Member> members_;
 };
 
+std::vector<std::size_t> bases_above(std::size_t view, const std::vector<std::size_t>& bases) {
+  std::vector<std::size_t> above;
+  for (std::size_t base = bases[view]; base != kNoBase && base != view && above.size() < kDeepestView;
+       base = bases[base]) {
+    above.push_back(base);
+  }
+  return above;
+}
+
 // What lets the output overlap `base`, which starts `rise` bytes below the input, only where the entry puts it.
 std::optional<MayShare> passed_on(const Problem& problem, const MayShare& entry, std::size_t base, Bytes rise) {
+  if (rise < 0) return std::nullopt;  // the aliases contradict each other
   const bool base_ends_higher = problem.size[base] > rise + problem.size[entry.other];
   if (base_ends_higher && problem.size[entry.buffer] > problem.size[entry.other]) return std::nullopt;
   if (rise == 0) return MayShare{entry.buffer, base, entry.distance};
@@ -84,12 +94,10 @@ std::vector<MayShare> applicable_in_place(const Problem& problem, const Lifetime
       if (!is_read_last(entry.other) || groups.leader_of(entry.buffer) == groups.leader_of(entry.other)) continue;
       if (same_starts.any_outlives(entry.other, sequence.finished[index] - 1)) continue;
       applicable.push_back(entry);
-      std::size_t base = bases[entry.other];
-      for (int depth = 0; depth < kDeepestView && base != kNoBase && base != entry.other; ++depth, base = bases[base]) {
-        if (!is_read_last(base)) continue;
+      for (const std::size_t base : bases_above(entry.other, bases)) {
         const Bytes rise = groups.shift_of(entry.other) - groups.shift_of(base);
-        if (rise < 0) break;  // the aliases contradict each other
-        if (const std::optional<MayShare> passed = passed_on(problem, entry, base, rise)) applicable.push_back(*passed);
+        const std::optional<MayShare> passed = passed_on(problem, entry, base, rise);
+        if (passed && is_read_last(base)) applicable.push_back(*passed);
       }
     }
   }

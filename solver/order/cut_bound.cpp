@@ -28,6 +28,26 @@ std::vector<Node> nodes_of(const LoadGraph& graph, Index pivot, MaxFlow& network
   return nodes;
 }
 
+// No step is on the side of those that have run unless its predecessors are.
+void add_precedences(const LoadGraph& graph, const std::vector<Node>& nodes, MaxFlow& network) {
+  for (Index step = 0; step < graph.size(); ++step) {
+    for (const Index earlier : graph.predecessors[step]) {
+      if (nodes[step] > kRunAfter && nodes[earlier] > kRunAfter) {
+        network.add_edge(nodes[step], nodes[earlier], MaxFlow::kUnbounded);
+      }
+    }
+  }
+}
+
+// A node that has run only if all of these have. None of them is kRunBefore.
+Node node_for_all(const std::vector<Node>& nodes, MaxFlow& network) {
+  if (nodes.empty()) return kRunBefore;
+  if (const Node lowest = std::ranges::min(nodes); lowest == kRunAfter || nodes.size() == 1) return lowest;
+  const Node all = network.add_node();
+  for (const Node node : nodes) network.add_edge(all, node, MaxFlow::kUnbounded);
+  return all;
+}
+
 // The pivot does not count as a reader of the holds that it releases at `first_free` or sooner.
 Cut least_live(const LoadGraph& graph, Index pivot, Release first_free, Ticks effort, const Interrupt& interrupt) {
   MaxFlow network(2);
@@ -52,22 +72,11 @@ Cut least_live(const LoadGraph& graph, Index pivot, Release first_free, Ticks ef
     for (const auto [step, release] : graph.readers[hold]) {
       if (nodes[step] != kRunBefore && (step != pivot || release < first_free)) open.push_back(nodes[step]);
     }
-    if (open.empty()) continue;
-    Node unread = std::ranges::min(open);
-    if (unread != kRunAfter && open.size() > 1) {
-      unread = network.add_node();
-      for (const Node reader : open) network.add_edge(unread, reader, MaxFlow::kUnbounded);
-    }
+    const Node unread = node_for_all(open, network);
     add_cost(writer == kNone ? kRunBefore : nodes[writer], unread, bytes);
   }
-  for (Index step = 0; step < graph.size(); ++step) {
-    add_cost(nodes[step], kRunAfter, lasting[step]);
-    for (const Index earlier : graph.predecessors[step]) {
-      if (nodes[step] > kRunAfter && nodes[earlier] > kRunAfter) {
-        network.add_edge(nodes[step], nodes[earlier], MaxFlow::kUnbounded);
-      }
-    }
-  }
+  for (Index step = 0; step < graph.size(); ++step) add_cost(nodes[step], kRunAfter, lasting[step]);
+  add_precedences(graph, nodes, network);
   const bool solved = network.solve(kRunBefore, kRunAfter, effort, interrupt);
   Cut cut{lasting_inputs + certain + network.flow(), {}, network.ticks() + 2 * graph.pass()};
   if (!solved) return cut;

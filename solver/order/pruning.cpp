@@ -56,8 +56,8 @@ Lists<Index> needed_successors(const LoadGraph& graph, const Reach& reach) {
     Index first_join = std::numeric_limits<Index>::max();
     for (auto next = row.begin(); next != row.end(); ++next) {
       bool implied = first_join <= reach.leaves(*next);
-      for (auto other = next; !implied && other != row.begin() && *next - *--other < Reach::kNear;) {
-        implied = reach.nearby(*other, *next);
+      for (auto other = next; !implied && other != row.begin() && *next - other[-1] < Reach::kNear; --other) {
+        implied = reach.nearby(other[-1], *next);
       }
       if (!implied) needed.add(*next);
       first_join = std::min(first_join, reach.joins(*next));

@@ -172,7 +172,9 @@ class Reorderer {
       timed.hint_pool = candidate.result.pools;
     }
     Placer placer(timed, limit_);
-    if (problem_.has_flexible_buffers() || may_beat_best(candidate.result = placer.bounds())) {
+    const bool is_flexible = problem_.has_flexible_buffers();  // then only a search gives bounds
+    if (!is_flexible) candidate.result = placer.bounds();
+    if (is_flexible || may_beat_best(candidate.result)) {
       ProgressCallback on_round;
       if (on_progress_) on_round = [this](const Progress& now) { report(now.peak); };
       candidate.result = placer.solve(objective_, budget, on_round);

@@ -149,9 +149,7 @@ void Sequence::accept() {
 }
 
 void Sequence::reject() {
-  for (auto undone = handovers_.rbegin(); undone != handovers_.rend(); ++undone) {
-    set_last_reader(undone->hold, undone->from);
-  }
+  for (; !handovers_.empty(); handovers_.pop_back()) set_last_reader(handovers_.back().hold, handovers_.back().from);
 }
 
 }  // namespace snugfit::order

@@ -4,6 +4,18 @@
 #include <numeric>
 
 namespace snugfit::test {
+namespace {
+
+void add_in_place(Operator& op, Random& random) {
+  for (const std::size_t output : op.writes) {
+    for (const std::size_t input : op.reads) {
+      if (random.below(2) == 0) continue;
+      op.in_place.push_back({output, input, random.below(3) == 0 ? random.below(3) : MayShare::kSameOffset});
+    }
+  }
+}
+
+}  // namespace
 
 void give_graph(Problem& problem, std::size_t operators, GraphFeatures features, Random& random) {
   problem.lower.clear();
@@ -25,12 +37,7 @@ void give_graph(Problem& problem, std::size_t operators, GraphFeatures features,
     }
     if (index > 0 && random.below(8) == 0) op.after.push_back(random.below(index));
     op.stream = random.below(features.streams);
-    for (const std::size_t output : op.writes) {
-      for (const std::size_t input : op.reads) {
-        if (!features.in_place || random.below(2) == 0) continue;
-        op.in_place.push_back({output, input, random.below(3) == 0 ? random.below(3) : MayShare::kSameOffset});
-      }
-    }
+    if (features.in_place) add_in_place(op, random);
     written.insert(written.end(), op.writes.begin(), op.writes.end());
   }
 }
