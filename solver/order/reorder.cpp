@@ -59,11 +59,11 @@ class Reorderer {
   // given order then shares that limit.
   Result solve(Budget& budget, std::optional<Ticks> own) {
     budget.attempt([&] {
-      if (is_finished()) return;
+      if (!is_finished() && may_beat_best(given_.result)) {
+        place(given_, budget.share(budget.options().time_limit ? tuning::kOrderAheadOfGivenParts : 1, placing_));
+      }
+      if (is_finished() || budget.exhausted()) return;
       loads_.emplace(problem_, given_order_, objective_, budget);
-      if (objective_.first_fit && !is_finished() && may_beat_best(given_.result))
-        place(given_, budget.share(2, placing_));
-      if (is_finished()) return;
       loads_->run(0, budget);
       search(own ? budget.share(1, *own / tuning::kOrderDefaultParts) : budget.share(tuning::kOrderAheadOfGivenParts));
       if (!is_finished() && may_beat_best(given_.result)) {
@@ -226,7 +226,6 @@ class Reorderer {
       loads_->run(effort_, share);
       for (Order& order : loads_->suggest(effort_, budget)) try_order(std::move(order), budget);
       if (budget.exhausted()) return;
-      if (!best_ && !closest_ && may_beat_best(given_.result)) place(given_, budget.share(1, placing_));
       if (!loads_->is_settled()) placing_ = std::max(placing_, effort_ / 4);
       close_gap_to_load(budget);
       report();

@@ -153,6 +153,17 @@ TEST(Reorder, KeepsAnOrderThatCannotBeBeaten) {
   EXPECT_EQ(solve(problem, reordering()).order, listed_order(problem.graph));
 }
 
+TEST(Reorder, IsNoWorseThanTheGivenOrderUnderASmallLimit) {
+  const Problem problem = tangle(100);
+  for (const std::int64_t limit : {0, 100, 300, 1'000, 3'000}) {
+    Options options;
+    options.work_limit = limit;
+    const Bytes given = solve(problem, options).peak;
+    options.reorder = true;
+    EXPECT_LE(solve(problem, options).peak, given) << limit;
+  }
+}
+
 TEST(Reorder, TakesOperatorsListedInAnyOrder) {
   Problem problem = fan(3);
   std::ranges::reverse(problem.graph.operators);
