@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "api/solve.h"
 #include "core/subproblem.h"
+#include "io/problem_file.h"
 #include "test/support/add_buffer.h"
 #include "test/support/model_oracle.h"
 
@@ -225,6 +227,16 @@ TEST_F(CliqueBound, TakesTheLargerArmHoweverItIsSaid) {
   problem.exclusions.clear();
   problem.branches = {arms};
   EXPECT_EQ(clique_bound(problem, 0), larger);
+}
+
+// A network on four streams, said with separations. Its load is 19% lower.
+TEST_F(CliqueBound, ProvesAPlanForSeparatedStreams) {
+  Notes notes;
+  const Problem problem = read_problem(SNUGFIT_SOURCE_DIR "/test/core/four_streams.json", notes).problem;
+  EXPECT_EQ(clique_bound(problem, kMillisecond), 7'902'720);
+  Options options;
+  options.work_limit = 10'000;
+  EXPECT_EQ(solve(problem, options).status, Status::kOptimal);
 }
 
 TEST_F(CliqueBound, KeepsToItsEffort) {
