@@ -52,6 +52,7 @@ Clique heaviest_clique(const Problem& problem, std::optional<Ticks> effort) {
   }
   std::ranges::sort(best.buffers);
   if (best.time == std::numeric_limits<Time>::min()) best.time.reset();  // only exclusive buffers
+  best.cut_short = meter.fell_short || meter.left <= 0;
   best.ticks = granted - meter.left + kTicksPerBuffer * buffers + kTicksPerEntry * entries;
   return best;
 }

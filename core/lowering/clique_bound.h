@@ -15,7 +15,8 @@ struct Clique {
   std::vector<std::size_t> buffers{};  // rising
   // When they are all live; with clocks, as the sum of a clock's entries. None if no one moment has them.
   std::optional<Time> time{};
-  Ticks ticks = 0;  // what finding it took
+  Ticks ticks = 0;         // what finding it took
+  bool cut_short = false;  // more effort might find a heavier one
 };
 
 // Takes all buffers as lying in one pool. The problem must be valid, and have no graph. Beyond a few passes over the

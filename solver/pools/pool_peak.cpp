@@ -174,12 +174,13 @@ class PeakMinimizer {
             [this](int turn) { return turn < tuning::kCliqueTurns && may_find_heavier_ && !pool_.peak_settled(goal_); },
         .run =
             [this](const Allowance& allowance) {
-              // It cannot be interrupted, so it starts only if there is time for all of it.
-              if (allowance.budget.expected_left(allowance.effort) < allowance.effort) return;
-              const Clique clique = heaviest_clique(problem_, allowance.effort);
+              // It cannot be interrupted, so it gets only the effort that there is time for.
+              const Ticks effort = std::min(allowance.effort, allowance.budget.expected_left(allowance.effort));
+              if (effort < Budget::cost_of_lowering(problem_) / 4) return;
+              const Clique clique = heaviest_clique(problem_, effort);
               allowance.budget.spend("cliques", clique.ticks, clique.bytes > pool_.lower_bound());
               pool_.raise_lower_bound(clique.bytes);
-              may_find_heavier_ = clique.ticks >= allowance.effort;
+              may_find_heavier_ = clique.cut_short;
             }};
   }
 

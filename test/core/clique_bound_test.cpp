@@ -234,6 +234,8 @@ TEST_F(CliqueBound, ProvesAPlanForSeparatedStreams) {
   Notes notes;
   const Problem problem = read_problem(SNUGFIT_SOURCE_DIR "/test/core/four_streams.json", notes).problem;
   EXPECT_EQ(clique_bound(problem, kMillisecond), 7'902'720);
+  EXPECT_FALSE(heaviest_clique(problem, kMillisecond).cut_short);
+  EXPECT_TRUE(heaviest_clique(problem, 5 * kMicrosecond).cut_short);
   Options options;
   options.work_limit = 10'000;
   EXPECT_EQ(solve(problem, options).status, Status::kOptimal);
@@ -245,6 +247,7 @@ TEST_F(CliqueBound, KeepsToItsEffort) {
   problem.separations = pairs_among(1500, 500'000);
   const Clique least = heaviest_clique(problem, 0);
   const Clique more = heaviest_clique(problem, 10 * kMillisecond);
+  EXPECT_TRUE(least.cut_short && more.cut_short);
   EXPECT_GT(least.bytes, 100);
   EXPECT_GE(more.bytes, least.bytes);
   EXPECT_LT(more.ticks, least.ticks + 12 * kMillisecond);

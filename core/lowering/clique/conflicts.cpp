@@ -282,6 +282,7 @@ void search_conflicts(const Sharing& sharing, Padding padding, Meter& meter, Cli
   for (Index buffer = 0; buffer < std::ssize(problem.size); ++buffer) {
     setup += std::ssize(sharing.arms_of(buffer)) * (std::ssize(problem.size) / 64 + 10);
   }
+  meter.fell_short |= setup >= meter.left;
   if (setup >= meter.left) return;
   meter.left -= setup;
   const Ticks granted = std::min(meter.left, tuning::kConflictEffort + tuning::kConflictEffortPerPair * pairs);

@@ -37,6 +37,7 @@ Subset MomentSearch::heaviest(std::span<const Held> held, std::span<const Leeway
   meter_.spend(held.size() + pairs.size(), kTicksPerVertex);
   reserve_ = std::max<Ticks>(meter_.left / 2, 0);
   Subset found = solve(vertices, 0);
+  meter_.fell_short |= meter_.left <= reserve_;
   for (Index& member : found.members) member = held[member].buffer;
   return found;
 }

@@ -40,6 +40,7 @@ struct ArmOf {
 // The effort that is left to all the searches together.
 struct Meter {
   Ticks left = 0;
+  bool fell_short = false;  // a search gave up before it was all spent
 
   // Returns whether any is left.
   bool spend(std::size_t steps, Ticks each) { return (left -= static_cast<Ticks>(steps) * each) > 0; }
