@@ -16,7 +16,7 @@ void narrow(std::vector<PoolChoice>& choices, const Problem& problem, std::size_
   const std::vector<PoolIndex>& allowed = problem.allowed_pools[buffer];
   std::erase_if(choices, [&](PoolChoice choice) { return std::ranges::count(allowed, choice.pool) == 0; });
   for (PoolChoice& choice : choices) {
-    choice.spill += problem.size[buffer] * (std::ranges::find(allowed, choice.pool) - allowed.begin());
+    choice.spill += problem.spill_cost_of(buffer) * (std::ranges::find(allowed, choice.pool) - allowed.begin());
   }
 }
 
