@@ -272,6 +272,9 @@ ROW(int,   kFlexibleGrowth,        3,       2,   16,     "from each turn of a se
 ROW(Size,  kFlexibleFewGroups,     64,      0,   256,    "up to here, the choices are enumerated");
 ROW(int,   kFlexibleStartParts,    4,       1,   64,     "hinted and preferred pools each take at most 1/n");
 ROW(int,   kFlexibleReserveParts,  4,       2,   64,     "1/n is kept for the later terms");
+ROW(int,   kFlexibleNearParts,     1'000,   1,   1 << 30, "a spill within 1/n of its bound is nearly proved");
+ROW(Ticks, kFlexibleGrace,         50 * kMs, 0,  60 * kSec, "by default it then gets this, or half as much again");
+ROW(int,   kCascadeLeastParts,     16,      1,   256,    "a turn needs 1/n of the effort so far");
 ROW(int,   kCascadeWeight,         4,       1,   256,    "in the dovetail");
 ROW(int,   kJointWeightAmongFew,   16,      1,   256,    "likewise, with few groups");
 ROW(int,   kJointWeightAmongMany,  4,       1,   256,    "likewise, with more");
@@ -285,13 +288,28 @@ ROW(int,   kJointEffortFactor,     4,       1,   64,     "turns are n cascade tu
 ROW(Size,  kJointMostBuffers,      500,     0,   10'000, "a larger problem is left to the cascade");
 ROW(int,   kEnumerationLeafParts,  4,       1,   64,     "a leaf takes at most 1/n of what is left");
 
-// Filling one pool, and choosing what to evict from it (solver/pools/pool_filler.cpp, eviction.cpp)
-ROW(int,   kFillerAttempts,        3,         1,   64,        "at choosing and packing");
-ROW(int,   kFillerAttemptParts,    2,         1,   64,        "each takes at least 1/n of what is left");
-ROW(int,   kFillerEvictionParts,   3,         1,   64,        "choosing takes 1/n of an attempt");
-ROW(int,   kFillerShrinkParts,     4,         1,   64,        "a retry gives up 1/n of the overflow");
-ROW(Ticks, kFillerPlacing,         100 * kMs, kMs, 60 * kSec, "then whatever may be evicted is");
-ROW(Ticks, kFillerPlacingPerBlock, 20 * kUs,  0,   kMs,       "added to that");
+// Filling one pool (solver/pools/pool_filler.cpp, trimming.cpp, priced_ejection.cpp)
+ROW(int,  kFillerChoosingParts,   2,   1, 64,    "choosing takes at most 1/n of a turn");
+ROW(int,  kFillerPackingParts,    2,   1, 64,    "packing takes 1/n of the rest");
+ROW(int,  kFillerRechoosingParts, 128, 1, 4'096, "a new choice must gain 1/n of what packing loses");
+ROW(int,  kFillerMarginParts,     16,  1, 4'096, "up to 1/n of the next pool is left for its packing");
+ROW(int,  kTrimRounds,            32,  0, 64,    "then every critical item goes");
+ROW(int,  kFillingLongestChain,   32,  1, 1'024, "links in which a group may eject more than its price");
+ROW(int,  kFillingDaring,         8,   1, 1'024, "up to n times as much");
+ROW(Size, kFillingMostEjected,    32,  1, 4'096, "a move with more waiting is given up");
+ROW(Size, kFillingMostReturns,    8,   0, 4'096, "groups that are offered the freed room");
+ROW(int,  kFillingHeatParts,      8,   1, 4'096, "a move may first lose 1/n of the dearest homeless");
+ROW(int,  kFillingRoundEffort,    8,   1, 256,   "moves take n times as long as listing who waits");
+ROW(int,  kFillingStrangerParts,  4,   1, 4'096, "1/n of them start where the load has no room");
+
+// Choosing by load what to evict (solver/pools/spill_*.cpp, eviction.cpp)
+ROW(int,   kChooserRelaxingParts,  3,         1,   64,        "later relaxations take 1/n of the choosing");
+ROW(Size,  kSweepExactItems,       2'000,     0,   1 << 20,   "up to here, a sweep has no tolerance");
+ROW(int,   kSweepToleranceParts,   512,       1,   1 << 20,   "beyond, 1/n of the capacity, over its states");
+ROW(Ticks, kSweepQuickPerItem,     2 * kUs,   0,   kMs,       "the effort of a bound before any search");
+ROW(int,   kSweepMostChildren,     64,        2,   4'096,     "of one state at one overflow");
+ROW(int,   kSweepStatesPerSet,     16,        1,   256,       "with fewer for each set of large items, one melts");
+ROW(int,   kKeystoneRounds,        16,        0,   256,       "of choosing again for the next pool's sake");
 ROW(Ticks, kEvictionEffortPerPair, 20 * kUs,  1,   200 * kUs, "the limit, per pair of contested items");
 ROW(Ticks, kEvictionMostPartners,  1'000,     1,   4'096,     "the most pairs counted per item");
 ROW(Long,  kEvictionHeatParts,     32,        1,   4'096,     "a move may first lose 1/n of a mean price");

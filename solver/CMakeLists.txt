@@ -56,7 +56,14 @@ snugfit_library(
     pools/pool_filler.cpp
     pools/pool_peak.cpp
     pools/pool_state.cpp
+    pools/priced_ejection.cpp
     pools/simpler.cpp
     pools/stream_arenas.cpp
+    pools/spill_chooser.cpp
+    pools/spill_flow.cpp
+    pools/spill_model.cpp
+    pools/spill_sweep.cpp
+    pools/stacked_pools.cpp
+    pools/trimming.cpp
   DEPENDS snugfit_cpu snugfit_gpu
 )

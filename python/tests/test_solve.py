@@ -167,7 +167,7 @@ def test_the_statistics_name_the_methods():
     problem = Problem([0, 0], [1, 1], [8, 8], pools=[Pool("sram", 8), Pool("dram")], allowed_pools=[[0, 1]] * 2)
     stats = snugfit.solve(problem).stats
     assert stats.parallelism >= 1
-    assert {method.name for method in stats.methods if method.calls} >= {"lowering", "pool-filling"}
+    assert {method.name for method in stats.methods if method.calls} >= {"lowering", "spill-sweep"}
 
 
 def test_a_seed_of_zero_overrides_the_problems_own():

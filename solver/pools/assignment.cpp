@@ -1,13 +1,19 @@
 #include "solver/pools/assignment.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 #include "core/subproblem.h"
 #include "solver/pools/assigned_solver.h"
-#include "solver/pools/eviction.h"
-#include "solver/pools/pool_filler.h"
+#include "solver/pools/spill_chooser.h"
 
 namespace snugfit {
+namespace {
+
+constexpr std::size_t kMostStepsBounded = 8;
+
+}  // namespace
 
 Scores scores_of(const Result& result, Cost TermResult::*field) {
   Scores scores;
@@ -43,7 +49,7 @@ PoolContents Assignments::contents_of(PoolIndex pool, const Ranks& ranks,
   std::vector<Cost> prices(problem.buffers(), kMustStay);
   for (std::size_t g = 0; g < groups().size(); ++g) {
     const std::span<const PoolChoice> rest = std::span(groups()[g].choices).subspan(ranks[g]);
-    if (rest.size() == 1 || !is_evictable(g)) continue;
+    if (rest.size() == 1 || (is_evictable && !is_evictable(g))) continue;
     for (const std::size_t member : groups()[g].members) prices[member] = rest[1].spill - rest[0].spill;
   }
   PoolContents contents;
@@ -61,23 +67,58 @@ Result Assignments::pool_bounds(const Ranks& ranks) const {
   return AssignedSolver(problem, pools_of(ranks), limit).bounds();
 }
 
-// Each undecided group either stays in its first choice, or pays at least the step to its second.
-Cost Assignments::least_spill(const Ranks& ranks) const {
+std::vector<Cost> Assignments::least_evictions(const Ranks& ranks) const {
   Ranks first = ranks;
   std::ranges::replace(first, kUndecided, 0);
-  Cost spill = spill_of(first);
+  std::vector<Cost> least(problem.pool_count());
   for (PoolIndex pool = 0; pool < problem.pool_count(); ++pool) {
     const std::optional<Bytes> capacity = problem.capacity_of(pool, limit);
     if (!capacity) continue;
-    PoolContents contents = contents_of(pool, first, [&](std::size_t g) { return ranks[g] == kUndecided; });
+    const PoolContents contents = contents_of(pool, first, [&](std::size_t g) { return ranks[g] == kUndecided; });
     if (!contents.any_evictable) continue;
-    const Problem part = pool_problem(problem, contents.buffers, pool);
-    spill += PoolFiller(part, std::move(contents.prices), *capacity).least_price();
+    least[pool] =
+        quick_spill_bound(spill_model(pool_problem(problem, contents.buffers, pool), contents.prices, *capacity));
   }
-  return spill;
+  return least;
 }
 
-std::optional<Scores> Assignments::bounds_of(const Ranks& ranks, const Result& root) const {
+// The groups whose first choices are the same few pools must pay the next step for what those cannot hold together.
+Cost Assignments::least_later_steps() const {
+  std::map<std::vector<PoolIndex>, std::vector<const FlexibleGroup*>> by_first_pools;
+  for (const FlexibleGroup& group : groups()) {
+    std::vector<PoolIndex> pools;
+    for (std::size_t steps = 0; group.choices.size() > 2 && steps + 1 < group.choices.size(); ++steps) {
+      if (steps == kMostStepsBounded || !problem.capacity_of(group.choices[steps].pool, limit)) break;
+      pools.insert(std::ranges::upper_bound(pools, group.choices[steps].pool), group.choices[steps].pool);
+      if (steps > 0) by_first_pools[pools].push_back(&group);
+    }
+  }
+  Cost least = 0;
+  for (const auto& [pools, sharing] : by_first_pools | std::views::take(kMostStepsBounded)) {
+    std::vector<std::pair<std::size_t, Cost>> priced;
+    for (const FlexibleGroup* group : sharing) {
+      const Cost step = group->choices[pools.size()].spill - group->choices[pools.size() - 1].spill;
+      for (const std::size_t member : group->members) priced.emplace_back(member, step);
+    }
+    std::ranges::sort(priced);
+    PoolContents contents;
+    for (const auto& [buffer, price] : priced) {
+      contents.buffers.push_back(buffer);
+      contents.prices.push_back(price);
+    }
+    Problem joined = pool_problem(problem, contents.buffers, 0);
+    joined.pools = {{}};
+    joined.alignment.clear();
+    Bytes capacity = 0;
+    for (const PoolIndex pool : pools) {
+      capacity += std::clamp<Bytes>(*problem.capacity_of(pool, limit), 0, kMaxTotalBytes - capacity);
+    }
+    least += quick_spill_bound(spill_model(joined, contents.prices, capacity));
+  }
+  return least;
+}
+
+std::optional<TermValues> Assignments::bounds_of(const Ranks& ranks, const Result& root) const {
   const Result decided = pool_bounds(ranks);
   TermValues bounds;
   bounds[Term::kTotalPeak] = std::max(decided.lower_bound, root.lower_bound);
@@ -88,10 +129,7 @@ std::optional<Scores> Assignments::bounds_of(const Ranks& ranks, const Result& r
     missing -= std::clamp<Bytes>(problem.capacity_of(pool, limit).value_or(missing), 0, missing);
   }
   if (decided.status == Status::kInfeasible || missing > 0) return std::nullopt;
-  if (std::ranges::count(objective.terms, Term::kSpill) > 0) bounds[Term::kSpill] = least_spill(ranks);
-  Scores scores;
-  for (const Term term : objective.terms) scores.push_back(bounds[term]);
-  return scores;
+  return bounds;
 }
 
 }  // namespace snugfit

@@ -23,6 +23,8 @@ struct PoolContents {
   std::vector<std::size_t> buffers;
   std::vector<Cost> prices;
   bool any_evictable = false;
+
+  bool operator==(const PoolContents&) const = default;
 };
 
 struct Assignments {
@@ -37,17 +39,19 @@ struct Assignments {
   [[nodiscard]] std::vector<PoolIndex> pools_of(const Ranks& ranks) const;
   // With the undecided groups in their first choices.
   [[nodiscard]] Cost spill_of(const Ranks& ranks) const;
+  // Without `is_evictable`, every group that has a later choice may go.
   [[nodiscard]] PoolContents contents_of(PoolIndex pool, const Ranks& ranks,
-                                         const std::function<bool(std::size_t group)>& is_evictable) const;
+                                         const std::function<bool(std::size_t group)>& is_evictable = {}) const;
 
   // The bounds of the pools, with the undecided groups left out.
   [[nodiscard]] Result pool_bounds(const Ranks& ranks) const;
-  // A bound on each term, however the rest are decided. Nothing if no way fits. `root` has the bounds of the whole
-  // problem.
-  [[nodiscard]] std::optional<Scores> bounds_of(const Ranks& ranks, const Result& root) const;
-
- private:
-  [[nodiscard]] Cost least_spill(const Ranks& ranks) const;
+  // A bound on each term but the spill, however the rest are decided. Nothing if no way fits. `root` has the bounds of
+  // the whole problem.
+  [[nodiscard]] std::optional<TermValues> bounds_of(const Ranks& ranks, const Result& root) const;
+  // By pool: the least that the undecided groups which prefer it pay for steps to their second choices.
+  [[nodiscard]] std::vector<Cost> least_evictions(const Ranks& ranks) const;
+  // The least that all groups pay for steps past their second choices.
+  [[nodiscard]] Cost least_later_steps() const;
 };
 
 }  // namespace snugfit

@@ -1,6 +1,7 @@
 #include "solver/pools/flexible_solver.h"
 
 #include <array>
+#include <tuple>
 
 #include "core/tuning.h"
 #include "solver/dovetail.h"
@@ -18,6 +19,7 @@ class FlexibleSolver {
       : assignments_(assignments),
         budget_(budget),
         state_(assignments, budget, on_progress),
+        cascades_(std::in_place, state_, budget),
         few_(assignments.groups().size() <= tuning::kFlexibleFewGroups) {}
 
   Result solve() {
@@ -25,8 +27,10 @@ class FlexibleSolver {
       if (state_.refuted()) return;
       try_hinted_and_preferred();
       choose_pools();
+      cascades_.reset();
       if (state_.incumbent()) minimize_later_terms();
     });
+    cascades_.reset();
     joint_.reset();
     return state_.take_result(budget_);
   }
@@ -47,21 +51,31 @@ class FlexibleSolver {
 
   void choose_pools() {
     const Ticks spent_before = budget_.spent();
-    const auto is_open = [&] { return !pools_are_settled() && !must_leave_reserve(budget_.spent() - spent_before); };
+    const auto is_open = [&] {
+      return !pools_are_settled() && grace_left() > 0 && !must_leave_reserve(budget_.spent() - spent_before);
+    };
     const Ticks effort = state_.base_effort();
+    bool cascade_is_idle = false;
     const std::array searches{
-        DovetailedSearch{
-            .growth = tuning::kFlexibleGrowth,
-            .weight = tuning::kCascadeWeight,
-            .later_parts = tuning::kCascadeLaterParts,
-            .needs_first_turn = true,
-            .base_effort = [&] { return effort; },
-            .is_open =
-                [&](int turn) {
-                  return (!few_ || !state_.incumbent() || turn < tuning::kCascadeTurnsAmongFew) && is_open();
-                },
-            .run =
-                [&](const Allowance& allowance) { run_cascades(state_, allowance.turn, allowance.budget, budget_); }},
+        DovetailedSearch{.pace = few_ ? Pace::kGeometric : Pace::kStretchedLast,
+                         .growth = tuning::kFlexibleGrowth,
+                         .weight = tuning::kCascadeWeight,
+                         .later_parts = few_ ? tuning::kCascadeLaterParts : 1,
+                         .needs_first_turn = true,
+                         .base_effort = [&] { return effort; },
+                         .is_open =
+                             [&](int turn) {
+                               const Ticks worth_a_turn = budget_.spent() / tuning::kCascadeLeastParts;
+                               const bool is_done = few_ ? turn >= tuning::kCascadeTurnsAmongFew
+                                                         : budget_.expected_left(worth_a_turn) < worth_a_turn;
+                               return (!is_done || !state_.incumbent()) && !cascade_is_idle && is_open();
+                             },
+                         .run =
+                             [&](const Allowance& allowance) {
+                               Budget share = within_grace(allowance.budget);
+                               cascades_->run(share);
+                               cascade_is_idle = share.spent() == 0;
+                             }},
         DovetailedSearch{
             .growth = tuning::kFlexibleGrowth,
             .weight = few_ ? tuning::kJointWeightAmongFew : tuning::kJointWeightAmongMany,
@@ -71,7 +85,9 @@ class FlexibleSolver {
                 [&] { return few_ ? effort * tuning::kJointEffortFactor : effort / tuning::kJointEffortFactor; },
             .is_open = [&](int) { return joint_may_apply() && is_open(); },
             .run =
-                [&](const Allowance& allowance) { run_joint(allowance.budget, [&] { return pools_are_settled(); }); }},
+                [&](const Allowance& allowance) {
+                  run_joint(within_grace(allowance.budget), [&] { return pools_are_settled(); });
+                }},
         DovetailedSearch{
             .growth = tuning::kFlexibleGrowth,
             .weight = tuning::kEnumerationWeight,
@@ -86,8 +102,8 @@ class FlexibleSolver {
     if (state_.incumbent()->status != Status::kOptimal && state_.scores() != state_.bound() && !budget_.exhausted()) {
       state_.evaluate(Ranks(state_.ranks()), std::vector(state_.incumbent()->offsets), budget_.share(1));
     }
-    if (!pools_are_settled() || state_.pools_are_proved() || budget_.exhausted()) return;
-    run_joint(budget_, [&] { return state_.pools_are_proved(); });
+    if (!pools_are_settled() || state_.pools_are_proved() || budget_.exhausted() || grace_left() == 0) return;
+    run_joint(within_grace(budget_), [&] { return state_.pools_are_proved(); });
   }
 
   // Among many groups the cascade does most of the work, and it aims at the spill alone.
@@ -95,6 +111,18 @@ class FlexibleSolver {
     return state_.pools_are_proved() ||
            (state_.incumbent() && state_.leads(Term::kSpill) && !few_ && state_.gap() == 0);
   }
+
+  // With no limit given, the choice among many groups gets only a little more work once the spill is nearly proved.
+  [[nodiscard]] Ticks grace_left() {
+    const bool is_near = !few_ && state_.incumbent() && state_.leads(Term::kSpill) &&
+                         state_.gap() <= state_.bound()[state_.leading()] / tuning::kFlexibleNearParts;
+    if (!is_near || budget_.options().work_limit || budget_.options().time_limit) return Budget::kUnlimited;
+    if (!grace_until_) grace_until_ = std::max(tuning::kFlexibleGrace, budget_.spent() + budget_.spent() / 2);
+    std::ignore = budget_.expected_left(Budget::kUnlimited);  // So that the result names the work limit.
+    return std::max<Ticks>(*grace_until_ - budget_.spent(), 0);
+  }
+
+  [[nodiscard]] Budget within_grace(Budget& budget) { return budget.share(1, grace_left()); }
 
   // Nothing is kept back if the incumbent is already the best in its own pools.
   [[nodiscard]] bool must_leave_reserve(Ticks spent) {
@@ -106,7 +134,7 @@ class FlexibleSolver {
   [[nodiscard]] bool joint_may_apply() const { return !joint_ || joint_->applies(); }
 
   template <class Done>
-  void run_joint(Budget& budget, Done done) {
+  void run_joint(Budget budget, Done done) {
     if (!joint_) joint_.emplace(assignments_, budget_);
     while (!done() && joint_->applies() && !budget.exhausted()) joint_->improve(state_, budget);
     state_.report_progress();
@@ -115,7 +143,9 @@ class FlexibleSolver {
   const Assignments& assignments_;
   Budget& budget_;
   FlexibleState state_;
+  std::optional<Cascades> cascades_;
   bool few_;
+  std::optional<Ticks> grace_until_;
   std::optional<JointSearch> joint_;
 };
 

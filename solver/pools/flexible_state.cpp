@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <numeric>
 #include <utility>
 
 #include "core/checker.h"
@@ -20,7 +21,7 @@ FlexibleState::FlexibleState(const Assignments& assignments, Budget& budget, con
   preferred_may_fit_ = preferred.status != Status::kInfeasible;
   root_ = assignments.pool_bounds(assignments.all(kUndecided));
   root_.contradiction = preferred.contradiction;
-  std::optional<Scores> bounds;
+  std::optional<TermValues> bounds;
   if (!root_.contradiction) {
     root_.load = clique_bound(assignments.problem);
     root_.lower_bound = std::max(root_.lower_bound, root_.load);
@@ -28,7 +29,35 @@ FlexibleState::FlexibleState(const Assignments& assignments, Budget& budget, con
     bounds = assignments.bounds_of(assignments.all(kUndecided), root_);
   }
   refuted_ = !bounds;
-  if (bounds) bound_ = term_bounds_ = *bounds;
+  if (refuted_) return;
+  bound_ = term_bounds_ = in_order(*bounds);
+  if (!counts_spill()) return;
+  least_evictions_ = assignments.least_evictions(assignments.all(kUndecided));
+  least_later_steps_ = assignments.least_later_steps();
+  bound_spill();
+}
+
+bool FlexibleState::counts_spill() const { return std::ranges::count(terms_, Term::kSpill) > 0; }
+
+Scores FlexibleState::in_order(TermValues values) const {
+  Scores scores;
+  for (const Term term : terms_) scores.push_back(values[term]);
+  return scores;
+}
+
+void FlexibleState::bound_spill() {
+  TermValues bounds;
+  bounds[Term::kSpill] = std::accumulate(least_evictions_.begin(), least_evictions_.end(),
+                                         assignments_.choices.least_spill + least_later_steps_);
+  term_bounds_ = each_raised(term_bounds_, in_order(bounds));
+  bound_ = std::max(bound_, term_bounds_);
+}
+
+void FlexibleState::raise_eviction_bound(PoolIndex pool, Cost price) {
+  if (!counts_spill()) return;
+  least_evictions_[pool] = std::max(least_evictions_[pool], price);
+  bound_spill();
+  assert(!incumbent_ || bound_ <= scores());
 }
 
 Ticks FlexibleState::base_effort() const {
@@ -38,8 +67,13 @@ Ticks FlexibleState::base_effort() const {
 bool FlexibleState::leads(Term term) const { return leading_ < terms_.size() && terms_[leading_] == term; }
 
 std::optional<Scores> FlexibleState::bounds_of(const Ranks& ranks) const {
-  const std::optional<Scores> bounds = assignments_.bounds_of(ranks, root_);
-  return bounds ? std::optional(each_raised(*bounds, term_bounds_)) : std::nullopt;
+  std::optional<TermValues> bounds = assignments_.bounds_of(ranks, root_);
+  if (!bounds) return std::nullopt;
+  if (counts_spill()) {
+    const std::vector<Cost> evictions = assignments_.least_evictions(ranks);
+    (*bounds)[Term::kSpill] = std::accumulate(evictions.begin(), evictions.end(), assignments_.spill_of(ranks));
+  }
+  return each_raised(in_order(*bounds), term_bounds_);
 }
 
 Cost FlexibleState::gap() const {

@@ -22,6 +22,8 @@ class FlexibleState {
   // Each takes a proof: that no plan comes before these scores, and that there is no plan.
   void raise_bound(const Scores& bound);
   void refute();
+  // Takes a proof that the groups which prefer the pool pay at least this for steps to their second choices.
+  void raise_eviction_bound(PoolIndex pool, Cost price);
   void report_progress() const;
 
   [[nodiscard]] const Assignments& assignments() const { return assignments_; }
@@ -29,6 +31,8 @@ class FlexibleState {
   [[nodiscard]] Ticks base_effort() const;
   // Whether the groups may all fit in the pools that they prefer.
   [[nodiscard]] bool preferred_may_fit() const { return preferred_may_fit_; }
+  // Of the buffers that can be in no other pool.
+  [[nodiscard]] Bytes confined_load(PoolIndex pool) const { return root_.by_pool[pool].load; }
   // The leading term is the first in which valid plans can differ.
   [[nodiscard]] std::size_t leading() const { return leading_; }
   [[nodiscard]] bool leads(Term term) const;
@@ -55,6 +59,9 @@ class FlexibleState {
  private:
   void keep_unless_worse(const Result& result, const Ranks& ranks);
   [[nodiscard]] bool pools_are_forced() const;
+  [[nodiscard]] bool counts_spill() const;
+  [[nodiscard]] Scores in_order(TermValues values) const;
+  void bound_spill();
 
   const Assignments& assignments_;
   const std::vector<Term>& terms_;
@@ -65,6 +72,8 @@ class FlexibleState {
   Result root_;  // the pools' bounds with every flexible group left out
   Scores term_bounds_;
   Scores bound_;
+  std::vector<Cost> least_evictions_;  // by pool
+  Cost least_later_steps_ = 0;
   bool refuted_ = false;
   std::optional<Result> incumbent_;
   Ranks ranks_;

@@ -1,46 +1,62 @@
-// Keeps as much in one pool as will fit. It chooses by load, has the engine pack the choice, and offers the holes that
-// are left to all the rest. Where the packing sticks out, it leaves that much more room and chooses again.
-// Every offset is found free before it is taken, so a filling is valid whatever the packing was. Only least_price() is
-// a proof, and it uses no lowering that is stricter than the problem.
+// Keeps as much in one pool as will fit, at the least price. It chooses by load, and has the engine pack the choice.
+// If that sticks out, it is trimmed, and priced ejection decides at the real addresses what else goes. Each turn goes
+// on from the last. Only least_price() is a proof.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "core/lowering/lowering.h"
-#include "solver/budget.h"
+#include "solver/pools/pool_state.h"
+#include "solver/pools/priced_ejection.h"
+#include "solver/pools/spill_chooser.h"
 
 namespace snugfit {
 
 class PoolFiller {
  public:
   // The problem has one pool. `prices` has, for each buffer, what it costs to evict its alias group, or kMustStay.
-  PoolFiller(const Problem& problem, std::vector<Cost> prices, Bytes capacity);
+  // `next_capacity` is the room that there is for what is evicted.
+  PoolFiller(Problem problem, std::vector<Cost> prices, Bytes capacity, std::optional<Bytes> next_capacity);
+  PoolFiller(const PoolFiller&) = delete;
+  PoolFiller& operator=(const PoolFiller&) = delete;
+
+  void improve(Budget budget, std::uint64_t seed);
 
   // No set of evictions costs less.
-  [[nodiscard]] Cost least_price() const;
-
-  // The offsets, with kNoOffset for what is evicted. They pass the capacity only if what must stay does.
-  [[nodiscard]] std::vector<Bytes> fill(Budget budget, std::uint64_t seed);
+  [[nodiscard]] Cost least_price() const { return model_.oversized_price + chooser_.bound(); }
+  // The offsets, with kNoOffset for what is evicted: for every buffer, unless all that must stay has found room.
+  [[nodiscard]] std::vector<Bytes> plan() const;
 
  private:
-  struct Filling {
-    Offsets offsets;  // by block
-    bool overflows = false;
-    Cost price = 0;
-    Ticks ticks = 0;
+  // The buffers that a choice keeps, and the lowest plan for them so far.
+  struct Packing {
+    Packing(const Problem& whole, std::vector<std::size_t> kept, Bytes capacity, Wide cost);
+
+    std::vector<std::size_t> buffers;
+    Problem problem;
+    PoolState pool;
+    Wide cost;
   };
 
-  [[nodiscard]] std::vector<Cost> block_prices(const Lowered& lowered) const;
-  [[nodiscard]] Offsets pack(const std::vector<bool>& evicted, Budget& budget) const;
-  [[nodiscard]] Filling place(const Offsets& packed, Budget& budget) const;
-  bool make_room(const Offsets& packed, std::vector<Height>& room) const;
+  void choose(const std::vector<bool>& out, Wide cost, Budget& budget);
+  void choose_only_what_must_stay(Budget& budget);
+  [[nodiscard]] std::vector<bool> chosen_out() const;
+  [[nodiscard]] std::vector<Bytes> packed() const;
+  [[nodiscard]] std::vector<Bytes> trimmed(Budget& budget) const;
+  void pack(Budget budget, std::uint64_t seed);
+  void eject(std::vector<Bytes> offsets, Budget budget, std::uint64_t seed);
+  [[nodiscard]] bool holds_what_must_stay() const;
 
-  const Problem& problem_;
-  std::vector<Cost> buffer_prices_;
+  Problem problem_;
+  std::vector<Cost> prices_;
   Bytes capacity_;
-  Lowered lowered_;
-  std::vector<Cost> prices_;  // by block
-  Height height_;             // the capacity
+  AliasGroups groups_;
+  SpillModel model_;
+  SpillChooser chooser_;
+  std::optional<Packing> packing_;
+  std::optional<Lowered> lowered_;
+  std::optional<Conflicts> conflicts_;
+  std::optional<Filling> best_;
 };
 
 }  // namespace snugfit

@@ -47,7 +47,7 @@ class ChoosingPools : public testing::Test {
 };
 
 TEST_F(ChoosingPools, TheCascadeFindsTheLeastSpill) {
-  run_cascades(state, 0, budget, budget);
+  Cascades(state, budget).run(budget);
   ASSERT_TRUE(state.incumbent());
   EXPECT_EQ(state.scores(), optimum);
 }
@@ -68,15 +68,12 @@ TEST_F(ChoosingPools, TheJointSearchProvesIt) {
   EXPECT_EQ(state.bound(), optimum);
 }
 
-TEST(Eviction, BeatsItsGreedyStartAndMeetsItsBound) {
-  const Instance instance = lower(knapsack()).instance;
-  std::vector<Cost> prices(instance.size());
-  std::ranges::transform(instance.blocks, prices.begin(), &Block::size);
-  const std::vector<Height> room(instance.sections, 10);
-  const Eviction eviction = choose_evictions(instance, prices, room, 6, kMillisecond, 0, {});
-  EXPECT_TRUE(eviction.gained);
-  for (Index b = 0; b < instance.size(); ++b) EXPECT_EQ(eviction.evicted[b], prices[b] == 6);
-  EXPECT_EQ(least_eviction_price(instance, prices, 10, 1), 6);
+TEST(Eviction, BeatsItsGreedyStart) {
+  const Problem problem = knapsack();
+  const SpillModel model = spill_model(problem, problem.size, 10);
+  const Eviction greedy = round_evictions(model, std::vector(model.items.size(), SpillEstimate::kInPart));
+  ASSERT_EQ(greedy.price, 10);
+  EXPECT_EQ(improve_evictions(model, greedy, 6, kMillisecond, 0, {}).price, 6);
 }
 
 // Three buffers that are never live together. Two bytes let them avoid all but the cheapest penalty.
