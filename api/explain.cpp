@@ -7,18 +7,28 @@
 #include <new>
 #include <numeric>
 
+#include "core/graph.h"
 #include "core/lowering/clique_bound.h"
 #include "core/lowering/lowering.h"
 #include "core/lowering/pool_choices.h"
 #include "core/subproblem.h"
 #include "core/tuning.h"
 #include "core/util/sort.h"
+#include "core/util/wide.h"
 #include "solver/budget.h"
 
 namespace snugfit {
 namespace {
 
 using Buffers = std::vector<std::size_t>;
+
+// Buffers without which the rest fits.
+struct Spill {
+  Buffers buffers;
+  Bytes bytes = 0;
+  Cost cost = 0;
+  std::optional<Cost> bound;  // on every such set, at the costs that the search was given
+};
 
 Options limits_for(const Problem& problem, Options options, const Result& result) {
   const auto buffers = static_cast<std::int64_t>(problem.buffers());
@@ -27,6 +37,7 @@ Options limits_for(const Problem& problem, Options options, const Result& result
   if (options.time_limit) *options.time_limit -= std::chrono::duration<double>(result.seconds);
   options.capacity.reset();
   options.minimize = false;
+  options.reorder = false;
   options.on_progress = nullptr;
   return options;
 }
@@ -43,34 +54,61 @@ Problem bare_problem(Problem problem, std::optional<Bytes> limit) {
   return problem;
 }
 
+// Each buffer counts for more than all the tie-breaks together, which go by the spill costs.
+std::vector<Cost> costs_by_count(const Problem& problem) {
+  const auto buffers = std::ssize(problem.size);
+  const Cost most = kMaxTotalBytes / buffers / (problem.pool_count() + 1) / 2;
+  Wide total = 0;
+  for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) total += problem.spill_cost_of(buffer);
+  const Wide scale = total / most + 1;
+  std::vector<Cost> costs(buffers, static_cast<Cost>(total / scale) + 1);
+  for (std::size_t b = 0; b < costs.size(); ++b) costs[b] += static_cast<Cost>(problem.spill_cost_of(b) / scale);
+  return costs;
+}
+
 class Explainer {
  public:
   Explainer(const Problem& problem, const Options& options, const Result& result)
       : problem_(bare_problem(problem, options.capacity)),
         result_(result),
         options_(limits_for(problem, options, result)),
+        reorders_(options.reorder && problem.has_graph()),
         budget_(options_, problem.buffers(), Budget::Clock::now()),
         groups_(problem_),
         choices_(pool_choices(problem_)) {}
 
   Explanation run(OverCapacityPlan wanted) {
     const Ticks probe = tuning::kExplainProbe + tuning::kExplainProbePerBuffer * std::ssize(problem_.size);
+    const auto short_share = [&] { return budget_.share(tuning::kExplainProbeParts, probe); };
+    const bool wants_plan = wanted == OverCapacityPlan::kYes;
     find_shortfalls();
+    if (reorders_) {
+      std::optional<Result> lowest = solve_uncapped(wants_plan ? budget_.share(2) : short_share());
+      if (!lowest) return std::move(explanation_);
+      order_ = lowest->order;
+      if (wants_plan) explanation_.over_capacity = std::move(lowest);
+    }
+    if (problem_.has_graph()) scheduled_ = scheduled(problem_, order_);
+    for (Shortfall& shortfall : explanation_.shortfalls) find_busiest_moment(shortfall);
+
     const bool loads_fit = std::ranges::all_of(
         explanation_.shortfalls, [](const Shortfall& pool) { return pool.load + pool.reserved <= pool.capacity; });
-    const bool needs_conflict = loads_fit && result_.status == Status::kInfeasible;
+    const bool needs_conflict = loads_fit && result_.status == Status::kInfeasible && !reorders_;
     // Not even an empty pool fits a capacity that ends before its reserved ranges do.
     const bool has_remedy = std::ranges::all_of(problem_.pools, [](const Pool& pool) {
       const auto within = [&](ByteRange range) { return range.end <= pool.capacity.value_or(range.end); };
       return pool.capacity.value_or(0) >= 0 && std::ranges::all_of(pool.reserved, within);
     });
-    if (has_remedy && can_afford(tuning::kExplainLoweringsToSpill))
-      find_spill(budget_.share(tuning::kExplainProbeParts, probe));
-    if (wanted == OverCapacityPlan::kYes) {
-      explanation_.over_capacity = solve_uncapped(budget_.share(needs_conflict ? 2 : 1));
-    } else if (can_afford(tuning::kExplainLoweringsToUncap)) {
-      solve_uncapped(budget_.share(tuning::kExplainProbeParts, probe));
+    if (has_remedy && can_afford(tuning::kExplainLoweringsToSpill)) find_least_spill(short_share());
+    if (!reorders_ && wants_plan) {
+      explanation_.over_capacity = solve_uncapped(budget_.share(needs_conflict || problem_.has_graph() ? 2 : 1));
+    } else if (!reorders_ && can_afford(tuning::kExplainLoweringsToUncap)) {
+      solve_uncapped(short_share());
     }
+    if (has_remedy && problem_.has_graph() && !reorders_ && can_afford(tuning::kExplainLoweringsToUncap)) {
+      try_reordering(short_share());
+    }
+    if (explanation_.spill.size() > 1 && can_afford(tuning::kExplainLoweringsToSpill)) find_fewest(short_share());
     if (needs_conflict && has_remedy) find_conflict();
     return std::move(explanation_);
   }
@@ -82,10 +120,15 @@ class Explainer {
     return least <= tuning::kExplainNegligible || (!budget_.interrupted() && budget_.expected_left(least) == least);
   }
 
-  static Result solve_within(const Problem& problem, Budget& budget) {
+  // With lifetimes: a graph's are those of one order.
+  [[nodiscard]] const Problem& timed() const { return scheduled_ ? *scheduled_ : problem_; }
+
+  static Result solve_within(const Problem& problem, Budget& budget, bool reorder = false) {
+    Options options = budget.as_options();
+    options.reorder = reorder;
     Result result;
     try {
-      result = solve(problem, budget.as_options());
+      result = solve(problem, options);
     } catch (const InvalidProblem&) {
       result.status = Status::kUnknown;  // Another pool to spill to can take a problem past a limit.
     } catch (const std::bad_alloc&) {
@@ -112,7 +155,7 @@ class Explainer {
 
   void find_busiest_moment(Shortfall& shortfall) const {
     const Buffers confined = confined_to(shortfall.pool);
-    Problem part = subproblem(problem_, confined);
+    Problem part = subproblem(timed(), confined);
     part.separations.clear();
     part.exclusive.clear();
     const Clique busiest = heaviest_clique(part);
@@ -122,6 +165,15 @@ class Explainer {
     for (const std::size_t buffer : busiest.buffers) shortfall.live.push_back(confined[buffer]);
     std::ranges::sort(shortfall.live, {},
                       [&](std::size_t buffer) { return std::pair(-problem_.size[buffer], buffer); });
+    if (!problem_.has_graph() || shortfall.live.empty()) return;
+    // On several streams, it is the last of the operators that make those buffers live.
+    if (timed().has_clocks()) {
+      const Problem listed = on_timeline(problem_, order_);
+      shortfall.time = 0;
+      for (const std::size_t buffer : shortfall.live) shortfall.time = std::max(shortfall.time, listed.lower[buffer]);
+    }
+    const auto position = std::min<std::size_t>(shortfall.time, problem_.graph.operators.size() - 1);
+    shortfall.running = order_.empty() ? position : order_[position];
   }
 
   void find_shortfalls() {
@@ -143,7 +195,6 @@ class Explainer {
       if (own.short_by() > 0) shortfalls.push_back(own);
     }
     if (shortfalls.empty() && all_limited) shortfalls.push_back(all);
-    for (Shortfall& shortfall : shortfalls) find_busiest_moment(shortfall);
   }
 
   // A pool keeps its capacity if it is nobody's last choice.
@@ -159,7 +210,7 @@ class Explainer {
     }
     uncapped.objective = {choices_.flexible.empty() ? Term::kTotalPeak : Term::kSpill};
     if (!choices_.flexible.empty()) uncapped.objective.push_back(Term::kTotalPeak);
-    Result result = solve_within(uncapped, budget);
+    Result result = solve_within(uncapped, budget, reorders_);
     if (!result.has_plan()) return std::nullopt;
     for (Shortfall& shortfall : explanation_.shortfalls) {
       if (shortfall.pool == Shortfall::kAllPools) continue;
@@ -170,11 +221,17 @@ class Explainer {
     return result;
   }
 
+  void try_reordering(Budget budget) {
+    const Result result = solve_within(problem_, budget, true);
+    if (result.has_plan()) explanation_.reordered_peak = result.peak;
+  }
+
   // Gives every buffer a last choice, of a pool with no limit. A pinned group goes there only if it is past the
   // capacity.
-  void find_spill(Budget budget) {
-    if (problem_.pools.size() == kMaxPools) return;
-    Problem extended = problem_;
+  [[nodiscard]] Spill find_spill(std::vector<Cost> costs, Budget& budget) const {
+    if (problem_.pools.size() == kMaxPools) return {};
+    Problem extended = timed();
+    extended.spill_cost = std::move(costs);
     const PoolIndex outside = extended.pool_count();
     extended.pools.emplace_back();
     extended.allowed_pools.resize(extended.buffers(), {0});
@@ -199,16 +256,41 @@ class Explainer {
       }
     }
     const Result result = solve_within(extended, budget);
+    Spill spill;
     for (std::size_t buffer = 0; buffer < result.pools.size(); ++buffer) {
       if (result.pools[buffer] != outside) continue;
-      explanation_.spill.push_back(buffer);
-      explanation_.spill_bytes += extended.size[buffer];
-      explanation_.spill_cost += extended.spill_cost_of(buffer);
+      spill.buffers.push_back(buffer);
+      spill.bytes += problem_.size[buffer];
+      spill.cost += problem_.spill_cost_of(buffer);
     }
-    // The least spill is the fewest bytes only if nothing is pinned, which might be cheaper to move, and nothing is
-    // flexible, which would count its bytes more than once.
-    explanation_.spill_is_least = result.status == Status::kOptimal && !problem_.has_flexible_buffers() &&
-                                  std::ranges::count(base, kNoOffset) == std::ssize(base);
+    // The bound holds for every set only if nothing is pinned, which might be cheaper to move, nothing is flexible,
+    // which would count more than once, and there is no other order.
+    const bool bounds_every_set =
+        !problem_.has_flexible_buffers() && std::ranges::count(base, kNoOffset) == std::ssize(base) && !reorders_;
+    if (result.has_plan() && bounds_every_set) spill.bound = result.objective[0].bound;
+    return spill;
+  }
+
+  void find_least_spill(Budget budget) {
+    Spill spill = find_spill(problem_.spill_cost, budget);
+    explanation_.spill_is_least = spill.bound == spill.cost;
+    explanation_.fewest_is_least = spill.buffers.size() == 1 && result_.status == Status::kInfeasible;
+    explanation_.spill = std::move(spill.buffers);
+    explanation_.spill_bytes = spill.bytes;
+    explanation_.spill_cost = spill.cost;
+  }
+
+  void find_fewest(Budget budget) {
+    const std::vector<Cost> costs = costs_by_count(problem_);
+    Spill spill = find_spill(costs, budget);
+    if (spill.buffers.empty()) return;
+    const auto count = static_cast<Cost>(std::min(spill.buffers.size(), explanation_.spill.size()));
+    explanation_.fewest_is_least =
+        count == 1 ? result_.status == Status::kInfeasible : spill.bound > (count - 1) * std::ranges::max(costs);
+    if (spill.buffers.size() >= explanation_.spill.size()) return;
+    explanation_.fewest = std::move(spill.buffers);
+    explanation_.fewest_bytes = spill.bytes;
+    explanation_.fewest_cost = spill.cost;
   }
 
   // Drops ever smaller runs of groups, as long as what is left is still proved not to fit.
@@ -220,7 +302,8 @@ class Explainer {
       groups[groups_.leader_of(buffer)].push_back(buffer);
     }
     std::erase(groups, Buffers());
-    sort_by(groups, [&](const Buffers& group) { return problem_.lower[group[0]]; });
+    const std::vector<Time> starts = on_timeline(timed()).lower;
+    sort_by(groups, [&](const Buffers& group) { return starts[group[0]]; });
     const auto buffers_without = [&groups](std::size_t begin, std::size_t end) {
       Buffers buffers;
       for (std::size_t g = 0; g < groups.size(); ++g) {
@@ -237,7 +320,7 @@ class Explainer {
       while (at < groups.size() && !budget_.exhausted()) {
         const std::size_t end = std::min(at + run, groups.size());
         Budget share = budget_.share(tuning::kExplainDeletionParts);
-        const Status status = solve_within(subproblem(problem_, buffers_without(at, end)), share).status;
+        const Status status = solve_within(subproblem(timed(), buffers_without(at, end)), share).status;
         irreducible = irreducible && status != Status::kUnknown;
         if (status == Status::kInfeasible) {
           groups.erase(groups.begin() + at, groups.begin() + end);
@@ -254,6 +337,9 @@ class Explainer {
   Problem problem_;
   const Result& result_;
   Options options_;
+  bool reorders_;
+  std::vector<std::size_t> order_;  // empty for the given one
+  std::optional<Problem> scheduled_;
   Budget budget_;
   AliasGroups groups_;
   PoolChoices choices_;

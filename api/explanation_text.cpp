@@ -38,9 +38,8 @@ std::string shortness(const Problem& problem, const Shortfall& shortfall) {
 }
 
 std::string busiest_moment(const Problem& problem, const Shortfall& shortfall) {
-  const std::string when = shortfall.running
-                               ? "operator '" + problem.graph.name_of(*shortfall.running) + "' in the given order"
-                               : "time " + std::to_string(shortfall.time);
+  const std::string when = shortfall.running ? "operator '" + problem.graph.name_of(*shortfall.running) + "'"
+                                             : "time " + std::to_string(shortfall.time);
   return when + (problem.has_clocks() ? " by the clocks' sums" : "") + ", with " + bytes(shortfall.load) + " live" +
          (shortfall.reserved > 0 ? " and " + group_digits(shortfall.reserved) + " reserved" : "");
 }

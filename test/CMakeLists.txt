@@ -1,6 +1,7 @@
 snugfit_executable(
   snugfit_tests
   SOURCES
+    api/advice_test.cpp
     api/batch_test.cpp
     api/c_api_test.cpp
     core/checker_sharing_test.cpp
@@ -37,6 +38,7 @@ snugfit_executable(
     solver/restrictions_test.cpp
     solver/skeleton_test.cpp
     solver/soundness_test.cpp
+    solver/spills_test.cpp
     solver/stops_test.cpp
     support/breeder.cpp
     support/brute_force.cpp
