@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from bench import cliffs, generated, hard, methods
+from bench import cliffs, generated, hard, methods, spills
 from bench.instances import VARIANTS, csv_files
 from bench.peer import Peer
 from bench.product import Product
@@ -47,6 +47,7 @@ SUITES = {
     "streams": Suite("vector clocks, beside omni", None, with_peer=True),
     "structured": Suite("verdicts, times and reuse costs on JSON problems", problem_files),
     "dataflow": Suite("graphs of operators in their given order, in three list schedules and reordered", problem_files),
+    "spills": Suite("the spill beside its bound, with an SRAM and a DRAM", spills.files_of),
     "devices": Suite("a GPU against the cores"),
     "growth": Suite("every command at one size and at ten times that, on awkward shapes", None),
     "interfaces": Suite("each feature from the command, C++, C and Python, beside OmniMalloc", with_peer=True),
@@ -134,6 +135,8 @@ def make_parser() -> argparse.ArgumentParser:
     own["structured"].set_defaults(more=lambda given: [given.best_known])
     own["dataflow"].add_argument("--best-known", type=Path, metavar="FILE", help="a CSV file of graph and best_known")
     own["dataflow"].set_defaults(more=lambda given: [given.best_known])
+    own["spills"].add_argument("--threads", help="as for snugfit solve")
+    own["spills"].set_defaults(more=lambda given: [solver_flags(given, "threads")])
     own["growth"].add_argument("--buffers", type=int, default=10_000, help="the smaller size (default: %(default)s)")
     own["growth"].add_argument("--shape", action="append", choices=SHAPES, help="repeatable (default: all)")
     own["growth"].set_defaults(more=lambda given: [given.buffers, given.shape or list(SHAPES)])
