@@ -71,6 +71,7 @@ class Reorderer {
         place(given_, budget.share(1, own.value_or(Budget::kUnlimited)));
       }
       if (!own) search(budget.share(1));
+      if (!best_) note_lowest_loads(budget);
     });
     return take_result(budget);
   }
@@ -224,11 +225,20 @@ class Reorderer {
       before = budget.spent();
       Budget share = budget.share(2);
       loads_->run(effort_, share);
+      if (is_finished()) return;
       for (Order& order : loads_->suggest(effort_, budget)) try_order(std::move(order), budget);
       if (budget.exhausted()) return;
       if (!loads_->is_settled()) placing_ = std::max(placing_, effort_ / 4);
       close_gap_to_load(budget);
       report();
+    }
+  }
+
+  // A proof that nothing fits can come before its order has been tried. The result should still show that order.
+  void note_lowest_loads(Budget& budget) {
+    for (Order& order : loads_->suggest(0, budget)) {
+      Candidate candidate{std::move(order), {}};
+      place(candidate, budget.share(1, 0));
     }
   }
 

@@ -93,7 +93,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Family{"Aliases", {.aliases = true}, {.in_place = true}},
                     Family{"Sharing", {.relations = true, .may_share = true, .branches = true}, {.in_place = true}},
                     Family{"Pools", {.pools = true, .penalties = true}, {}},
-                    Family{"Spills", {.aliases = true, .pools = true, .flexible = true}, {}},
+                    Family{"Spills", {.aliases = true, .pools = true, .flexible = true, .spill_costs = true}, {}},
                     Family{"Streams", {}, {.in_place = true, .streams = 2}}),
     [](const auto& info) { return info.param.name; });
 
@@ -146,6 +146,7 @@ TEST(Reorder, ChangesOnlyWhatACapacityNeeds) {
   const Result result = solve(fan(4), options);
   EXPECT_EQ(result.status, Status::kInfeasible);
   EXPECT_EQ(result.lower_bound, 104);
+  EXPECT_EQ(result.load, 104);
 }
 
 TEST(Reorder, KeepsAnOrderThatCannotBeBeaten) {
