@@ -128,6 +128,17 @@ def test_without_measuring_only_certain_sizes_are_planned():
     assert set(plan(model.pack()).offsets) == {-1}
 
 
+def test_a_model_too_large_for_its_shapes_to_be_read_is_still_measured(capfd):
+    model = Model()
+    source = picked = model.gather(model.input([1, 4]), [3, 1, 0, 1] * 4)
+    for _ in range(1030):
+        source = model.negate(source)
+    model.graph.outputs = [source]
+    model.forget_shape(picked)
+    planned = plan_and_compare(model, capfd)
+    assert planned.offsets[picked] == -1 < planned.offsets[source]
+
+
 def test_a_tensor_that_a_kernel_shrinks_is_left_to_the_runtime(capfd):
     model = Model()
     source = model.input([1, 32])
@@ -189,7 +200,8 @@ def counter():
 
 
 def test_resource_variables(capfd):
-    assert plan_and_compare(counter(), capfd).offsets[1] >= 0
+    planned = plan_and_compare(counter(), capfd)
+    assert planned.peak == planned.lower_bound == 368 + 3 * 32
 
 
 def shared_state():
@@ -256,6 +268,29 @@ def fan_model():
     return model
 
 
+def test_reorder_rewrites_the_operators(capfd):
+    model = fan_model()
+    planned = plan_and_compare(model, capfd, reorder=True)
+    assert (plan(model.pack()).peak, planned.peak) == (3 * 400 + 32, 400 + 3 * 32)
+    written = [operator.outputs[0] for operator in read_model(planned.model).subgraphs[0].operators]
+    assert written == [model.graph.operators[at].outputs[0] for at in planned.orders[0]]
+    assert plan(planned.model).peak == planned.peak
+
+
+def test_reorder_within_a_subgraph(capfd):
+    model = Model()
+    operands = [model.input([1], "bool"), model.input([1, 8])]
+    model.graph.outputs = [model.op(Op.IF, operands, [model.tensor([1, 8])], schema.IfOptionsT(1, 2))]
+    for _ in range(2):
+        model.subgraph()
+        model.graph.outputs = [fan(model, model.input([1, 8]))]
+        model.graph.name, model.graph.debugMetadataIndex = "arm", 0
+    planned = plan_and_compare(model, capfd, reorder=True)
+    assert set(planned.orders) == {1, 2}
+    arm = read_model(planned.model).subgraphs[2]
+    assert (arm.name, arm.debugMetadataIndex, len(arm.tensors)) == (b"arm", 0, len(model.graph.tensors))
+
+
 def test_nothing_moves_past_a_custom_operator_or_against_metadata():
     model = fan_model()
     model.negate(model.graph.inputs[0], custom=True)
@@ -316,6 +351,18 @@ def test_tensors_that_nothing_reads_and_one_that_is_written_twice(capfd):
     model.graph.outputs = [model.add(twice, early)]
     planned = plan_and_compare(model, capfd, overlap=True, reorder=True)
     assert (planned.peak, planned.orders) == (192, {})
+
+
+def test_a_capacity_is_the_whole_arena():
+    model = Model()
+    source = model.input([1, 4000])
+    model.graph.outputs = [model.add(source, source)]
+    data = model.pack()
+    needed = plan(data).arena
+    planned = plan(data, capacity=needed)
+    assert outputs_of(planned.model, needed)[0] == outputs_of(data)[0]
+    with pytest.raises(ModelError, match=f"infeasible(.|\n)*fits with --overlap, in {needed - 16_000:,} bytes"):
+        plan(data, capacity=needed - 1)
 
 
 def test_the_runtime_may_need_more_while_it_starts():

@@ -23,7 +23,7 @@ IDENTIFIER = b"TFL3"
 _TYPES_BY_SIZE = {
     1: "BOOL INT8 UINT8 INT4 UINT4 INT2 FLOAT8_E4M3FN FLOAT8_E5M2",  # the runtime does not pack activations
     2: "INT16 UINT16 FLOAT16 BFLOAT16",
-    4: "INT32 UINT32 FLOAT32 RESOURCE",
+    4: "INT32 UINT32 FLOAT32",
     8: "INT64 UINT64 FLOAT64 COMPLEX64",
     16: "COMPLEX128",
 }
@@ -73,7 +73,7 @@ class Tensor:
         return not (self.weights or self.is_variable)
 
     def arena_bytes(self) -> int:
-        if not self.is_activation:
+        if not self.is_activation or self.type == "RESOURCE":  # VAR_HANDLE keeps a handle in its own state
             return 0
         if self.type not in ELEMENT_SIZES or min(self.shape, default=0) < 0:
             raise ModelError(f"the tensor {self.name!r} has no fixed size")

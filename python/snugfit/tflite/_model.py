@@ -46,8 +46,7 @@ class MicroModel(Model):
         _require_format_fits(max(stored, default=0))
         self._room = min(4 * sum(stored) + 16 * len(data) + (64 << 20), MAX_ARENA)
         survey = self._survey()
-        uncertain = uncertain_until_measured(file)
-        self._left |= uncertain & survey.unread if survey else uncertain
+        self._left |= uncertain_until_measured(file).difference(survey.read if survey else ())
         if survey:
             self._theirs, self._corrected = survey.usage, set(survey.corrected)
             self.overhead = survey.usage.total - survey.usage.head

@@ -13,7 +13,7 @@ from tflite_micro import runtime
 from snugfit.tflite._file import IDENTIFIER, File, Operator, schema
 from snugfit.tflite._overlap import OVERLAPPING_KINDS
 
-_TYPES_UNKNOWN_TO_NUMPY = frozenset(["RESOURCE", "INT4", "UINT4", "INT2", "BFLOAT16", "FLOAT8_E4M3FN", "FLOAT8_E5M2"])
+_TYPES_UNKNOWN_TO_NUMPY = frozenset(["INT4", "UINT4", "INT2", "BFLOAT16", "FLOAT8_E4M3FN", "FLOAT8_E5M2"])
 # These need scratch only to unpack weights of less than a byte.
 _WITHOUT_SCRATCH = OVERLAPPING_KINDS | {"FULLY_CONNECTED", "SOFTMAX", "CONCATENATION", "IF", "WHILE", "CALL_ONCE"}
 _PACKED_TYPES = frozenset(["INT4", "UINT4", "INT2"])
@@ -29,8 +29,8 @@ class Survey(NamedTuple):
     usage: Usage
     corrected: dict[int, tuple[int, ...]]
     """The shapes that kernels changed."""
-    unread: set[int]
-    """The tensors whose shapes the package cannot give."""
+    read: set[int]
+    """The tensors whose shapes the package could give."""
     scratch: dict[int, int]
     """The bytes that operators ask for, by their tables."""
 
@@ -57,28 +57,39 @@ class Probe:
         return Usage(int(sizes["total"]), int(sizes["head"]))
 
     def survey(self, data: bytes, arena: int) -> Survey:
-        found = Survey(self.usage(data, arena), {}, set(), {})
+        usage = self.usage(data, arena)
+        shapes = self._shapes(data, arena)
         tensors = self._file.tensors
-        interpreter = self._load(data, arena, intrepreter_config=runtime.InterpreterConfig.kPreserveAllTensors)
-        for graph, subgraph in enumerate(self._file.subgraphs):
-            for own, at in enumerate(subgraph.tensors):
-                tensor = tensors[at]
-                if not tensor.is_activation:
-                    continue
-                if tensor.type in _TYPES_UNKNOWN_TO_NUMPY or 0 in tensor.shape:
-                    found.unread.add(at)
-                elif (shape := interpreter.GetTensor(own, graph)["tensor_data"].shape) != tensor.shape:
-                    tensor.shape = found.corrected[at] = shape
+        corrected = {at: shape for at, shape in shapes.items() if shape != tensors[at].shape}
+        for at, shape in corrected.items():
+            tensors[at].shape = shape
+        return Survey(usage, corrected, set(shapes), self._all_scratch(arena))
 
+    def _shapes(self, data: bytes, arena: int) -> dict[int, tuple[int, ...]]:
+        try:
+            interpreter = self._load(data, arena, intrepreter_config=runtime.InterpreterConfig.kPreserveAllTensors)
+        except RuntimeError:  # only this configuration gives shapes, and it holds 1,024 buffers
+            return {}
+        tensors = self._file.tensors
+        return {
+            at: interpreter.GetTensor(own, graph)["tensor_data"].shape
+            for graph, subgraph in enumerate(self._file.subgraphs)
+            for own, at in enumerate(subgraph.tensors)
+            if tensors[at].arena_bytes() and tensors[at].type not in _TYPES_UNKNOWN_TO_NUMPY
+        }
+
+    def _all_scratch(self, arena: int) -> dict[int, int]:
+        found = {}
         asked: dict[object, int] = {}
-        for subgraph, operator in ((each, op) for each in self._file.subgraphs for op in each.operators):
-            operands = [tensors[at] for at in operator.inputs + operator.outputs if at >= 0]
-            if operator.kind not in _WITHOUT_SCRATCH or any(each.type in _PACKED_TYPES for each in operands):
-                form = (operator.kind, operator.custom_name, *((each.type, each.shape) for each in operands))
-                if form not in asked:
-                    asked[form] = self._scratch(operator, subgraph.tensors, arena)
-                if asked[form] > 0:
-                    found.scratch[operator.table] = asked[form]
+        for subgraph in self._file.subgraphs:
+            for operator in subgraph.operators:
+                operands = [self._file.tensors[at] for at in operator.inputs + operator.outputs if at >= 0]
+                if operator.kind not in _WITHOUT_SCRATCH or any(each.type in _PACKED_TYPES for each in operands):
+                    form = (operator.kind, operator.custom_name, *((each.type, each.shape) for each in operands))
+                    if form not in asked:
+                        asked[form] = self._scratch(operator, subgraph.tensors, arena)
+                    if asked[form] > 0:
+                        found[operator.table] = asked[form]
         return found
 
     def _scratch(self, operator: Operator, own: range, arena: int) -> int:
