@@ -75,6 +75,10 @@ class Model(Protocol):
         """
         return {}
 
+    def least_memory(self) -> int:
+        """What the runtime needs whatever the plan, as while it starts. Called only if the model does not fit."""
+        return self.overhead
+
 
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:

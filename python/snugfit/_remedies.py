@@ -20,6 +20,8 @@ def is_too_large(model: Model, capacity: int, *, reordered: bool) -> bool:
 
 def remedies_that_fit(model: Model, capacity: int, *, reordered: bool) -> dict[str, int]:
     """The peak of a plan that was found with each flag. Two flags are tried only if neither is enough alone."""
+    if (least := model.least_memory()) > capacity:
+        return {}
 
     def fitting(problems: Mapping[str, Problem], *, reorder: bool) -> dict[str, int]:
         room = max(capacity - model.overhead, 0)
@@ -27,7 +29,8 @@ def remedies_that_fit(model: Model, capacity: int, *, reordered: bool) -> dict[s
             flags: solve(problem, capacity=room, reorder=reorder and bool(problem.operators), work_limit=_WORK_LIMIT)
             for flags, problem in problems.items()
         }
-        return {flags: result.peak + model.overhead for flags, result in results.items() if result.peak is not None}
+        peaks = {flags: result.peak for flags, result in results.items() if result.peak is not None}
+        return {flags: max(peak + model.overhead, least) for flags, peak in peaks.items()}
 
     remedies = model.remedies()
     found = fitting(remedies, reorder=reordered)
