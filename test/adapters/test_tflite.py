@@ -376,6 +376,17 @@ def test_the_runtime_may_need_more_while_it_starts():
         plan(data, capacity=planned.arena)
 
 
+def test_no_flag_is_advised_if_the_runtime_could_not_start():
+    model = chain(*[4] * 30)
+    model.graph.outputs = [fan(model, model.graph.outputs[0])]
+    data = model.pack()
+    capacity = plan(data, reorder=True).arena
+    assert capacity < plan(data).arena
+    with pytest.raises(ModelError, match="infeasible") as refusal:
+        plan(data, capacity=capacity)
+    assert "fits with" not in str(refusal.value)
+
+
 def test_names_follow_the_layers(tmp_path):
     model = chain(8, 8, 8, 8)
     for tensor in model.graph.tensors[2:5]:

@@ -82,23 +82,27 @@ class MicroModel(Model):
         problem = self._graph.with_overlaps(self._overlaps)
         return {"--overlap": problem} if any(len(step.in_place) for step in problem.operators) else {}
 
+    def least_memory(self) -> int:
+        """No plan needs less than one that puts every tensor at 0."""
+        return self._with_offsets([0] * len(self._graph.tensors), {}).least_arena or 0
+
     def planned(self, result: Result) -> PlannedModel:
         assert result.offsets is not None and result.peak is not None
         _require_format_fits(result.peak)
         orders = {} if result.order is None else self._graph.orders(result.order.tolist())
-        ours = self._with_offsets(result.offsets.tolist(), orders, result)
+        ours = self._with_offsets(result.offsets.tolist(), orders)
         if not self._theirs:
-            return ours
+            return replace(ours, peak=result.peak, lower_bound=result.lower_bound)
         if ours.peak > result.peak:
             # The runtime fills holes from the bottom, the largest buffer first, so one may take another's.
             upside_down = (result.peak - result.offsets - self.problem.size).tolist()
             if check(self.problem, upside_down, order=result.order):
-                ours = min(ours, self._with_offsets(upside_down, orders, result), key=lambda each: each.peak)
+                ours = min(ours, self._with_offsets(upside_down, orders), key=lambda each: each.peak)
         if (ours.arena or 0) > self._theirs.total:
-            return self._with_offsets([], {}, result)
-        return ours
+            ours = self._with_offsets([], {})
+        return replace(ours, lower_bound=result.lower_bound)
 
-    def _with_offsets(self, placed: list[int], orders: dict[int, list[int]], result: Result) -> PlannedModel:
+    def _with_offsets(self, placed: list[int], orders: dict[int, list[int]]) -> PlannedModel:
         """The tensors that are left to the runtime keep their room in the plan, as holes for it to find."""
         offsets = [LEFT_TO_RUNTIME] * len(self._file.tensors)
         for at, size, offset in zip(self._graph.tensors, self.problem.size, placed, strict=False):
@@ -107,7 +111,7 @@ class MicroModel(Model):
         data = embed(self._file, offsets, self._kept, orders)
         outputs = [*self._file.subgraphs[0].outputs, *self._kept]
         kept = {name: outputs.index(at) for name, at in self._named.items()}
-        planned = PlannedModel(data, offsets, result.peak or 0, result.lower_bound, orders=orders, kept=kept)
+        planned = PlannedModel(data, offsets, peak=0, lower_bound=0, orders=orders, kept=kept)
         if not self._theirs:
             return replace(planned, not_measured=self._not_measured)
         used = in_child(lambda: self._probe.usage(data, self._room))
