@@ -11,6 +11,9 @@
 namespace snugfit {
 namespace {
 
+constexpr Ticks kFluidEffortPerItem = 600;
+constexpr Height kFluidParts = 1'024;
+
 struct Relaxation {
   Height large_parts;  // an item is large from this share of the capacity on; with 0, none is
   int states;          // with 0, it is the flow
@@ -18,22 +21,31 @@ struct Relaxation {
 
 // Which detail gives the best bound differs, since more of it takes more shortcuts.
 constexpr std::array<Relaxation, 10> kRelaxations{
-    {{0, 1}, {8, 32}, {0, 0}, {32, 64}, {128, 64}, {16, 256}, {kSky, 128}, {64, 512}, {256, 1'024}, {kSky, 4'096}}};
+    {{0, 1}, {8, 32}, {0, 0}, {32, 64}, {128, 64}, {16, 256}, {kSky, 128}, {64, 512}, {256, 1'024}, {kSky, 2'048}}};
 
 constexpr std::size_t kFirstRelaxations = 4;  // these come before any local search
 
 SweepDetail detail_of(const SpillModel& model, Relaxation relaxation) {
-  if (relaxation.large_parts == 0) return {};
   const bool is_exact = model.items.size() <= tuning::kSweepExactItems;
   return {.least_large = model.capacity / relaxation.large_parts,
           .tolerance = is_exact ? 0 : model.capacity / tuning::kSweepToleranceParts / relaxation.states,
           .most_states = relaxation.states};
 }
 
+// All fluid. Among huge crowds it takes a tolerance, which bounds the effort for each item.
+SpillEstimate sweep_fluid(const SpillModel& model) {
+  SpillEstimate exact = sweep_spills(model, {}, kMillisecond + kFluidEffortPerItem * std::ssize(model.items), {});
+  if (exact.finished) return exact;
+  SpillEstimate rough = sweep_spills(model, {.tolerance = model.capacity / kFluidParts}, Budget::kUnlimited, {});
+  rough.bound = std::max(rough.bound, exact.bound);
+  rough.ticks += exact.ticks;
+  return rough;
+}
+
 }  // namespace
 
 Cost quick_spill_bound(const SpillModel& model) {
-  Cost bound = sweep_spills(model, {}, Budget::kUnlimited, {}).bound;
+  Cost bound = sweep_fluid(model).bound;
   if (model.items.size() <= tuning::kSweepExactItems) {
     const SweepDetail whole{.least_large = 0, .most_states = 16};
     bound = std::max(bound, sweep_spills(model, whole, tuning::kSweepQuickPerItem * std::ssize(model.items), {}).bound);
@@ -47,22 +59,24 @@ bool SpillChooser::offer(Eviction choice) {
   return gained;
 }
 
-// Returns whether it finished.
+// Returns false if it should run again, with more effort.
 bool SpillChooser::relax(Budget& budget) {
   const Relaxation relaxation = kRelaxations[next_];
   const bool is_flow = relaxation.states == 0;
   if (is_flow && model_.is_priced_by_size) return true;  // The first sweep has solved the linear program.
-  const Ticks effort = choice_ ? budget.left() : Budget::kUnlimited;
-  const Interrupt interrupt = choice_ ? budget.scheduler().interrupt() : Interrupt();
-  const SpillEstimate estimate = is_flow ? flow_spills(model_, effort, interrupt)
-                                         : sweep_spills(model_, detail_of(model_, relaxation), effort, interrupt);
+  const Interrupt& interrupt = budget.scheduler().interrupt();
+  const SpillEstimate estimate = next_ == 0 ? sweep_fluid(model_)
+                                 : is_flow
+                                     ? flow_spills(model_, budget.left(), interrupt)
+                                     : sweep_spills(model_, detail_of(model_, relaxation), budget.left(), interrupt);
   budget.spend(is_flow ? "spill-flow" : "spill-sweep", estimate.ticks, estimate.bound > bound_);
   bound_ = std::max(bound_, estimate.bound);
   needed_ = 2 * estimate.ticks;
-  if (estimate.fates.size() < model_.items.size()) return false;
+  const bool is_over = estimate.finished || !budget.exhausted();  // A sweep may give up for lack of memory.
+  if (estimate.fates.size() < model_.items.size()) return is_over;
   const Eviction rounded = round_evictions(model_, estimate.fates);
   budget.spend("eviction", rounded.ticks, offer(rounded));
-  return estimate.finished;
+  return is_over;
 }
 
 void SpillChooser::improve(Budget budget, std::uint64_t seed) {

@@ -14,7 +14,8 @@
 namespace snugfit {
 namespace {
 
-constexpr std::size_t kMostLarge = 64;  // in one state: a word has a bit for each
+constexpr std::size_t kMostLarge = 64;        // in one state: a word has a bit for each
+constexpr std::size_t kMostCopied = 1 << 20;  // entries of new states at one overflow, for memory's sake
 constexpr Ticks kTicksPerPoll = 100 * kMicrosecond;
 
 // Prices here are in units of fluid.
@@ -127,21 +128,21 @@ SpillModel::Item typical_fluid(const SpillModel& model, Height least_large) {
 
 class Sweep {
  public:
-  Sweep(const SpillModel& model, SweepDetail detail)
-      : model_(model), detail_(detail), rate_(typical_fluid(model, detail.least_large)), states_(1) {}
+  Sweep(const SpillModel& model, SweepDetail detail, Ticks effort, const Interrupt& interrupt)
+      : model_(model),
+        detail_(detail),
+        effort_(effort),
+        interrupt_(interrupt),
+        rate_(typical_fluid(model, detail.least_large)),
+        states_(1) {}
 
-  SpillEstimate run(Ticks effort, const Interrupt& interrupt) {
+  SpillEstimate run() {
     const std::vector<Section> lasts = fluid_lasts();
     const std::vector<Height> loads =
         sum_over_spans(model_.sections(), model_.items, [&](Index item) { return model_.items[item].size; });
     ticks_ = 60 * std::ssize(model_.items);
-    Ticks next_poll = kTicksPerPoll;
     Index next = 0;
-    for (Section x = 0; x < model_.sections(); ++x) {
-      if (ticks_ > next_poll) {
-        if (ticks_ > effort || interrupt.due()) return {.bound = bound(), .fates = {}, .ticks = ticks_};
-        next_poll = ticks_ + kTicksPerPoll;
-      }
+    for (Section x = 0; x < model_.sections() && !must_stop(); ++x) {
       const Height room = std::max<Height>(loads[x] - model_.excess[x], 0);
       for (State& state : states_) {
         state.expire(x);
@@ -151,17 +152,25 @@ class Sweep {
       for (; next < std::ssize(model_.items) && model_.items[next].first == x; ++next) {
         if (!is_large(next)) pour(next, lasts[next]);
       }
-      for (Index item = first; item < next && ticks_ - kTicksPerPoll <= effort; ++item) {
+      for (Index item = first; item < next && !must_stop(); ++item) {
         if (!is_large(item)) continue;
         hold(item);
         relieve(room);
       }
       relieve(room);
     }
+    if (stopped_) return {.bound = bound(), .fates = {}, .ticks = ticks_};
     return {bound(), fates(), true, ticks_};
   }
 
  private:
+  // The least that any state has paid is a bound at any point.
+  [[nodiscard]] bool must_stop() {
+    if (stopped_ || ticks_ <= next_poll_) return stopped_;
+    next_poll_ = ticks_ + kTicksPerPoll;
+    return stopped_ = ticks_ > effort_ || interrupt_.due();
+  }
+
   [[nodiscard]] bool is_large(Index item) const { return model_.items[item].size >= detail_.least_large; }
 
   [[nodiscard]] Height price_of(Index item) const {
@@ -264,11 +273,14 @@ class Sweep {
   void relieve(Height room) {
     const auto old_steps = static_cast<Index>(steps_.size());
     const std::size_t parents = states_.size();
-    for (std::size_t parent = 0; parent < parents; ++parent) {
+    std::size_t copied = 0;
+    for (std::size_t parent = 0; parent < parents && !must_stop(); ++parent) {
       const Height over = states_[parent].load - room;
       if (over <= 0 || (over <= detail_.tolerance && over <= states_[parent].fluid_load())) continue;
       choose(states_[parent], room);
       assert(!choices_.empty());
+      copied += (choices_.size() - 1) * (8 + states_[parent].large.size() + states_[parent].fluid.size());
+      stopped_ = copied > kMostCopied;
       for (const std::uint64_t chosen : std::span(choices_).subspan(1)) {
         if (spare_.empty()) spare_.emplace_back();
         spare_.back() = states_[parent];
@@ -278,7 +290,7 @@ class Sweep {
       }
       evict(states_[parent], choices_[0], room);
     }
-    if (states_.size() == parents) return;
+    if (states_.size() == parents || stopped_) return;
     thin_out();
     forget_unused_steps(old_steps);
   }
@@ -338,7 +350,7 @@ class Sweep {
     ticks_ += 80 * std::ssize(states_);
     std::size_t kept = 0;
     for (State& state : states_) {
-      if (!is_covered(state, kept, allowed)) std::swap(states_[kept++], state);
+      if (must_stop() || !is_covered(state, kept, allowed)) std::swap(states_[kept++], state);
     }
     for (; states_.size() > kept; states_.pop_back()) spare_.push_back(std::move(states_.back()));
   }
@@ -368,7 +380,7 @@ class Sweep {
 
   void thin_out() {
     drop_covered(0);
-    for (allowed_ /= 4; std::ssize(states_) > detail_.most_states; drop_covered(allowed_)) {
+    for (allowed_ /= 4; std::ssize(states_) > detail_.most_states && !must_stop(); drop_covered(allowed_)) {
       if (count_sets() > std::max(detail_.most_states / tuning::kSweepStatesPerSet, 1)) {
         melt_disputed();
       } else {
@@ -407,6 +419,8 @@ class Sweep {
 
   const SpillModel& model_;
   SweepDetail detail_;
+  Ticks effort_;
+  const Interrupt& interrupt_;
   SpillModel::Item rate_;  // so much fluid has this price
   std::vector<State> states_;
   std::vector<State> spare_;  // for their memory
@@ -416,12 +430,14 @@ class Sweep {
   int listed_ = 0;
   Height allowed_ = 0;  // the loss that last made the states few enough
   Ticks ticks_ = 0;
+  Ticks next_poll_ = kTicksPerPoll;
+  bool stopped_ = false;
 };
 
 }  // namespace
 
 SpillEstimate sweep_spills(const SpillModel& model, SweepDetail detail, Ticks effort, const Interrupt& interrupt) {
-  return Sweep(model, detail).run(effort, interrupt);
+  return Sweep(model, detail, effort, interrupt).run();
 }
 
 }  // namespace snugfit
