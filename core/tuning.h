@@ -297,7 +297,6 @@ ROW(int,  kTrimRounds,            32,  0, 64,    "then every critical item goes"
 ROW(int,  kFillingLongestChain,   32,  1, 1'024, "links in which a group may eject more than its price");
 ROW(int,  kFillingDaring,         8,   1, 1'024, "up to n times as much");
 ROW(Size, kFillingMostEjected,    32,  1, 4'096, "a move with more waiting is given up");
-ROW(Size, kFillingMostReturns,    8,   0, 4'096, "groups that are offered the freed room");
 ROW(int,  kFillingHeatParts,      8,   1, 4'096, "a move may first lose 1/n of the dearest homeless");
 ROW(int,  kFillingRoundEffort,    8,   1, 256,   "moves take n times as long as listing who waits");
 ROW(int,  kFillingStrangerParts,  4,   1, 4'096, "1/n of them start where the load has no room");

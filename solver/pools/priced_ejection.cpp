@@ -7,7 +7,6 @@
 #include "core/tuning.h"
 #include "core/util/integer_math.h"
 #include "core/util/sort.h"
-#include "partition/span_index.h"
 
 namespace snugfit {
 namespace {
@@ -17,7 +16,6 @@ class PricedEjection {
   PricedEjection(const FillingJob& job, std::vector<Bytes> offsets, std::uint64_t seed)
       : job_(job),
         conflicts_(job.conflicts),
-        index_(job.model.items),
         item_of_(offsets.size(), kNone),
         offsets_(std::move(offsets)),
         choice_(job.model, std::vector<bool>(job.model.items.size())),
@@ -89,8 +87,8 @@ class PricedEjection {
     if (item_of_[leader] != kNone) choice_.flip(item_of_[leader]);
   }
 
-  void undo_to(std::size_t length) {
-    while (log_.size() > length) {
+  void undo() {
+    while (!log_.empty()) {
       set(log_.back().first, log_.back().second);
       log_.resize(log_.size() - 2);
     }
@@ -130,14 +128,14 @@ class PricedEjection {
 
   // One end of the cheapest run of offsets that eject the same groups, and of those the shortest. What this move has
   // placed stays.
-  Offer cheapest(Index leader, bool may_eject) {
+  Offer cheapest(Index leader) {
     const Conflicts::Item& item = conflicts_.item(leader);
     const Bytes end = highest_offset(leader) + 1;
     ticks_ += conflicts_.list_barriers(leader, offsets_, barriers_);
     steps_.assign(1, {end, 0});
     const std::uint64_t salt = random_.next();
     for (const auto [from, to, other] : barriers_) {
-      const bool is_fixed = !may_eject || other == kNone || placed_in_[other] == moves_;
+      const bool is_fixed = other == kNone || placed_in_[other] == moves_;
       const Wide price = is_fixed ? kImmovable : with_noise(price_of(other), mix(salt, other));
       if (from < end) steps_.push_back({std::max<Bytes>(from, 0), price});
       if (to < end) steps_.push_back({std::max<Bytes>(to, 0), -price});
@@ -174,23 +172,6 @@ class PricedEjection {
     placed_in_[leader] = moves_;
   }
 
-  void offer_room(SectionRange freed) {
-    returning_.clear();
-    index_.for_meeting(freed, [&](Index item) {
-      ticks_ += 5;
-      if (choice_.is_evicted(item)) returning_.push_back(job_.model.items[item].leader);
-    });
-    for (; returning_.size() > 8 * tuning::kFillingMostReturns; returning_.pop_back()) {
-      returning_[random_.below(returning_.size())] = returning_.back();
-    }
-    std::ranges::sort(returning_, {}, [&](Index leader) { return std::pair(-job_.prices[leader], leader); });
-    std::size_t tried = 0;
-    for (const Index leader : returning_) {
-      if (!load_allows(leader) || ++tried > tuning::kFillingMostReturns) continue;
-      if (const Offer offer = cheapest(leader, false); offer.offset != kWaiting) place(leader, offer.offset);
-    }
-  }
-
   void move(Index newcomer, Cost allowed) {
     log_.clear();
     if (offsets_[newcomer] != kWaiting) return;
@@ -199,34 +180,29 @@ class PricedEjection {
     const Wide before = cost();
     const int longest = 1 + random_.below(tuning::kFillingLongestChain);
     queue_.assign(1, newcomer);
-    SectionRange freed{job_.model.sections(), 0};
     Wide lost = 0;
     for (int links = 0; !queue_.empty() && queue_.size() <= tuning::kFillingMostEjected; ++links) {
       const auto dearest = std::ranges::max_element(queue_, {}, [&](Index leader) { return price_of(leader); });
       const Index leader = *dearest;
       queue_.erase(dearest);
-      const Offer offer = cheapest(leader, true);
+      const Offer offer = cheapest(leader);
       // Early in the chain a group may eject more than it is worth, since that may find room elsewhere.
       const Wide worth = links == 0
                              ? kImmovable
                              : price_of(leader) * (links < longest && load_allows(leader) ? tuning::kFillingDaring : 1);
       if (offer.offset != kWaiting && offer.price <= worth && links < 4 * tuning::kFillingLongestChain) {
         place(leader, offer.offset);
-      } else if (const Index item = item_of_[leader]; item != kNone && links > 0) {
-        freed.include(job_.model.items[item].first, job_.model.items[item].last);
-        if ((lost += price_of(leader)) > 2 * price_of(newcomer) + allowed) break;
+      } else if ((lost += price_of(leader)) > price_of(newcomer) + allowed && cost() > before + allowed) {
+        break;
       }
     }
-    const bool is_hopeful = queue_.empty() && cost() <= before + allowed + price_of(newcomer);
-    if (is_hopeful && freed.first < freed.last) offer_room(freed);
-    if (cost() > before + allowed) undo_to(0);
+    if (cost() > before + allowed) undo();
   }
 
   static constexpr Wide kImmovable = kRuinous << 20;
 
   const FillingJob& job_;
   const Conflicts& conflicts_;
-  SpanIndex<SpillModel::Item> index_;
   std::vector<Index> item_of_;  // by leader: its item in the model, if it has one
   std::vector<Bytes> offsets_;
   SpillChoice choice_;
@@ -239,7 +215,6 @@ class PricedEjection {
   std::vector<Index> homeless_;
   std::vector<Index> strangers_;
   std::vector<Index> queue_;
-  std::vector<Index> returning_;
   std::vector<Barrier> barriers_;
   std::vector<Step> steps_;
   Random random_;

@@ -1,8 +1,8 @@
 // Improves a filling of one pool, at its real addresses.
 //
 // A move puts an evicted group where it ejects the least price. Those that it ejects do the same, the dearest first, in
-// a short chain, and the room that is left is offered to others. The move stands if it loses little, and less as the
-// search goes on. A group is only ever placed where it collides with nothing, so every filling is valid.
+// a chain. The move stands if it loses little, and less as the search goes on. Most moves start from a group for which
+// the load has room. A group is only ever placed where it collides with nothing, so every filling is valid.
 #pragma once
 
 #include <span>
