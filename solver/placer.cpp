@@ -18,11 +18,12 @@ Result Placer::bounds() const {
   Result result;
   result.by_pool.resize(problem_.pool_count());
   result.contradiction = choices_.contradiction;
-  if (result.contradiction) {
-    result.status = Status::kInfeasible;
-  } else {
-    result.load = AssignedSolver(problem_, choices_.first, std::nullopt).bounds().load;
+  if (!result.contradiction) {
+    const Result preferred = AssignedSolver(problem_, choices_.first, std::nullopt).bounds();
+    result.contradiction = preferred.contradiction;
+    result.load = preferred.load;
   }
+  if (result.contradiction) result.status = Status::kInfeasible;
   return result;
 }
 

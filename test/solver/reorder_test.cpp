@@ -190,6 +190,14 @@ TEST(Reorder, FitsTwoPoolsWithOneOrder) {
   EXPECT_EQ(solve(problem, reordering()).status, Status::kInfeasible);
 }
 
+TEST(Reorder, NamesAContradictionAmongFlexibleBuffers) {
+  Problem problem = fan(2);
+  problem.pools = {{.name = "sram", .capacity = 150}, {.name = "dram"}};
+  problem.allowed_pools.assign(problem.buffers(), {0, 1});
+  problem.aliases = {{1, 0, 0}, {1, 0, 8}};
+  EXPECT_THAT(solve(problem, reordering()).contradiction.text, HasSubstr("two different displacements"));
+}
+
 TEST(Reorder, AvoidsSpills) {
   Problem problem = fan(40);
   problem.pools = {{.name = "sram", .capacity = 150}, {.name = "dram", .capacity = 10'000}};
