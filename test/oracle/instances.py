@@ -113,6 +113,47 @@ def add_exclusions(problem: Problem, rng: random.Random) -> None:
     problem.exclusions = pairs(problem, rng, len(problem.buffers) // 2, 5)
 
 
+def add_may_share(problem: Problem, rng: random.Random) -> None:
+    """Mostly an output with the inputs that end as it starts."""
+    live = {name: buffer.live[0] for name, buffer in problem.buffers.items()}
+    handovers = [(a, b) for a in live for b in live if a != b and live[a][0] == live[b][1] - 1]
+    chosen = rng.sample(handovers, rng.randint(0, len(handovers)) // 2) + pairs(problem, rng, 4, 5)
+    for a, b in chosen:
+        problem.may_share.append((a, b, rng.choice([None, rng.randint(0, problem.buffers[a].size)])))
+
+
+def add_branches(problem: Problem, rng: random.Random) -> None:
+    """Some lie within an arm of the one before. The others overlap as they happen to."""
+    for _ in range(rng.randint(1, 4)):
+        first = rng.randrange(len(problem.buffers) - 2)
+        members = list(problem.buffers)[first : first + rng.randint(2, 14)]
+        if problem.branches and rng.randrange(2):
+            members = max(problem.branches[-1], key=len)
+        arms = rng.choice([2, 2, 3])
+        arm_of = {name: rng.randrange(arms) for name in members}
+        problem.branches.append([[name for name in members if arm_of[name] == arm] for arm in range(arms)])
+
+
+def add_spill_costs(problem: Problem, rng: random.Random) -> None:
+    """Nearly all may spill, so that a small first pool still leaves a plan."""
+    problem.pools += [Pool()] * (len(problem.pools) == 1)
+    for buffer in problem.buffers.values():
+        if rng.randrange(20) > 0:
+            buffer.pool = list(range(len(problem.pools)))
+        buffer.spill_cost = rng.choice([None, 0, rng.randint(1, 20), buffer.size * rng.randint(2, 5)])
+
+
+def add_clocks(problem: Problem, rng: random.Random) -> None:
+    """Each buffer is on one stream, and sees the others' times a little late."""
+    streams, lag = rng.randint(2, 4), rng.randint(1, 3)
+    for buffer in problem.buffers.values():
+        (start, end), own = buffer.live[0], rng.randrange(streams)
+        lower = [max(0, start - (stream != own) * rng.randint(0, lag)) for stream in range(streams)]
+        upper = [end if stream == own else max(low, end - rng.randint(0, lag)) for stream, low in enumerate(lower)]
+        idle = buffer.holds(start) is None
+        buffer.clocks, buffer.live, buffer.gaps = (lower, lower if idle else upper), [], []
+
+
 def add_penalties(problem: Problem, rng: random.Random) -> None:
     problem.penalties = [(a, b, rng.randint(0, 5)) for a, b in pairs(problem, rng, 2 * len(problem.buffers), 14)]
 
@@ -137,6 +178,7 @@ def add_idle_buffers(problem: Problem, rng: random.Random) -> None:
 FEATURES: dict[str, Callable[[Problem, random.Random], None]] = {
     "pools": add_pools,
     "flexible": add_flexible,
+    "spill costs": add_spill_costs,
     "intervals": add_intervals,
     "gaps": add_gaps,
     "alignments": add_alignments,
@@ -147,10 +189,13 @@ FEATURES: dict[str, Callable[[Problem, random.Random], None]] = {
     "aliases": add_aliases,
     "separations": add_separations,
     "exclusions": add_exclusions,
+    "may_share": add_may_share,
+    "branches": add_branches,
     "penalties": add_penalties,
     "objective": add_objective,
     "hints": add_hints,
     "idle": add_idle_buffers,
+    "clocks": add_clocks,
 }
 
 
@@ -168,7 +213,7 @@ def set_capacities(problem: Problem, peaks: list[int], rng: random.Random) -> No
 
 def draw(rng: random.Random, snugfit: Snugfit) -> tuple[Problem, list[str]]:
     """A problem and its features. Constraints that contradict one another outright are mostly drawn again."""
-    chosen = rng.sample(list(FEATURES), rng.choice([1, 1, 2, 2, 3, 4, 6, 10]))
+    chosen = rng.sample(list(FEATURES), rng.choice([1, 2, 2, 3, 4, 5, 7, 12]))
     features = [name for name in FEATURES if name in chosen]
     while True:
         problem = Problem(level_buffers(rng), [Pool()])
@@ -179,6 +224,6 @@ def draw(rng: random.Random, snugfit: Snugfit) -> tuple[Problem, list[str]]:
         answer = snugfit.solve(unlimited)
         if answer.plan or rng.randrange(20) == 0:
             break
-    if answer.plan and rng.randrange(4 if "flexible" in features else 2) > 0:
+    if answer.plan and rng.randrange(4 if {"flexible", "spill costs"} & set(features) else 2) > 0:
         set_capacities(problem, answer.pool_peaks, rng)
     return problem, features

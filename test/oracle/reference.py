@@ -1,7 +1,7 @@
 """docs/model.md, rule by rule, as a CP-SAT model. It shares nothing with Snugfit."""
 
 import math
-from itertools import combinations
+from itertools import combinations, product
 
 from ortools.sat.python import cp_model
 
@@ -19,16 +19,19 @@ class Reference:
         for view, base, _ in problem.aliases:
             old, new = self._group[view], self._group[base]
             self._group = {name: new if group == old else group for name, group in self._group.items()}
-        self._excluded = {frozenset(pair) for pair in problem.exclusions}
+        self._excluded = {frozenset(pair) for pair in problem.exclusions} | {
+            frozenset(pair) for arms in problem.branches for two in combinations(arms, 2) for pair in product(*two)
+        }
         self._moments = [
             [(name, held) for name, buffer in problem.buffers.items() if (held := buffer.holds(time))]
             for time in range(problem.end_of_time())
         ]
+        self._together = {pair for moment in self._moments for pair in combinations(moment, 2)} | self._concurrent()
         self._place_buffers()
         self._keep_apart()
         self._add_loads()
         spill = sum(
-            rank * buffer.size * self._in_pool[name][pool]
+            rank * (buffer.size if buffer.spill_cost is None else buffer.spill_cost) * self._in_pool[name][pool]
             for name, buffer in problem.buffers.items()
             for rank, pool in enumerate(buffer.pool)
         )
@@ -96,8 +99,28 @@ class Reference:
     def _whole(self, name: int) -> Piece:
         return name, (0, self._problem.buffers[name].size)
 
+    def _concurrent(self) -> set[tuple[Piece, Piece]]:
+        """The pairs that their clocks do not order."""
+        live = [(name, b) for name, b in self._problem.buffers.items() if b.clocks and b.size and not b.over_before(b)]
+        return {
+            (self._whole(a), self._whole(b))
+            for (a, first), (b, second) in combinations(live, 2)
+            if not first.over_before(second) and not second.over_before(first)
+        }
+
+    def _shares(self, a: int, b: int) -> list[tuple[int, int, int | None]]:
+        return [share for share in self._problem.may_share if {share[0], share[1]} == {a, b}]
+
+    def _ways_to_share(self, a: int, b: int) -> list[cp_model.IntVar]:
+        ways = []
+        for buffer, other, distance in self._shares(a, b):
+            ways.append(self._model.new_bool_var(""))
+            below = self._offset[other] - self._offset[buffer]
+            self._model.add(below == 0 if distance is None else below >= distance).only_enforce_if(ways[-1])
+        return ways
+
     def _conflict(self, a: int, b: int) -> bool:
-        """Whether the two must be apart while both are live."""
+        """Whether the two must be apart while both are live, unless may_share excuses them."""
         return self._group[a] != self._group[b] and frozenset((a, b)) not in self._excluded
 
     def _separate(self, first: Piece, second: Piece, *excuses: cp_model.IntVar) -> None:
@@ -114,28 +137,30 @@ class Reference:
 
     def _keep_apart(self) -> None:
         problem = self._problem
-        pairs = {(p, q) for moment in self._moments for p, q in combinations(moment, 2) if self._conflict(p[0], q[0])}
+        for first, second in sorted(self._together):
+            if self._conflict(first[0], second[0]):
+                self._separate(first, second, *self._ways_to_share(first[0], second[0]))
         whole = set(problem.separations) | {
             (a, b)
             for a, b in combinations(problem.buffers, 2)
             if self._group[a] != self._group[b] and (problem.buffers[a].exclusive or problem.buffers[b].exclusive)
         }
-        for first, second in sorted(pairs | {(self._whole(a), self._whole(b)) for a, b in whole}):
-            self._separate(first, second)
+        for a, b in sorted(whole):
+            self._separate(self._whole(a), self._whole(b))
 
     def _add_loads(self) -> None:
         """These follow from the rest, but without them CP-SAT could not count."""
         for moment in self._moments:
             clique: list[Piece] = []
             for piece in sorted(moment, key=lambda piece: piece[1][0] - piece[1][1]):
-                if all(self._conflict(piece[0], other) for other, _ in clique):
+                if all(self._conflict(piece[0], other) and not self._shares(piece[0], other) for other, _ in clique):
                     clique.append(piece)
             for pool, peak in enumerate(self._peaks):
                 load = sum((high - low) * self._in_pool[name].get(pool, 0) for name, (low, high) in clique)
                 self._model.add(load <= peak)
 
     def _reuse_cost(self) -> cp_model.LinearExprT:
-        together = {frozenset((p[0], q[0])) for moment in self._moments for p, q in combinations(moment, 2)}
+        together = {frozenset((p[0], q[0])) for p, q in self._together}
         costs = []
         for a, b, cost in self._problem.penalties:
             if self._group[a] != self._group[b] and frozenset((a, b)) not in together - self._excluded:

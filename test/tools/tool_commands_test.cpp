@@ -148,7 +148,7 @@ TEST_F(Tools, BenchProjectsOntoPlainProblems) {
 TEST_F(Tools, GeneratedProblemsSolve) {
   EXPECT_TRUE(has(run("snugfit generate planted -n 40 --constraints pins,gaps -o p.csv"), "optimal peak is 16777216"));
   EXPECT_TRUE(has(run("snugfit solve p.csv --json"), R"("status":"optimal","peak":16777216)"));
-  run("snugfit generate training -n 80 --constraints pins,aliases,pools | snugfit solve - --work-limit 10000");
+  run("snugfit generate training -n 80 --constraints all | snugfit solve - --work-limit 10000");
   EXPECT_TRUE(has(run("snugfit generate inference --constraints aliases -o p.csv", 2), "CSV cannot say aliases"));
   EXPECT_TRUE(has(run("snugfit generate dataflow -n 50 --constraints all,streams"), "\"stream\": 1"));
   EXPECT_TRUE(has(run("snugfit generate dataflow -o p.csv", 2), "CSV cannot say operators"));
