@@ -35,9 +35,15 @@ constexpr std::array kBeginnings{
     Sign{"\x80\x04\x95", "traces"},   Sign{"\x80\x05\x95", "traces"},  // pickles
 };
 
-// What a profiler trace can start with, also once its keys are sorted. No problem has any of them.
-constexpr std::array kTraceKeys{R"("schemaVersion")"sv,   R"("traceEvents")"sv,     R"("deviceProperties")"sv,
-                                R"("distributedInfo")"sv, R"("displayTimeUnit")"sv, R"("baseTimeNanoseconds")"sv};
+// A trace of many devices describes them at length before its events. No problem has a list under any of these keys.
+constexpr std::array kTraceLists{R"("traceEvents")"sv, R"("deviceProperties")"sv};
+
+bool starts_list(std::string_view json, std::string_view key) {
+  const std::size_t found = json.find(key);
+  if (found == std::string_view::npos) return false;
+  json = skip_space(json.substr(found + key.size()));
+  return json.starts_with(':') && skip_space(json.substr(1)).starts_with('[');
+}
 
 std::string_view by_ending(const std::string& path) {
   const std::string name = lower_case(path);
@@ -46,10 +52,9 @@ std::string_view by_ending(const std::string& path) {
 }
 
 std::string_view by_beginning(std::string_view start) {
-  if (start.starts_with('{')) {
-    start.remove_prefix(std::min(start.find_first_not_of(" \t\r\n", 1), start.size()));
-    return std::ranges::any_of(kTraceKeys, [&](std::string_view key) { return start.starts_with(key); }) ? "traces"
-                                                                                                         : "";
+  if (skip_space(start).starts_with('{')) {
+    return std::ranges::any_of(kTraceLists, [&](std::string_view key) { return starts_list(start, key); }) ? "traces"
+                                                                                                           : "";
   }
   // A flatbuffer's identifier follows a small offset, which no text could spell.
   if (start.size() >= 8 && start.substr(3, 5) == "\0TFL3"sv) return "tflite";
@@ -71,8 +76,7 @@ std::string_view model_adapter(const std::string& path) {
     const std::filesystem::file_status status = std::filesystem::status(path);
     if (is_directory(status)) return holds_xla_dump(path) ? "xla" : "";
     if (path == "-" || !is_regular_file(status)) return "";
-    std::array<char, 128> start{};
-    return by_beginning(without_byte_order_mark({start.data(), InputFile(path).read(start)}));
+    return by_beginning(without_byte_order_mark(InputFile(path).peek()));
   } catch (const std::runtime_error&) {
     return "";  // whoever reads it as a problem will say why it cannot be read
   }

@@ -7,6 +7,7 @@
 #include "io/file_error.h"
 #include "io/json/json_plan.h"
 #include "io/json/native_format.h"
+#include "io/model_adapter.h"
 #include "io/text/text.h"
 
 namespace snugfit {
@@ -14,9 +15,6 @@ namespace {
 
 // A title above a CSV header may start like a comment or a list, so those count only without the ending .csv.
 bool holds_json(InputFile& file) {
-  const auto skip_space = [](std::string_view text) {
-    return text.substr(std::min(text.find_first_not_of(kWhiteSpace), text.size()));
-  };
   const std::string_view start = skip_space(without_byte_order_mark(file.peek()));
   const std::string name = lower_case(file.name());
   if (start.starts_with('{') || name.ends_with(".json")) return true;
@@ -65,7 +63,12 @@ ProblemFile read_as_told(ProblemFile file, const std::string& name, const ReadOp
 ProblemFile read_problem(const std::string& path, Notes& notes, const std::optional<std::string>& architecture,
                          const ReadOptions& options) {
   InputFile file(path);
-  return read_problem(std::move(file), notes, open_if_given(architecture), options);
+  try {
+    return read_problem(std::move(file), notes, open_if_given(architecture), options);
+  } catch (const FileError&) {
+    if (model_adapter(path).empty()) throw;
+    throw FileError(path, "this is a model, not a problem: `snugfit convert` makes one of it");
+  }
 }
 
 ProblemFile read_problem(InputFile file, Notes& notes, std::optional<InputFile> architecture,

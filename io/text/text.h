@@ -14,6 +14,11 @@ inline constexpr std::string_view kWhiteSpace = " \t\r\n";
   return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
+[[nodiscard]] constexpr std::string_view skip_space(std::string_view text) {
+  const std::size_t start = text.find_first_not_of(kWhiteSpace);
+  return text.substr(start == std::string_view::npos ? text.size() : start);
+}
+
 [[nodiscard]] constexpr bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 
 [[nodiscard]] constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }

@@ -20,8 +20,8 @@ using namespace std::string_view_literals;
 
 constexpr std::array kCommandsForModels{"solve"sv, "check"sv, "convert"sv, "report"sv, "simulate"sv};
 // What follows these may look like a model, and is not the input.
-constexpr std::array kNamingFlags{"-o"sv,        "--output"sv, "--hints"sv,       "--over-capacity"sv,
-                                  "--summary"sv, "--title"sv,  "--architecture"sv};
+constexpr std::array kNamingFlags{"-o"sv,        "--output"sv, "--hints"sv, "--over-capacity"sv,
+                                  "--summary"sv, "--title"sv,  "--note"sv,  "--architecture"sv};
 
 // With -c, Python would look for modules in the current directory first.
 constexpr const char* kScript = R"(import sys
