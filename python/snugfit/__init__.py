@@ -6,12 +6,11 @@
 ('optimal', 96)
 """
 
-from snugfit._adapter import ModelError
 from snugfit._batch import solve_many
 from snugfit._core import Cancel, DeviceUnavailableError, FileError, InvalidProblemError
 from snugfit._core import version as __version__
 from snugfit._explanation import Explanation, Shortfall, explain
-from snugfit._files import dump, load
+from snugfit._files import ModelError, dump, load
 from snugfit._problem import Alias, Gap, MayShare, Operator, Options, Penalty, Pool, Problem
 from snugfit._result import Contradiction, MethodStats, PoolResult, Result, Stats
 from snugfit._solve import Check, check, lifetimes, solve

@@ -11,27 +11,21 @@ Its `__main__` is one call of `snugfit._adapter_command.run_adapter`.
 
 from __future__ import annotations
 
-import argparse
 import gc
-import json
 import os
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from snugfit._core import InvalidProblemError
+from snugfit._files import ModelError as ModelError  # noqa: PLC0414 - the adapters take it from here
 from snugfit._problem import Options, Problem
 from snugfit._solve import solve
 
 if TYPE_CHECKING:
     from snugfit._result import Result
-
-
-class ModelError(ValueError):
-    """The model is malformed, or cannot be planned as it is."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +60,10 @@ class Model(Protocol):
     """What every user of the problem must be told."""
 
     def outcome(self, result: Result) -> Outcome:
-        """Of `result`, which has a plan, use only `status`, `offsets`, `order`, `peak`, `lower_bound` and `load`."""
+        """Of `result`, which has a plan, use only `status`, `offsets`, `order`, `peak`, `lower_bound` and `load`.
+
+        Its arrays need not be NumPy's: take them with `tolist`.
+        """
 
     def remedies(self) -> Mapping[str, Problem]:
         """For each flag not yet given that may lower the peak, such as "--in-place", the problem that it would give.
@@ -172,31 +169,3 @@ def round_up(size: int, alignment: int) -> int:
 def real_path(path: Path) -> Path:
     """`Path.resolve` raises a RuntimeError on a loop of links."""
     return Path(os.path.realpath(path))
-
-
-def refuse_to_overwrite(source: Path, target: Path) -> None:
-    """Compares the files and not their names, so links are seen through."""
-    written = real_path(target)
-    if source.is_file() and written.exists() and written.samefile(source):
-        raise ValueError(f"writing {target} would overwrite the input: name another file")
-
-
-def run_command(
-    parser: argparse.ArgumentParser, command: Callable[[argparse.Namespace, Options], tuple[str, Mapping[str, object]]]
-) -> NoReturn:
-    """Adds the common flags, and prints the command's summary or its figures. Any path but `input` is an output."""
-    parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="for each solve")
-    parser.add_argument("--work-limit", type=int, metavar="N", help="for each solve, in about microseconds")
-    parser.add_argument("--json", action="store_true", help="print one JSON object, with the offsets")
-    arguments = parser.parse_args()
-    try:
-        for name, value in vars(arguments).items():
-            if name != "input" and isinstance(value, Path):
-                refuse_to_overwrite(arguments.input, value)
-        summary, figures = command(arguments, Options(time_limit=arguments.time_limit, work_limit=arguments.work_limit))
-    except (OSError, ValueError, OverflowError) as error:
-        parser.exit(2, f"{parser.prog}: {arguments.input}: {error}\n")
-    except KeyboardInterrupt:
-        sys.exit(130)
-    print(json.dumps(figures) if arguments.json else summary)
-    sys.exit(0)

@@ -13,6 +13,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from array import array
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -174,8 +175,9 @@ def _solve(line: list[str], model: Model, arguments: argparse.Namespace, scratch
     if status in _WITHOUT_PLAN and capacity is not None and not arguments.no_explain and figures["stop"] != "cancelled":
         figures["fits_with"] = fitting = remedies_that_fit(model, capacity, reordered=arguments.reorder)
         lines += [("fits", advice(fitting))] if fitting else []
+        rows = [row for row in rows if not (row.startswith("reorder ") and "--reorder" in fitting)]
 
-    as_json = json.dumps(figures, separators=(",", ":"))
+    as_json = json.dumps(figures, separators=(",", ":")) if arguments.json or arguments.summary else ""
     for path in arguments.summary:
         _write(path, f"{as_json}\n".encode())
     # They go above the time, which ends the summary but for the table of --stats.
@@ -196,15 +198,18 @@ def _overhead_sentence(model: Model, capacity: int) -> str:
 
 
 def _result_of(problem: Problem, plan: dict[str, Any], figures: dict[str, Any]) -> Result:
-    import numpy as np  # noqa: PLC0415 - only a plan is worth its import
-
-    offsets = np.array([placement["offset"] for placement in plan["placements"]], np.int64)
+    offsets = _integers([placement["offset"] for placement in plan["placements"]])
     result = Result(figures["status"], offsets, figures["peak"], figures["lower_bound"], figures["load"])
     result.problem = problem
     if "order" in plan:
         positions = {operator.name: at for at, operator in enumerate(problem.operators)}
-        result.order = np.array([positions[name] for name in plan["order"]], np.int64)
+        result.order = _integers([positions[name] for name in plan["order"]])
     return result
+
+
+def _integers(values: list[int]) -> Any:  # noqa: ANN401
+    """Stands in for NumPy's array, whose import would take as long as all the rest."""
+    return array("q", values)
 
 
 def _write(path: Path, data: bytes) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import warnings
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from snugfit import _core
@@ -15,6 +14,10 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from snugfit._solve import Keywords
+
+
+class ModelError(ValueError):
+    """The model is malformed, or cannot be planned as it is."""
 
 
 def load(
@@ -30,7 +33,7 @@ def load(
     such as an earlier plan's offsets. A model takes its adapter's `keywords`, such as `dims`, and raises `ModelError`.
     """
     if adapter := _core.model_adapter(os.fsencode(path)):
-        model = import_module(f"snugfit.{adapter}").open_model(Path(path), **keywords)
+        model = import_module(f"snugfit.{adapter}").open_model(path, **keywords)
         problem: Problem = model.problem
         notes = model.notes
     elif keywords:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
-from snugfit._adapter import real_path, refuse_to_overwrite
+from snugfit._adapter import real_path
 
 
 def printable(text: str) -> str:
@@ -17,8 +17,11 @@ def printable(text: str) -> str:
 
 
 def protect(sources: Iterable[Path], targets: Iterable[Path]) -> None:
+    """Compares the files and not their names, so links are seen through."""
     for source, target in product(sources, targets):
-        refuse_to_overwrite(source, target)
+        written = real_path(target)
+        if source.is_file() and written.exists() and written.samefile(source):
+            raise ValueError(f"writing {target} would overwrite the input: name another file")
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -95,7 +95,8 @@ class MicroModel(Model):
             return replace(ours, peak=result.peak, lower_bound=result.lower_bound)
         if ours.peak > result.peak:
             # The runtime fills holes from the bottom, the largest buffer first, so one may take another's.
-            upside_down = (result.peak - result.offsets - self.problem.size).tolist()
+            sizes = map(int, self.problem.size)
+            upside_down = [result.peak - at - size for at, size in zip(result.offsets.tolist(), sizes, strict=True)]
             if check(self.problem, upside_down, order=result.order):
                 ours = min(ours, self._with_offsets(upside_down, orders), key=lambda each: each.peak)
         if (ours.arena or 0) > self._theirs.total:

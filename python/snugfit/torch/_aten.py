@@ -36,7 +36,7 @@ RANDOM = _DROPOUTS | _names("""
     rnn_relu rnn_tanh rrelu rrelu_with_noise rrelu_with_noise_functional uniform
 """)
 # Each element of the result needs only the same element of each operand.
-ELEMENT_WISE = _names("""
+_ELEMENT_WISE = _names("""
     abs add addcdiv addcmul ceil clamp clamp_max clamp_min clone cos div elu erf exp floor gelu gelu_backward
     hardsigmoid hardswish hardswish_backward hardtanh hardtanh_backward leaky_relu lerp log masked_fill maximum minimum
     mish mul neg pow reciprocal relu relu6 round rsqrt rsub sigmoid sigmoid_backward silu silu_backward sin softplus
@@ -67,6 +67,12 @@ def is_random(call: Call) -> bool:
     if "attention" in call.kind:
         return bool(call.settings.get("dropout_p"))
     return call.kind.rstrip("_") in RANDOM and is_training(call)
+
+
+def is_element_wise(call: Call) -> bool:
+    if call.kind in ("batch_norm", "_native_batch_norm_legit_no_training"):
+        return call.kind.endswith("no_training") or not is_training(call)
+    return call.namespace == "aten" and call.kind in _ELEMENT_WISE
 
 
 def works_in_place(kind: str) -> bool:

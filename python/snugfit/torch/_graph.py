@@ -154,7 +154,7 @@ class Translation:
             self._view(scope, name, base)
         created = [self._create(scope, name, module) for name in results[len(returned) :]]
         is_pure = call.namespace in _aten.PURE_NAMESPACES
-        may_overwrite = self._settings.in_place and call.namespace == "aten" and call.kind in _aten.ELEMENT_WISE
+        may_overwrite = self._settings.in_place and _aten.is_element_wise(call)
         return self._flow.add(
             _operator_name(module, call.kind),
             reads=(each.storage for each in operands),

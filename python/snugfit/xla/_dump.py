@@ -46,5 +46,5 @@ def heaps_in(path: Path) -> list[Heap]:
     contents = [each.read_bytes() for each in files_of(path)]
     if path.suffix != ".txt" and LIVE_RANGES.encode() not in contents[0]:
         return read_heaps(contents[0])
-    texts = [each.decode("utf-8-sig", errors="replace").replace("\r\n", "\n") for each in contents]
+    texts = ["\n".join(map(str.rstrip, each.decode("utf-8-sig", errors="replace").splitlines())) for each in contents]
     return read_text_heaps(texts[0], texts[-1])  # earlier versions of XLA write both into one file

@@ -37,7 +37,10 @@ def read_text_heaps(assignment: str, live_ranges: str) -> list[Heap]:
         raise ModelError("the dump has no live ranges; the file named *live-range.txt must lie beside this one")
     ranges = {name: (int(first), int(last)) for name, first, last in _RANGE.findall(live_ranges)}
     heaps = []
-    for index, size, remarks, lines in _ALLOCATION.findall(assignment):
+    allocations = _ALLOCATION.findall(assignment)
+    if sum(lines.count("\n") for *_, lines in allocations) < assignment.count(" value: <"):
+        raise ModelError("some values follow no allocation: the buffer assignment is damaged, or in an unknown form")
+    for index, size, remarks, lines in allocations:
         if "preallocated-temp" not in remarks:
             continue
         values = [
