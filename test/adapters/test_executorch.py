@@ -10,6 +10,7 @@ from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPar
 from executorch.exir import ExecutorchBackendConfig, to_edge_transform_and_lower
 from executorch.exir.memory_planning import MemoryPlanningAlgorithmSuite, Verifier, greedy
 from executorch.exir.passes import MemoryPlanningPass
+from executorch.exir.passes.init_mutable_pass import InitializedMutableBufferPass
 from executorch.exir.tensor import TensorSpec
 from executorch.runtime import Runtime
 
@@ -102,18 +103,34 @@ class Stateful(torch.nn.Module):
         return self.total * y
 
 
+class Branches(torch.nn.Module):
+    """All the wide tensors are made before any is used, and the state is read both before and after it changes."""
+
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("total", torch.ones(8, 8))
+
+    def forward(self, x):
+        old = self.total.view(64).repeat(32)
+        wide = [(x + at).repeat(1, 32) for at in range(4)]
+        self.total.add_(x)
+        return sum(each.view(8, 32, 8).sum(1) for each in wide) * self.total + old.sum()
+
+
 IMAGE = (1, 3, 224, 224)
 MODELS = {
     "mobilenet_v2": lambda: (torchvision.models.mobilenet_v2(), torch.randn(IMAGE)),
     "resnet18": lambda: (torchvision.models.resnet18(), torch.randn(IMAGE)),
     "minilm": lambda: (Encoder(), torch.randint(1000, 2000, (1, 128))),
     "stateful": lambda: (Stateful(), torch.randn(8, 8)),
+    "branches": lambda: (Branches(), torch.randn(8, 8)),
 }
 
 
 def arena_and_outputs(exported, planner, inputs, partitioner):
     edge = to_edge_transform_and_lower(exported, partitioner=[partitioner()] if partitioner else None)
-    program = edge.to_executorch(ExecutorchBackendConfig(memory_planning_pass=planner))
+    initialised = [InitializedMutableBufferPass(["total"])]
+    program = edge.to_executorch(ExecutorchBackendConfig(memory_planning_pass=planner, passes=initialised))
     final = program.exported_program()
     verifier = Verifier(final.graph_module, True, True, True, final.graph_signature)  # noqa: FBT003
     verifier.verify_graph_input_output()
@@ -127,13 +144,18 @@ def arena_and_outputs(exported, planner, inputs, partitioner):
 def test_same_outputs_in_an_arena_no_larger(name, partitioner):
     torch.manual_seed(0)
     model, example = MODELS[name]()
-    inputs = [example, -example, example] if name == "stateful" else [example]
+    has_state = name in ("stateful", "branches")
+    inputs = [example, -example, example] if has_state else [example]
     exported = torch.export.export(model.eval(), (example,))
-    passes = [MemoryPlanningPass(), memory_planning_pass()]
-    (theirs, expected), (ours, outputs) = (arena_and_outputs(exported, each, inputs, partitioner) for each in passes)
-    print(f"\n{name}{' with XNNPACK' if partitioner else ''}: greedy {theirs:,} bytes, Snugfit {ours:,}")
-    assert ours <= theirs
-    assert all(map(torch.equal, outputs, expected))
-    if name != "stateful":
+    passes = [MemoryPlanningPass(), memory_planning_pass(), memory_planning_pass({"reorder": True})]
+    (theirs, ours, reordered), outputs = zip(
+        *(arena_and_outputs(exported, each, inputs, partitioner) for each in passes), strict=True
+    )
+    label = f"{name} with XNNPACK" if partitioner else name
+    print(f"\n{label}: greedy {theirs:,} bytes, Snugfit {ours:,}, reordered {reordered:,}")
+    assert reordered <= ours <= theirs
+    assert name != "branches" or reordered < ours / 3
+    torch.testing.assert_close(outputs[1:], (outputs[0], outputs[0]), rtol=0, atol=0)
+    if not has_state:
         eager = model(example)
-        assert (outputs[0] - eager).abs().max() < 1e-3 * eager.abs().max()
+        assert (outputs[0][0] - eager).abs().max() < 1e-3 * eager.abs().max()
