@@ -51,7 +51,7 @@ SUITES = {
     "devices": Suite("a GPU against the cores"),
     "growth": Suite("every command at one size and at ten times that, on awkward shapes", None),
     "interfaces": Suite("each feature from the command, C++, C and Python, beside OmniMalloc", with_peer=True),
-    "adapters": Suite("each adapter against merely reading the model", None),
+    "adapters": Suite("each kind of model, from Python and the command, against merely loading it", None),
     "latency": Suite("the cost of one call, on tiny problems and on a huge one", None),
     "batches": Suite("problems per second from Python, beside omni", None),
     "warm": Suite("solving again after a small change, with hints and without"),
@@ -137,6 +137,10 @@ def make_parser() -> argparse.ArgumentParser:
     own["dataflow"].set_defaults(more=lambda given: [given.best_known])
     own["spills"].add_argument("--threads", help="as for snugfit solve")
     own["spills"].set_defaults(more=lambda given: [solver_flags(given, "threads")])
+    own["adapters"].add_argument(
+        "--model", action="append", default=[], type=Path, metavar="FILE", help="repeatable (default: generated ones)"
+    )
+    own["adapters"].set_defaults(more=lambda given: [given.model])
     own["growth"].add_argument("--buffers", type=int, default=10_000, help="the smaller size (default: %(default)s)")
     own["growth"].add_argument("--shape", action="append", choices=SHAPES, help="repeatable (default: all)")
     own["growth"].set_defaults(more=lambda given: [given.buffers, given.shape or list(SHAPES)])

@@ -1,10 +1,12 @@
-"""For each adapter: a generated model of some number of layers, a call that only reads it, and one that plans it.
+"""For each kind of file: a generated model of some number of layers, and how its own library loads it.
 
 Each layer has three tensors, and adds its input to its result. A tool is imported only when its model is asked for.
 """
 # ruff: noqa: PLC0415
 
-from collections.abc import Callable
+import json
+import pickle
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from random import Random
 from types import SimpleNamespace
@@ -15,9 +17,43 @@ from bench.process import measure
 WIDTH = 16
 
 
-class Model(NamedTuple):
+class ModelFile(NamedTuple):
+    path: Path
+    dims: Mapping[str, int] | None = None
+
+
+class Loader(NamedTuple):
+    """Python text, so that a new process can run it too."""
+
+    imports: str
+    call: str
+    """Loads the file at `path`."""
+
+
+LOADERS = {
+    ".onnx": Loader("import onnx", "onnx.load(path)"),
+    ".tflite": Loader(
+        "from tflite_micro.tensorflow.lite.micro.python.schema_py_generated import ModelT",
+        "ModelT.InitFromPackedBuf(open(path, 'rb').read(), 0)",
+    ),
+    ".pt2": Loader("import torch", "torch.export.load(path)"),
+    ".pb": Loader("from snugfit.xla._proto import Hlo", "Hlo.FromString(open(path, 'rb').read())"),
+    ".json": Loader("import json", "json.load(open(path))"),
+    ".gz": Loader("import gzip, json", "json.load(gzip.open(path))"),
+    ".pickle": Loader("import pickle", "pickle.load(open(path, 'rb'))"),
+}
+
+
+class Pass(NamedTuple):
+    """An adapter that works inside another tool."""
+
     read: Callable[[], object]
     plan: Callable[[], object]
+
+
+def written(path: Path, data: bytes) -> ModelFile:
+    path.write_bytes(data)
+    return ModelFile(path)
 
 
 def inner_widths(layers: int) -> list[int]:
@@ -45,13 +81,11 @@ def events(layers: int) -> list[tuple[bool, int, int]]:
     return [event[1:] for event in sorted(timed)]
 
 
-def onnx_model(layers: int, path: Path, _: Path) -> Model:
+def onnx_file(layers: int, folder: Path) -> ModelFile:
     """As exporters do, each layer also reshapes by arithmetic on a shape."""
     import numpy as np
     import onnx
     from onnx import helper, numpy_helper
-
-    import snugfit.onnx
 
     nodes, weights = [], [numpy_helper.from_array(np.array([1, 1]), "ones")]
     for at, inner in enumerate(inner_widths(layers)):
@@ -65,16 +99,15 @@ def onnx_model(layers: int, path: Path, _: Path) -> Model:
             nodes.append(helper.make_node(kind, names, [f"{output}{at}"]))
         nodes.append(helper.make_node("Add", [f"c{at}", f"x{at}"], [f"x{at + 1}"]))
     source, result = (helper.make_tensor_value_info(f"x{at}", 1, [f"rows{at}", WIDTH]) for at in (0, layers))
+    path = folder / "layers.onnx"
     onnx.save(helper.make_model(helper.make_graph(nodes, "layers", [source], [result], weights)), path)
-    return Model(lambda: onnx.load(path), lambda: snugfit.solve(snugfit.onnx.problem(path, dims={"rows0": 8})))
+    return ModelFile(path, {"rows0": 8})
 
 
-def tflite_model(layers: int, _path: Path, _build: Path) -> Model:
+def tflite_file(layers: int, folder: Path) -> ModelFile:
     import flatbuffers
     import numpy as np
     from tflite_micro.tensorflow.lite.micro.python import schema_py_generated as schema
-
-    import snugfit.tflite
 
     graph = schema.SubGraphT(tensors=[], inputs=[0], operators=[])
     buffers = [schema.BufferT()]
@@ -99,13 +132,48 @@ def tflite_model(layers: int, _path: Path, _build: Path) -> Model:
     codes = [schema.OperatorCodeT(kind, None, 1, kind) for kind in kinds]
     builder = flatbuffers.Builder()
     builder.Finish(schema.ModelT(3, codes, [graph], buffers=buffers).Pack(builder), b"TFL3")
-    data = bytes(builder.Output())
-    return Model(lambda: schema.ModelT.InitFromPackedBuf(data, 0), lambda: snugfit.tflite.plan(data))
+    return written(folder / "layers.tflite", bytes(builder.Output()))
 
 
-def xla_model(layers: int, _path: Path, _build: Path) -> Model:
+def torch_file(layers: int, folder: Path) -> ModelFile:
+    import torch
+
+    class Layer(torch.nn.Sequential):  # type: ignore[misc]
+        def forward(self, x: torch.Tensor) -> torch.Tensor:
+            return x + super().forward(x)
+
+    linear = torch.nn.Linear
+    model = torch.nn.Sequential(*(Layer(linear(WIDTH, inner), linear(inner, WIDTH)) for inner in inner_widths(layers)))
+    torch.export.save(torch.export.export(model, (torch.ones(8, WIDTH),)), folder / "layers.pt2")
+    return ModelFile(folder / "layers.pt2")
+
+
+def profile_file(layers: int, folder: Path) -> ModelFile:
+    """As in a real trace, each allocation lies within a few nested calls."""
+    trace: list[dict[str, object]] = []
+    for time, (ends, tensor, size) in enumerate(events(layers)):
+        common = {"pid": 1, "tid": 1, "ts": 10.0 * time}
+        for name in () if ends else ("linear", "t", "transpose", "as_strided", "addmm"):
+            details = {"External id": len(trace), "Record function id": 0, "Ev Idx": len(trace)}
+            trace.append({"ph": "X", "cat": "cpu_op", "name": f"aten::{name}", **common, "dur": 5.0, "args": details})
+        details = {"Bytes": -size if ends else size, "Addr": tensor << 12, "Device Id": -1, "Device Type": 0}
+        trace.append({"ph": "i", "cat": "cpu_instant_event", "name": "[memory]", **common, "args": details})
+    return written(folder / "trace.json", json.dumps({"schemaVersion": 1, "traceEvents": trace}, indent=1).encode())
+
+
+def snapshot_file(layers: int, folder: Path) -> ModelFile:
+    """As in a real snapshot, each entry has a stack of shared frames, most of them in C++."""
+    frames = [{"filename": "??" if at < 2 * WIDTH else "model.py", "line": at, "name": "f"} for at in range(3 * WIDTH)]
+    trace = [
+        {"action": action, "addr": tensor << 12, "size": size, "stream": 0, "time_us": time, "frames": [*frames]}
+        for time, (ends, tensor, size) in enumerate(events(layers))
+        for action in (("free_requested", "free_completed") if ends else ("alloc",))
+    ]
+    return written(folder / "memory.pickle", pickle.dumps({"segments": [], "device_traces": [trace]}))
+
+
+def xla_file(layers: int, folder: Path) -> ModelFile:
     """Its own plan reuses nothing."""
-    import snugfit.xla
     from snugfit.xla._proto import ALLOC, FREE, Hlo
 
     room = 4 * 8 * WIDTH
@@ -114,11 +182,10 @@ def xla_model(layers: int, _path: Path, _build: Path) -> Model:
     trace = [{"kind": FREE if ends else ALLOC, "buffer_id": tensor} for ends, tensor, _ in events(layers)]
     allocation = {"size": room * len(sizes), "assigned": assigned}
     assignment = {"buffer_allocations": [allocation], "heap_simulator_traces": [{"events": trace}]}
-    data = Hlo(buffer_assignment=assignment).SerializeToString()
-    return Model(lambda: Hlo.FromString(data), lambda: snugfit.xla.plan(data))
+    return written(folder / "layers.hlo.pb", Hlo(buffer_assignment=assignment).SerializeToString())
 
 
-def executorch_model(layers: int, _path: Path, _build: Path) -> Model:
+def executorch_pass(layers: int, _folder: Path, _build: Path) -> Pass:
     """There is no file, so in place of reading it runs ExecuTorch's own `greedy`."""
     import torch
     from executorch.exir.memory_planning import greedy
@@ -131,25 +198,28 @@ def executorch_model(layers: int, _path: Path, _build: Path) -> Model:
         specs.append(TensorSpec(torch.uint8, torch.Size([size])))
         specs[-1].lifetime = [first, last]
     arguments = (16, specs, SimpleNamespace(), None)
-    return Model(lambda: greedy(*arguments), lambda: snugfit_algorithm(*arguments))
+    return Pass(lambda: greedy(*arguments), lambda: snugfit_algorithm(*arguments))
 
 
-def mlir_model(layers: int, path: Path, build: Path) -> Model:
+def mlir_pass(layers: int, folder: Path, build: Path) -> Pass:
     """Both calls are whole runs of mlir-opt."""
     plugin = (build / "lib/SnugfitMlir.so").resolve(strict=True)
     lines = [
         f"memref.dealloc %{tensor} : memref<{size}xi8>" if ends else f"%{tensor} = memref.alloc() : memref<{size}xi8>"
         for ends, tensor, size in events(layers)
     ]
+    path = folder / "layers.mlir"
     path.write_text("\n".join(["func.func @layers() {", *lines, "return }"]), encoding="utf-8")
     command = ("mlir-opt-19", path, f"--load-pass-plugin={plugin}")
-    return Model(lambda: measure(*command), lambda: measure(*command, "--pass-pipeline=builtin.module(snugfit-plan)"))
+    return Pass(lambda: measure(*command), lambda: measure(*command, "--pass-pipeline=builtin.module(snugfit-plan)"))
 
 
-MODELS = {
-    "ONNX": onnx_model,
-    "TFLite Micro": tflite_model,
-    "XLA": xla_model,
-    "ExecuTorch": executorch_model,
-    "MLIR": mlir_model,
+FILES = {
+    "ONNX": onnx_file,
+    "TFLite Micro": tflite_file,
+    "PyTorch": torch_file,
+    "XLA": xla_file,
+    "Profiler trace": profile_file,
+    "Memory snapshot": snapshot_file,
 }
+PASSES = {"ExecuTorch": executorch_pass, "MLIR": mlir_pass}
