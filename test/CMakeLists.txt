@@ -50,6 +50,7 @@ snugfit_executable(
     tools/command_test.cpp
     tools/faults_test.cpp
     tools/generate_test.cpp
+    tools/graph_commands_test.cpp
     tools/minimalloc_test.cpp
     tools/report_test.cpp
     tools/summary_test.cpp

@@ -12,6 +12,7 @@ namespace snugfit {
 namespace {
 
 using Column = std::vector<std::int64_t>;
+using Positions = std::vector<std::size_t>;
 
 class CApi : public testing::Test {
  protected:
@@ -52,6 +53,10 @@ TEST_F(CApi, HonoursEachRelation) {
   };
   EXPECT_EQ(peak_with({0, 0}, {3, 3}, [&] { snugfit_add_alias(solver_, 1, 0, 3); }), 8);
   EXPECT_EQ(peak_with({0, 0}, {3, 3}, [&] { snugfit_add_exclusion(solver_, 0, 1); }), 8);
+  EXPECT_EQ(peak_with({0, 0}, {3, 3}, [&] { snugfit_add_may_share(solver_, 1, 0, SNUGFIT_NONE); }), 8);
+  EXPECT_EQ(peak_with({0, 0}, {3, 3}, [&] { snugfit_add_may_share(solver_, 1, 0, 3); }), 11);
+  const auto add_branch = [&] { snugfit_add_branch(solver_, 2, Positions{1, 1}.data(), Positions{0, 1}.data()); };
+  EXPECT_EQ(peak_with({0, 0}, {3, 3}, add_branch), 8);
   EXPECT_EQ(peak_with({0, 1}, {3, 2}, [&] { snugfit_add_gap(solver_, 0, 1, 2, 0, 5); }), 9);
   EXPECT_EQ(peak_with({0, 3}, {3, 6}, [&] { snugfit_add_separation(solver_, 0, 1); }), 12);
   EXPECT_EQ(peak_with({0, 3}, {3, 6}, [&] { snugfit_add_exclusive(solver_, 0); }), 12);
@@ -61,6 +66,52 @@ TEST_F(CApi, HonoursEachRelation) {
   EXPECT_EQ(cost, 5);
   snugfit_add_objective(solver_, "reuse_cost");
   EXPECT_GE(solve().peak, 12);
+}
+
+TEST_F(CApi, TakesClocks) {
+  snugfit_set_clocked_buffers(solver_, 3, 2, Column{0, 0, 0, 0, 2, 0}.data(), Column{2, 0, 0, 2, 3, 0}.data(),
+                              Column{8, 4, 16}.data());
+  EXPECT_EQ(solve().peak, 20);
+  EXPECT_EQ(snugfit_set_clocked_buffers(solver_, 0, 65, nullptr, nullptr, nullptr), SNUGFIT_INVALID);
+}
+
+TEST_F(CApi, ReordersAGraph) {
+  snugfit_set_graph_buffers(solver_, 4, Column{100, 100, 1, 1}.data());
+  for (const std::size_t large : {0, 1}) snugfit_add_operator(solver_, "grow", 0, nullptr, 1, &large, 0);
+  for (const std::size_t large : {0, 1}) {
+    snugfit_add_operator(solver_, nullptr, 1, &large, 1, Positions{large + 2}.data(), 0);
+    snugfit_add_in_place(solver_, large + 2, large + 2, large, SNUGFIT_NONE);
+    snugfit_add_output(solver_, large + 2);
+  }
+  snugfit_add_after(solver_, 2, 3);
+  EXPECT_EQ(snugfit_add_after(solver_, 4, 0), SNUGFIT_INVALID);
+  ASSERT_EQ(snugfit_operator_count(solver_), 4);
+
+  snugfit_set_option(solver_, "reorder", 1);
+  const snugfit_result result = solve();
+  EXPECT_EQ(result.peak, 101);
+  const std::size_t* order = nullptr;
+  std::int64_t given_load = 0;
+  ASSERT_EQ(snugfit_order(solver_, &order, &given_load), SNUGFIT_OK);
+  EXPECT_GE(given_load, 200);
+  EXPECT_EQ(Positions(order, order + 4), (Positions{1, 3, 0, 2}));
+  EXPECT_EQ(snugfit_check_in_order(solver_, result.offsets, nullptr, order, nullptr), SNUGFIT_OK);
+  EXPECT_EQ(snugfit_check(solver_, result.offsets, nullptr, nullptr), SNUGFIT_INVALID);
+}
+
+TEST_F(CApi, AdvisesOnTheCheapestSpillAndTheFewestBuffers) {
+  set({0, 0, 0}, {1, 1, 1}, {4, 4, 8});
+  snugfit_set_spill_costs(solver_, Column{1, 1, SNUGFIT_NONE}.data());
+  snugfit_set_option(solver_, "capacity", 8);
+  solve();
+  snugfit_explanation why{};
+  snugfit_alternatives others{};
+  EXPECT_EQ(snugfit_explain_alternatives(solver_, &others), SNUGFIT_INVALID);
+  ASSERT_EQ(snugfit_explain(solver_, &why), SNUGFIT_OK);
+  ASSERT_EQ(snugfit_explain_alternatives(solver_, &others), SNUGFIT_OK);
+  EXPECT_EQ(Positions(why.spill, why.spill + why.spill_count), (Positions{0, 1}));
+  EXPECT_EQ(Positions(others.fewest, others.fewest + others.fewest_count), Positions{2});
+  EXPECT_EQ(others.reordered_peak, SNUGFIT_NONE);
 }
 
 TEST_F(CApi, SpillsToTheSecondPool) {

@@ -35,15 +35,22 @@ std::vector<std::int64_t*> numbers_of(Problem& problem, bool bytes_only) {
     std::ranges::for_each(*column, add);
   for (Gap& gap : problem.gaps) add(gap.low, gap.high);
   for (Alias& alias : problem.aliases) add(alias.displacement);
+  for (MayShare& pair : problem.may_share) add(pair.distance);
+  for (Operator& step : problem.graph.operators) {
+    for (MayShare& pair : step.in_place) add(pair.distance);
+  }
   for (Pool& pool : problem.pools) {
     add(pool.base, pool.alignment);
     if (pool.capacity) add(*pool.capacity);
     for (ByteRange& range : pool.reserved) add(range.begin, range.end);
   }
   if (bytes_only) return numbers;
-  for (auto* column : {&problem.lower, &problem.upper}) std::ranges::for_each(*column, add);
+  for (auto* column :
+       {&problem.lower, &problem.upper, &problem.clocks.lower, &problem.clocks.upper, &problem.spill_cost})
+    std::ranges::for_each(*column, add);
   for (Gap& gap : problem.gaps) add(gap.lower, gap.upper);
   for (Penalty& penalty : problem.penalties) add(penalty.cost);
+  for (Operator& step : problem.graph.operators) add(step.stream);
   return numbers;
 }
 
@@ -62,7 +69,7 @@ void damage(Problem& problem, Random& random) {
     return one_of<std::size_t>({0, 1, problem.buffers(), static_cast<std::size_t>(-1)}, random);
   };
   const std::vector<std::int64_t*> numbers = numbers_of(problem, false);
-  switch (random.below(20)) {
+  switch (random.below(24)) {
     case 0:
       return problem.aliases.push_back({buffer(), buffer(), random.below(2)});
     case 1:
@@ -81,16 +88,44 @@ void damage(Problem& problem, Random& random) {
       return problem.allowed_pools.assign(problem.buffers(), {random.below(4) - 1, random.below(3)});
     case 8:
       return problem.pin.push_back(0);
+    case 9:
+      return problem.may_share.push_back({buffer(), buffer(), extreme(random)});
+    case 10:
+      return problem.branches.push_back({{buffer()}, {buffer(), buffer()}});
+    case 11:
+      return problem.graph.operators.push_back(
+          {.reads = {buffer()}, .writes = {buffer()}, .in_place = {{buffer(), buffer()}}, .after = {buffer()}});
+    case 12:
+      return problem.graph.outputs.push_back(buffer());
     default:
       *numbers[random.below(numbers.size())] = extreme(random);
+  }
+}
+
+// Most buffers get a writer, which reads some of the buffers before its own.
+void replace_lifetimes_by_operators(Problem& problem, Random& random) {
+  problem.lower = problem.upper = {};
+  problem.clocks = {};
+  problem.gaps.clear();
+  const std::int64_t streams = one_of({1, 1, 3}, random);
+  for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) {
+    if (random.below(8) == 0) problem.graph.outputs.push_back(buffer);
+    if (buffer > 0 && random.below(8) == 0) continue;
+    Operator step{.writes = {buffer}, .stream = random.below(streams)};
+    for (int left = buffer == 0 ? 0 : random.below(3); left > 0; --left) step.reads.push_back(random.below(buffer));
+    if (!step.reads.empty() && random.below(2) == 0) step.in_place = {{buffer, step.reads[0], random.below(3) - 1}};
+    if (buffer > 0 && random.below(8) == 0) step.after = {random.below(problem.graph.operators.size())};
+    problem.graph.operators.push_back(std::move(step));
   }
 }
 
 Problem draw_problem(Random& random) {
   const auto maybe = [&] { return random.below(2) == 0; };
   Problem problem = random_buffers(random);
-  constrain(problem, {maybe(), maybe(), true, maybe(), maybe()}, random);
+  const auto seldom = [&] { return random.below(4) == 0; };
+  constrain(problem, {maybe(), maybe(), true, maybe(), maybe(), seldom(), seldom(), seldom(), seldom()}, random);
   if (random.below(4) == 0) problem = generated_problem(1 + random.below(10 << random.below(7)), random);
+  if (seldom()) replace_lifetimes_by_operators(problem, random);
   if (random.below(4) == 0) {
     for (const Bytes size : problem.size) problem.hint.push_back(maybe() ? kNoOffset : random.below(3 * size + 1));
   }
@@ -106,6 +141,7 @@ Options draw_options(const Problem& problem, Random& random) {
     options.capacity = random.below(8) == 0 ? std::max<Bytes>(extreme(random), 0) : size + random.below(2 * size + 9);
   }
   options.minimize = random.below(2) == 0;
+  options.reorder = problem.has_graph() && random.below(2) == 0;
   options.work_limit = one_of({0, 1, 100, 3000, 10'000}, random);
   options.threads = one_of({0, 1, 1, 2, 1000}, random);
   options.seed = random.next();
@@ -116,6 +152,29 @@ Options draw_options(const Problem& problem, Random& random) {
 
 using Handle = std::unique_ptr<snugfit_solver, decltype(&snugfit_destroy)>;
 
+void state_graph(const Graph& graph, const auto& call) {
+  for (std::size_t op = 0; op < graph.operators.size(); ++op) {
+    const auto& [name, reads, writes, in_place, after, stream] = graph.operators[op];
+    call(snugfit_add_operator, name.c_str(), reads.size(), reads.data(), writes.size(), writes.data(), stream);
+    for (const auto [written, read, distance] : in_place) call(snugfit_add_in_place, op, written, read, distance);
+    for (const std::size_t earlier : after) call(snugfit_add_after, op, earlier);
+  }
+  for (const std::size_t buffer : graph.outputs) call(snugfit_add_output, buffer);
+}
+
+void state_choices(const Problem& problem, const auto& call) {
+  for (const auto [buffer, other, distance] : problem.may_share) call(snugfit_add_may_share, buffer, other, distance);
+  for (const Branch& branch : problem.branches) {
+    std::vector<std::size_t> counts;
+    std::vector<std::size_t> buffers;
+    for (const std::vector<std::size_t>& arm : branch) {
+      counts.push_back(arm.size());
+      buffers.insert(buffers.end(), arm.begin(), arm.end());
+    }
+    call(snugfit_add_branch, branch.size(), counts.data(), buffers.data());
+  }
+}
+
 // Returns whether every call was accepted.
 bool state_in_c(snugfit_solver* solver, const Problem& problem, const Options& options) {
   bool accepted = true;
@@ -123,7 +182,17 @@ bool state_in_c(snugfit_solver* solver, const Problem& problem, const Options& o
     accepted = function(solver, arguments...) == SNUGFIT_OK && accepted;
   };
   const auto column = [](const std::vector<std::int64_t>& values) { return values.empty() ? nullptr : values.data(); };
-  call(snugfit_set_buffers, problem.buffers(), problem.lower.data(), problem.upper.data(), problem.size.data());
+  if (const Clocks& clocks = problem.clocks; problem.has_clocks()) {
+    call(snugfit_set_clocked_buffers, problem.buffers(), clocks.streams, clocks.lower.data(), clocks.upper.data(),
+         problem.size.data());
+  } else if (problem.lower.empty()) {
+    call(snugfit_set_graph_buffers, problem.buffers(), problem.size.data());
+  } else {
+    call(snugfit_set_buffers, problem.buffers(), problem.lower.data(), problem.upper.data(), problem.size.data());
+  }
+  state_graph(problem.graph, call);
+  state_choices(problem, call);
+  call(snugfit_set_spill_costs, column(problem.spill_cost));
   call(snugfit_set_alignments, column(problem.alignment));
   call(snugfit_set_pins, column(problem.pin));
   call(snugfit_set_hints, column(problem.hint));
@@ -145,6 +214,7 @@ bool state_in_c(snugfit_solver* solver, const Problem& problem, const Options& o
   for (const Term term : problem.objective) call(snugfit_add_objective, std::string(name_of(term)).c_str());
   call(snugfit_set_option, "capacity", options.capacity.value_or(SNUGFIT_NONE));
   call(snugfit_set_option, "minimize", options.minimize ? 1 : 0);
+  call(snugfit_set_option, "reorder", options.reorder ? 1 : 0);
   call(snugfit_set_option, "work_limit", *options.work_limit);
   call(snugfit_set_option, "threads", options.threads);
   call(snugfit_set_option, "seed", static_cast<std::int64_t>(options.seed));
@@ -173,7 +243,10 @@ void expect_same_in_c(snugfit_solver* solver, const Problem& problem, const Opti
             std::tuple(expected->status, expected->lower_bound, expected->work));
   if (!expected->has_plan()) return;
   ASSERT_TRUE(std::ranges::equal(std::span(result.offsets, problem.buffers()), expected->offsets));
-  ASSERT_EQ(snugfit_check(solver, result.offsets, result.pools, nullptr), SNUGFIT_OK);
+  const std::size_t* order = nullptr;
+  ASSERT_EQ(snugfit_order(solver, &order, nullptr), SNUGFIT_OK);
+  ASSERT_TRUE(std::ranges::equal(std::span(order, problem.graph.operators.size()), expected->order));
+  ASSERT_EQ(snugfit_check_in_order(solver, result.offsets, result.pools, order, nullptr), SNUGFIT_OK);
 }
 
 // A limit that means nothing, a cancel before or during the solve, or a callback that throws.
@@ -216,7 +289,8 @@ void expect_explained(const Problem& problem, const Options& options, const Resu
   EXPECT_TRUE(result.status != Status::kInfeasible || why.contradiction || !describe(problem, why).empty());
   for (const Shortfall& shortfall : why.shortfalls) EXPECT_LE(shortfall.needed, shortfall.enough.value_or(kLargest));
   if (!why.over_capacity) return;
-  const CheckResult checked = check(problem, why.over_capacity->offsets, options.capacity, why.over_capacity->pools);
+  const CheckResult checked =
+      check(problem, why.over_capacity->offsets, options.capacity, why.over_capacity->pools, why.over_capacity->order);
   EXPECT_TRUE(checked.only_overflows || (!checked.fault && result.status == Status::kUnknown));
 }
 

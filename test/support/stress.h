@@ -34,7 +34,7 @@ inline Problem generated_problem(std::size_t buffers, Random& random) {
 inline auto bytes_of(const Result& result) {
   std::vector<std::int64_t> figures{result.peak, result.lower_bound, result.load, result.work};
   for (const TermResult& term : result.objective) figures.insert(figures.end(), {term.value, term.bound});
-  return std::tuple(result.status, result.stop, figures, result.pools, result.offsets);
+  return std::tuple(result.status, result.stop, figures, result.pools, result.offsets, result.order);
 }
 
 // What api/solve.h promises of any result, however it was stopped.
@@ -45,7 +45,7 @@ inline void expect_coherent(const Problem& problem, const Options& options, cons
   ASSERT_TRUE(result.stop != Stop::kCancelled || (options.cancel != nullptr && *options.cancel));
   ASSERT_EQ(result.offsets.size(), result.has_plan() ? problem.buffers() : 0);
   if (!result.has_plan()) return;
-  const CheckResult checked = check(problem, result.offsets, options.capacity, result.pools);
+  const CheckResult checked = check(problem, result.offsets, options.capacity, result.pools, result.order);
   ASSERT_EQ(checked.fault, std::nullopt);
   ASSERT_EQ(checked.peak, result.peak);
   ASSERT_LE(result.load, result.peak);
