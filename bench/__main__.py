@@ -136,7 +136,8 @@ def make_parser() -> argparse.ArgumentParser:
     own["dataflow"].add_argument("--best-known", type=Path, metavar="FILE", help="a CSV file of graph and best_known")
     own["dataflow"].set_defaults(more=lambda given: [given.best_known])
     own["spills"].add_argument("--threads", help="as for snugfit solve")
-    own["spills"].set_defaults(more=lambda given: [solver_flags(given, "threads")])
+    own["spills"].add_argument("--costs", action="store_true", help="give CSV buffers 2 to 6 times their sizes")
+    own["spills"].set_defaults(more=lambda given: [spills.Choices(given.costs, solver_flags(given, "threads"))])
     own["adapters"].add_argument(
         "--model", action="append", default=[], type=Path, metavar="FILE", help="repeatable (default: generated ones)"
     )

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,13 @@ from bench.process import measure
 from bench.report import count, duration, percent, row, table
 from bench.setting import Setting
 from bench.structured import problem_files
+
+ACCESSES = (2, 2, 2, 2, 3, 3, 4, 6)
+
+
+class Choices(NamedTuple):
+    costs: bool
+    flags: list[object]
 
 
 class Outcome(NamedTuple):
@@ -24,7 +32,7 @@ def files_of(paths: list[Path]) -> list[Path]:
     return problem_files(named) + csv_files(path for path in paths if path.suffix != ".json")
 
 
-def write_tiered(source: Path, share: float, problem: Path) -> None:
+def write_tiered(source: Path, share: float, problem: Path, *, costs: bool) -> None:
     """With an SRAM of this share of the load, which every buffer prefers."""
     buffers = read_buffers(source)
     changes = sorted([(each.lower, each.size) for each in buffers] + [(each.upper, -each.size) for each in buffers])
@@ -33,6 +41,9 @@ def write_tiered(source: Path, share: float, problem: Path) -> None:
         {"id": at, "live": [each.lower, each.upper], "size": each.size, "pool": ["sram", "dram"]}
         for at, each in enumerate(buffers)
     ]
+    chance = random.Random(1)
+    for entry, each in zip(listed, buffers if costs else [], strict=False):
+        entry["spill_cost"] = each.size * chance.choice(ACCESSES)
     pools = [{"name": "sram", "capacity": int(load * share)}, {"name": "dram"}]
     problem.write_text(json.dumps({"snugfit": 1, "pools": pools, "buffers": listed}), encoding="utf-8")
 
@@ -47,8 +58,9 @@ def solve(setting: Setting, name: str, problem: Path, flags: list[object]) -> Ou
     return outcome
 
 
-def run(setting: Setting, flags: list[object]) -> None:
+def run(setting: Setting, choices: Choices) -> None:
     targets = setting.targets
+    costs, flags = choices
     table("Spills", "Problem", "Buffers", "Spill", "Bound", "Gap", "Time")
     quick: list[tuple[str, bool]] = []
     near: list[tuple[str, bool]] = []
@@ -60,7 +72,7 @@ def run(setting: Setting, flags: list[object]) -> None:
             quick.append((file.stem, outcome.gap <= targets["quick_gap"] and outcome.seconds <= targets["seconds"]))
     problem = setting.scratch / "tiered.json"
     for file, share in itertools.product((file for file in setting.files if file.suffix != ".json"), targets["shares"]):
-        write_tiered(file, share, problem)
+        write_tiered(file, share, problem, costs=costs)
         name = f"{file.stem} at {share:.0%}"
         near.append((name, solve(setting, name, problem, flags).gap <= targets["gap"]))
     setting.scorecard.judge_files(f"Ends within {targets['quick_gap']:.1%} in {duration(targets['seconds'])}", quick)

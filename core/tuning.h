@@ -293,6 +293,7 @@ ROW(int,  kFillerChoosingParts,   2,   1, 64,    "choosing takes at most 1/n of 
 ROW(int,  kFillerPackingParts,    2,   1, 64,    "packing takes 1/n of the rest");
 ROW(int,  kFillerRechoosingParts, 128, 1, 4'096, "a new choice must gain 1/n of what packing loses");
 ROW(int,  kFillerMarginParts,     16,  1, 4'096, "up to 1/n of the next pool is left for its packing");
+ROW(Size, kFillerMostToEject,     200'000, 0, 1 << 30, "with more buffers, ejection only finds a fit");
 ROW(int,  kTrimRounds,            32,  0, 64,    "then every critical item goes");
 ROW(int,  kFillingLongestChain,   32,  1, 1'024, "links in which a group may eject more than its price");
 ROW(int,  kFillingDaring,         8,   1, 1'024, "up to n times as much");

@@ -58,6 +58,8 @@ PoolChoices pool_choices(const Problem& problem) {
   }
 
   all.first.resize(problem.buffers());
+  all.flexible.reserve(
+      std::ranges::count_if(problem.allowed_pools, [](const auto& pools) { return pools.size() > 1; }));
   FlexibleGroup group;
   for (Index leader = 0; leader < std::ssize(next_member); ++leader) {
     if (groups.leader_of(leader) != leader) continue;

@@ -70,6 +70,7 @@ std::vector<Bytes> PoolFiller::trimmed(Budget& budget) const {
   budget.spend_on_lowering(packing_->problem);
   if (lowered.unused.any || !lowered.instance.hollow.empty() || capacity_ < 0) return offsets;
   std::vector<Cost> prices;
+  prices.reserve(lowered.buffer_of.size());
   for (const Index leader : lowered.buffer_of) prices.push_back(prices_[packing_->buffers[leader]]);
   const Trimmed cut = trim(lowered.instance, lower_plan(lowered, packing_->pool.plan()), prices,
                            capacity_ / lowered.unit, budget.scheduler().interrupt());
@@ -99,11 +100,39 @@ void PoolFiller::pack(Budget budget, std::uint64_t seed) {
   Budget share = budget.share(tuning::kFillerPackingParts);
   minimize_peak(pool, kSky, share, {});
   if (pool.peak() == before) return;
-  if (!pool.fits()) {
-    std::vector<Bytes> offsets = trimmed(budget);
-    return eject(std::move(offsets), budget.share(best_ ? 2 : 1), seed);
+  Filling filling = pool.fits() ? Filling{packed(), packing_->cost} : priced(trimmed(budget));
+  if (!pool.fits() && (filling.cost >= kRuinous || may_eject(budget))) {
+    eject(std::move(filling.offsets), budget.share(best_ ? 2 : 1), seed);
+  } else if (!best_ || filling.cost < best_->cost) {
+    best_ = std::move(filling);
   }
-  if (!best_ || packing_->cost < best_->cost) best_ = {packed(), packing_->cost};
+}
+
+// On a huge problem its tables would double the memory, for a few moves.
+bool PoolFiller::may_eject(Budget& budget) const {
+  return problem_.buffers() <= tuning::kFillerMostToEject && !budget.exhausted();
+}
+
+// Evicts what may go and ends past the capacity.
+Filling PoolFiller::priced(std::vector<Bytes> offsets) const {
+  Wide cost = 0;
+  for (std::size_t buffer = 0; buffer < offsets.size(); ++buffer) {
+    Bytes& offset = offsets[groups_.leader_of(buffer)];
+    const bool fits = offset != kWaiting && offset + groups_.shift_of(buffer) + problem_.size[buffer] <= capacity_;
+    if (fits) continue;
+    if (prices_[buffer] == kMustStay) {
+      cost = kRuinous;
+    } else {
+      offset = kWaiting;
+    }
+  }
+  for (Index buffer = 0; buffer < std::ssize(offsets); ++buffer) {
+    if (groups_.leader_of(buffer) == buffer && offsets[buffer] == kWaiting) cost += std::max<Cost>(prices_[buffer], 0);
+  }
+  std::vector<bool> evicted(model_.items.size());
+  for (std::size_t item = 0; item < evicted.size(); ++item)
+    evicted[item] = offsets[model_.items[item].leader] == kWaiting;
+  return {std::move(offsets), cost + SpillChoice(model_, std::move(evicted)).eviction().ruin(model_.leeway)};
 }
 
 bool PoolFiller::holds_what_must_stay() const {
@@ -117,7 +146,9 @@ void PoolFiller::improve(Budget budget, std::uint64_t seed) {
   if (best_ && best_->cost == least_price()) return;
   // The effort goes mostly to where more is lost: between the bound and the choice, or in packing that.
   const bool packing_loses_more = best_ && packing_ && best_->cost - packing_->cost > packing_->cost - least_price();
-  const int parts = packing_ && packing_->pool.fits() ? 1 : packing_loses_more ? 4 : 2;
+  const bool needs_no_packing = packing_ && packing_->pool.fits();
+  const bool needs_flow = !model_.is_priced_by_size && !packing_loses_more;
+  const int parts = needs_no_packing || needs_flow ? 1 : packing_loses_more ? 4 : 2;
   chooser_.improve(budget.share(parts * tuning::kFillerChoosingParts), seed);
   const Wide cost = chooser_.choice().cost(model_.leeway) + model_.oversized_price;
   // A slightly better choice is not worth the effort that has gone into packing this one.
@@ -132,7 +163,7 @@ void PoolFiller::improve(Budget budget, std::uint64_t seed) {
     pack(budget.share(1), seed);
     packing_.reset();
   }
-  if (best_ && best_->cost > cost && !budget.exhausted()) eject(best_->offsets, budget.share(1), seed + 1);
+  if (best_ && best_->cost > cost && may_eject(budget)) eject(best_->offsets, budget.share(1), seed + 1);
 }
 
 std::vector<Bytes> PoolFiller::plan() const {

@@ -44,6 +44,8 @@ class PoolFiller {
   [[nodiscard]] std::vector<Bytes> packed() const;
   [[nodiscard]] std::vector<Bytes> trimmed(Budget& budget) const;
   void pack(Budget budget, std::uint64_t seed);
+  [[nodiscard]] Filling priced(std::vector<Bytes> offsets) const;
+  [[nodiscard]] bool may_eject(Budget& budget) const;
   void eject(std::vector<Bytes> offsets, Budget budget, std::uint64_t seed);
   [[nodiscard]] bool holds_what_must_stay() const;
 

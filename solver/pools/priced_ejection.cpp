@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <utility>
 
 #include "core/tuning.h"
@@ -49,7 +50,7 @@ class PricedEjection {
         move(draw(), random_.below((most >> random_.below(8)) + 1));
         if (cost() <= before || before >= best.cost) continue;
         best = {offsets_, before};
-        for (auto change = log_.rbegin(); change != log_.rend(); ++change) best.offsets[change->first] = change->second;
+        for (const auto& [leader, old] : std::views::reverse(log_)) best.offsets[leader] = old;
         ticks_ += std::ssize(offsets_) / 2;
       }
     }
@@ -192,9 +193,10 @@ class PricedEjection {
                              : price_of(leader) * (links < longest && load_allows(leader) ? tuning::kFillingDaring : 1);
       if (offer.offset != kWaiting && offer.price <= worth && links < 4 * tuning::kFillingLongestChain) {
         place(leader, offer.offset);
-      } else if ((lost += price_of(leader)) > price_of(newcomer) + allowed && cost() > before + allowed) {
-        break;
+        continue;
       }
+      lost += price_of(leader);
+      if (lost > price_of(newcomer) + allowed && cost() > before + allowed) break;
     }
     if (cost() > before + allowed) undo();
   }

@@ -131,6 +131,7 @@ SpillModel spill_model(const Problem& problem, std::span<const Cost> prices, Byt
   for (Section x = 0; x < instance.sections; ++x) model.excess[x] += fixed[x] - model.capacity;
   const std::vector<Section> before = keep_overloaded(model.excess);
 
+  model.items.reserve(instance.blocks.size());
   instance.for_items([&](Index b) {
     const Index leader = lowered.buffer_of[b];
     const SectionRange hull = instance.hull_of(b);

@@ -121,7 +121,8 @@ SpillModel::Item typical_fluid(const SpillModel& model, Height least_large) {
   for (const SpillModel::Item& item : fluid) half += item.size;
   half /= 2;
   for (const SpillModel::Item& item : fluid) {
-    if ((half -= item.size) < 0) return item;
+    half -= item.size;
+    if (half < 0) return item;
   }
   return {.size = 1, .price = 1};
 }
@@ -310,9 +311,10 @@ class Sweep {
       }
       if (match < b.large.size()) {
         matched |= std::uint64_t{1} << match;
-      } else if ((price += held.price) > most) {
-        return kSky;
+        continue;
       }
+      price += held.price;
+      if (price > most) return kSky;
     }
     if (price == 0) most += allowed;
     Height ahead = 0;

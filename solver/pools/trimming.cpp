@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
+#include <ranges>
 
 #include "core/lowering/range_max.h"
 #include "core/tuning.h"
@@ -82,20 +83,20 @@ class Trimming {
  private:
   void find_highest(const std::vector<Index>& items) {
     Levels depths(instance_.sections, -capacity_);
-    for (auto item = items.rbegin(); item != items.rend(); ++item) {
-      if (*item < 0) {
-        const Obstacle& obstacle = instance_.obstacles[~*item];
+    for (const Index item : std::views::reverse(items)) {
+      if (item < 0) {
+        const Obstacle& obstacle = instance_.obstacles[~item];
         depths.raise(obstacle.first, obstacle.last, -obstacle.low);
         continue;
       }
       Height offset = kSky;
-      instance_.for_item(*item, [&](Index b) {
+      instance_.for_item(item, [&](Index b) {
         const auto [first, last, size] = instance_.blocks[b];
         offset = std::min(offset, -depths.highest(first, last) - size);
       });
-      if (offset >= 0) offset = instance_.align_up(*item, offset + 1) - instance_.alignment_of(*item);
-      highest_[*item] = offset;
-      instance_.for_item(*item,
+      if (offset >= 0) offset = instance_.align_up(item, offset + 1) - instance_.alignment_of(item);
+      highest_[item] = offset;
+      instance_.for_item(item,
                          [&](Index b) { depths.raise(instance_.blocks[b].first, instance_.blocks[b].last, -offset); });
     }
   }

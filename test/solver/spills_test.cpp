@@ -87,8 +87,9 @@ TEST(SpillBounds, NeverPassTheOptimumAndReachItInFullDetail) {
 TEST(SpillBounds, HoldWhereManyStatesHaveLargeItemsOfOneSizeAndOtherPrices) {
   Random random(2);
   Problem problem = random_buffers(random, 400, 150, 3);
-  std::vector<Cost> prices;
-  for (Bytes& size : problem.size) prices.push_back((size = size * size * size * 100) * (2 + random.below(4)));
+  for (Bytes& size : problem.size) size *= size * size * 100;
+  std::vector<Cost> prices = problem.size;
+  for (Cost& price : prices) price *= 2 + random.below(4);
   const SpillModel model = spill_model(problem, prices, 20'000);
   const SpillEstimate estimate = sweep_spills(model, {.least_large = 0, .most_states = 16}, kAmple, {});
   EXPECT_GT(estimate.bound, 0);
