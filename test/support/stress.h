@@ -26,7 +26,7 @@ inline std::uint64_t stress_seed(std::uint64_t trial) { return mix(GTEST_FLAG_GE
 // Of any shape that gives exactly this many buffers, with any of the constraints that the generator knows.
 inline Problem generated_problem(std::size_t buffers, Random& random) {
   const Shape shape = random.below(2) == 0 ? Shape::kPlanted : random.below(Shape::kMosaic);
-  const auto constraints = static_cast<Features>(random.next() & random.next() & kGeneratedFeatures & (kMayShare - 1));
+  const auto constraints = static_cast<Features>(random.next() & random.next() & kGeneratedFeatures);
   return generate({shape, buffers, random.next(), constraints}).problem;
 }
 
