@@ -71,16 +71,49 @@ nb::tuple to_python(const Pool& pool) {
                         banks);
 }
 
-nb::tuple to_python(const MayShare& pair) {
-  return nb::make_tuple(pair.buffer, pair.other,
-                        pair.distance == MayShare::kSameOffset ? std::nullopt : std::optional(pair.distance));
-}
+// Makes instances of one of the package's named tuples, without running its constructor in Python.
+class NamedTuple {
+ public:
+  explicit NamedTuple(const char* name) : type_(nb::module_::import_("snugfit._problem").attr(name)) {}
 
-// With tuples, which the garbage collector soon stops visiting. Lists would double the time.
-nb::tuple to_python(const Operator& step) {
-  const auto sharing_row = [](const MayShare& pair) { return to_python(pair); };
-  return nb::make_tuple(to_text(step.name), nb::tuple(to_list(step.reads)), nb::tuple(to_list(step.writes)),
-                        nb::tuple(to_list(step.in_place, sharing_row)), nb::tuple(to_list(step.after)), step.stream);
+  nb::object operator()(const auto&... fields) const {
+    const nb::tuple arguments = nb::make_tuple(nb::make_tuple(fields...));
+    PyObject* made = PyTuple_Type.tp_new(reinterpret_cast<PyTypeObject*>(type_.ptr()), arguments.ptr(), nullptr);
+    return made ? nb::steal(made) : throw nb::python_error();
+  }
+
+ private:
+  nb::object type_;
+};
+
+// Collections, which would find no garbage, take most of the time of making many small containers.
+class PausedCollector {
+ public:
+  PausedCollector() = default;
+  PausedCollector(const PausedCollector&) = delete;
+  PausedCollector& operator=(const PausedCollector&) = delete;
+  ~PausedCollector() {
+    if (was_enabled_) PyGC_Enable();
+  }
+
+ private:
+  bool was_enabled_ = PyGC_Disable() != 0;
+};
+
+void add_sharing_and_graph(const Problem& problem, nb::dict& fields) {
+  const NamedTuple may_share("MayShare");
+  const NamedTuple operator_of("Operator");
+  const PausedCollector paused;
+  const auto sharing_row = [&](const MayShare& pair) {
+    return may_share(pair.buffer, pair.other,
+                     pair.distance == MayShare::kSameOffset ? std::nullopt : std::optional(pair.distance));
+  };
+  fields["may_share"] = to_list(problem.may_share, sharing_row);
+  fields["operators"] = to_list(problem.graph.operators, [&](const Operator& step) {
+    return operator_of(to_text(step.name), nb::tuple(to_list(step.reads)), nb::tuple(to_list(step.writes)),
+                       nb::tuple(to_list(step.in_place, sharing_row)), nb::tuple(to_list(step.after)), step.stream);
+  });
+  fields["outputs"] = problem.graph.outputs;
 }
 
 }  // namespace
@@ -174,14 +207,12 @@ nb::dict to_python(Problem problem) {
   fields["penalties"] = to_list(problem.penalties,
                                 [](const Penalty& pair) { return nb::make_tuple(pair.first, pair.second, pair.cost); });
   fields["objective"] = to_list(problem.objective, [](Term term) { return to_text(name_of(term)); });
-  fields["may_share"] = to_list(problem.may_share, [](const MayShare& pair) { return to_python(pair); });
   fields["branches"] = problem.branches;
   if (!problem.spill_cost.empty()) {
     fields["spill_cost"] =
         to_list(problem.spill_cost, [](Cost cost) { return cost < 0 ? std::nullopt : std::optional(cost); });
   }
-  fields["operators"] = to_list(problem.graph.operators, [](const Operator& step) { return to_python(step); });
-  fields["outputs"] = problem.graph.outputs;
+  add_sharing_and_graph(problem, fields);
   return fields;
 }
 

@@ -154,13 +154,9 @@ _OPTIONS = frozenset(Options.__annotations__)
 
 def problem_of(raw: dict[str, Any], options: Options) -> Problem:
     """From the compiled module's plain rows."""
-    kinds = {"gaps": Gap, "pools": Pool, "aliases": Alias, "penalties": Penalty, "may_share": MayShare}
+    kinds = {"gaps": Gap, "pools": Pool, "aliases": Alias, "penalties": Penalty}
     for name, kind in kinds.items():
         raw[name] = [kind(*row) for row in raw[name]]
-    raw["operators"] = [
-        Operator(name, reads, writes, in_place and tuple(map(MayShare._make, in_place)), after, stream)
-        for name, reads, writes, in_place, after, stream in raw["operators"]
-    ]
     return Problem(**raw, options=options)
 
 

@@ -1,5 +1,6 @@
 """Graphs, clocks, branches, optional sharing and spill costs."""
 
+import gc
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -82,6 +83,14 @@ def test_reordering_gives_an_order_that_check_and_lifetimes_take(tmp_path):
     with ThreadPoolExecutor(1) as executor:
         for where in (None, executor):
             assert list(snugfit.solve_many([problem], reorder=True, executor=where)) == [result]
+
+
+def test_a_loaded_graph_has_named_fields(tmp_path):
+    step = Operator("relu", (0,), (1,), in_place=(MayShare(1, 0, 4),), stream=2)
+    snugfit.dump(tmp_path / "graph.json", size=[8, 8], operators=[step])
+    (loaded,) = snugfit.load(tmp_path / "graph.json").operators
+    assert (loaded, loaded.stream, loaded.in_place[0].distance) == (step, 2, 4)
+    assert gc.isenabled()
 
 
 def test_lifetimes_are_places_in_the_order():
