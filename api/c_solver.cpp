@@ -153,9 +153,9 @@ snugfit_error snugfit_solve(snugfit_solver* solver, snugfit_result* result) {
 
 snugfit_error snugfit_order(snugfit_solver* solver, const size_t** order, int64_t* given_load) {
   return guard(solver, [=] {
-    const std::vector<size_t>& found = snugfit::current_result(*solver).order;
-    *required(order, "order") = found.empty() ? nullptr : found.data();
-    if (given_load) *given_load = solver->result.given_load;
+    const snugfit::Result& found = snugfit::current_result(*solver);
+    *required(order, "order") = found.has_plan() && !found.order.empty() ? found.order.data() : nullptr;
+    if (given_load) *given_load = found.given_load;
   });
 }
 

@@ -132,6 +132,7 @@ nb::object to_text(std::string_view text) {
 
 nb::tuple to_python(Result result, std::uint64_t problem_digest) {
   const bool planned = result.has_plan();
+  if (!planned) result.order.clear();
   nb::dict values;
   nb::dict bounds;
   for (const auto& [term, value, bound] : result.objective) {

@@ -101,7 +101,9 @@ def test_lifetimes_are_places_in_the_order():
 
 
 def test_the_explanation_offers_another_order_or_fewer_buffers():
-    why = snugfit.explain(snugfit.solve(diamond(), capacity=102))
+    result = snugfit.solve(diamond(), capacity=102)
+    assert result.order is None
+    why = snugfit.explain(result)
     assert (why.reordered_peak, why.shortfalls[0].running) == (102, 1)
     why = snugfit.explain(snugfit.solve(lower=[0] * 4, upper=[1] * 4, size=[2, 2, 2, 10], capacity=10))
     assert (why.spill, why.spill_cost, why.fewest, why.fewest_bytes) == ([0, 1, 2], 6, [3], 10)

@@ -103,6 +103,7 @@ TEST_F(GraphCommands, TheExplanationNamesTheOperatorAndTheReorderedPeak) {
   const json why = summary("snugfit solve graph.json --capacity 102", 1)["explanation"];
   EXPECT_EQ(why["shortfalls"][0]["running"], "grow_b");
   EXPECT_EQ(why["reordered_peak"], 102);
+  EXPECT_THAT(run("snugfit solve graph.json --capacity 50 --reorder", 1), Not(HasSubstr("\norder ")));
 }
 
 TEST_F(GraphCommands, ABatchSolvesAgainForAnotherOrderAndSimulateFollowsIt) {

@@ -136,7 +136,7 @@ std::string SolveSummary::text() const {
     for (const auto& [label, sentence, listed] : describe(problem, *explanation))
       text += line(label, escape_controls(sentence));
   }
-  if (!result.order.empty()) text += line("order", describe_order(*this));
+  if (result.has_plan() && problem.has_graph()) text += line("order", describe_order(*this));
   text += buffers_line(problem);
   if (pinned() > 0) text += line("pinned", group_digits(pinned()) + " of them; --free-pins lets them move");
   text += line("time", describe_seconds(seconds));
