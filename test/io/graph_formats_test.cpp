@@ -116,7 +116,8 @@ TEST(GraphFormats, CsvHoldsClocksOfOneLength) {
     EXPECT_THAT(refusal_of(start + row), AllOf(HasSubstr("row 3: clocks of different lengths"), HasSubstr("'b'")));
   }
   for (const std::string clock : {"02:00", "2:", ":2", "2::2", "2:x", "2:1.5"}) {
-    EXPECT_THAT(refusal_of(start + "b,0:0," + clock + ",8"), HasSubstr("row 3: upper '" + clock + "'"));
+    const std::string row = "b,0:0," + clock + ",8";
+    EXPECT_THAT(refusal_of(start + row), HasSubstr("row 3: upper '" + clock + "'"));
   }
   EXPECT_THAT(refusal_of(start + "b,0:3,1:2,8"), HasSubstr("row 3: upper 2 on stream 1 is below lower 3"));
   EXPECT_THAT(refusal_of(start + "b,0:0,1:0,8\nTotal,0:0,2:10,16"), HasSubstr("row of totals"));

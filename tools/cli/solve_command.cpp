@@ -52,11 +52,13 @@ Graph listed_in_order(const Graph& graph, const std::vector<std::size_t>& order)
 void start_from_order(Problem& problem, const std::vector<std::size_t>& order, const Options& options, Notes& notes) {
   // Gaps count time in the listed order.
   if (std::ranges::is_sorted(order) || !problem.gaps.empty()) return;
-  if (!options.reorder) return notes.push_back("the hints are for another order, which only --reorder may use");
-  if (const auto fault = checking::order_fault(problem, order)) {
-    return notes.push_back("ignored the order of the hints, in which " + *fault);
+  if (!options.reorder) {
+    notes.emplace_back("the hints are for another order, which only --reorder may use");
+  } else if (const auto fault = checking::order_fault(problem, order)) {
+    notes.push_back("ignored the order of the hints, in which " + *fault);
+  } else {
+    problem.graph = listed_in_order(problem.graph, order);
   }
-  problem.graph = listed_in_order(problem.graph, order);
 }
 
 ExitStatus run_solve(const SolveRequest& request) {
