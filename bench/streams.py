@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.report import count, duration, percent, row, table
+from bench.report import ABSENT, count, duration, percent, row, table
 from bench.setting import Setting
 
 
@@ -56,9 +56,9 @@ def run(setting: Setting) -> None:
         write_problem(problem, workload)
         ours = setting.product.solve_once(problem)
         omni = setting.peer.allocate(problem, "omni")
-        level = omni and setting.product.solve(problem, "--capacity", omni.peak)
-        theirs = (percent(omni and omni.peak / ours.lower_bound - 1), duration(omni and omni.seconds))
-        figures = (duration(level and level.seconds), percent(ours.gap), duration(ours.seconds))
+        level = setting.product.solve(problem, "--capacity", omni.peak) if omni else None
+        theirs = (percent(omni.peak / ours.lower_bound - 1), duration(omni.seconds)) if omni else (ABSENT, ABSENT)
+        figures = (duration(level.seconds if level else None), percent(ours.gap), duration(ours.seconds))
         row(count(workload.buffers), str(workload.streams), str(workload.waits), *theirs, *figures)
         name = f"{workload.buffers} on {workload.streams}"
         sooner.append((name, level.fits(omni.peak) and level.seconds <= omni.seconds if omni and level else None))

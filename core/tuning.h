@@ -225,12 +225,14 @@ ROW(Ticks, kPoolProbe,            10 * kMs, kUs, kSec,    "settles easy pools; h
 ROW(int,   kTurnsPerPool,         3,        2,   16,      "the probe, a share, and shares of leftovers");
 ROW(int,   kTermParts,            2,        1,   64,      "a term but the last takes 1/n of what is left");
 
-// Mending on a problem's own conflicts (solver/mending)
+// Mending on a problem's own conflicts (solver/constraints/mend*.cpp)
 ROW(Ticks, kMendingFirstEffort,     kMs,       kUs, kSec,    "its first turn");
 ROW(Ticks, kMendingEffortPerBuffer, 2 * kUs,   0,   kMs,     "added to that");
 ROW(Ticks, kMendFirstFitEffort,     100 * kMs, kMs, kSec,    "a slower first fit is skipped");
 ROW(Ticks, kMendFirstFitPerItem,    20 * kUs,  0,   kMs,     "added to that");
 ROW(int,   kMendMostMenders,        16,        1,   1'024,   "side by side");
+ROW(Long,  kMendMostBytes,          32 << 20,  0,   1 << 30, "limits them, though not below two");
+ROW(Long,  kMendMostMeetings,       1 << 30,   0,   1 << 30, "pairs of blocks; more are not mended");
 ROW(int,   kMendStepParts,          5,         1,   64,      "a step takes 1/n of the gap");
 ROW(int,   kMendLastStepParts,      2'000,     1,   1 << 20, "or all of it, if under 1/n of the goal");
 ROW(Ticks, kMendPatience,           200 * kUs, kUs, kSec,    "after which a step is halved");
@@ -239,18 +241,19 @@ ROW(int,   kMendGrowthParts,        2,         1,   64,      "an ejector gains 1
 ROW(int,   kMendFadeParts,          3,         1,   64,      "fading takes 1/n of what was gained");
 ROW(int,   kMendMovesPerFade,       4,         1,   1'024,   "per item");
 
-// Drafts, restrictions and cliques for one pool's peak (solver/pools/pool_engine.cpp, pool_peak.cpp, pool_state.cpp)
+// Drafts, restrictions and cliques for one pool's peak (solver/constraints, solver/pools/pool_*.cpp)
 ROW(Ticks, kDraftProbe,                50 * kMs, kUs, kSec,    "searched before a draft is made");
 ROW(Ticks, kDraftProbePerBlock,        5 * kUs,  0,   kMs,     "added to that");
+ROW(Ticks, kDraftLongestProbe,         150 * kMs, kUs, kSec,  "with that");
 ROW(int,   kDraftProbeParts,           8,        1,   64,      "and at most 1/n of what is left");
 ROW(int,   kDraftParts,                2,        1,   64,      "the draft takes 1/n of what is left");
 ROW(int,   kDraftLooseParts,           8,        1,   1'024,   "none if its load is 1/n above the bound");
 ROW(Ticks, kRestrictionProbe,          2 * kMs,  kUs, kSec,    "the engine's first turn on a restriction");
-ROW(Ticks, kRestrictionProbePerBuffer, 6 * kUs,  0,   kMs,     "added to that");
+ROW(Ticks, kRestrictionProbePerBuffer, 30 * kUs, 0,   kMs,     "added to that");
 ROW(int,   kRestrictionWeight,         4,        1,   64,      "its share, against a rival's 1");
 ROW(int,   kRestrictionTurns,          4,        1,   16,      "at most");
 ROW(Ticks, kCliqueFirstEffort,         2 * kMs,  kUs, kSec,    "for the bound that is there from the start");
-ROW(Ticks, kCliqueEffortPerBuffer,     2 * kUs,  0,   kMs,     "added to that");
+ROW(int,   kCliqueFirstLowerings,      4,       0,   64,      "times the cost of lowering, added to that");
 ROW(Ticks, kCliqueEffort,              4 * kMs,  kUs, kSec,    "the first turn of a longer search for one");
 ROW(int,   kCliqueTurns,               4,        1,   16,      "at most");
 ROW(Size,  kDenseSeparations,          1'000,    0,   1 << 24, "more are mended before they are lowered");

@@ -59,7 +59,7 @@ class Accelerator {
 
   Scheduler& scheduler_;
   const Driver driver_;
-  const bool forced_;  // the GPU runs every round, however small
+  const bool forced_;  // the GPU runs every round, however small; unlike `device_`, it is read with no lock
   const Clock::time_point born_;
   std::atomic<bool> went_by_the_clock_ = false;
 

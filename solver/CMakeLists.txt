@@ -4,6 +4,15 @@ snugfit_library(
     budget.cpp
     dovetail.cpp
     placer.cpp
+    constraints/bisection.cpp
+    constraints/conflicts.cpp
+    constraints/mender.cpp
+    constraints/mending.cpp
+    constraints/overlays.cpp
+    constraints/pool_engine.cpp
+    constraints/restrictions.cpp
+    constraints/simpler.cpp
+    constraints/stream_arenas.cpp
     lns/chain_rounds.cpp
     lns/draft.cpp
     lns/ejection_search.cpp
@@ -11,9 +20,6 @@ snugfit_library(
     lns/stretches.cpp
     lns/window_search.cpp
     lns/working_plan.cpp
-    mending/conflicts.cpp
-    mending/mender.cpp
-    mending/mending.cpp
     order/annealing.cpp
     order/cut_bound.cpp
     order/enumeration.cpp
@@ -50,15 +56,11 @@ snugfit_library(
     pools/flexible_state.cpp
     pools/hinted_plan.cpp
     pools/joint_search.cpp
-    pools/overlays.cpp
     pools/pool_cost.cpp
-    pools/pool_engine.cpp
     pools/pool_filler.cpp
     pools/pool_peak.cpp
     pools/pool_state.cpp
     pools/priced_ejection.cpp
-    pools/simpler.cpp
-    pools/stream_arenas.cpp
     pools/spill_chooser.cpp
     pools/spill_flow.cpp
     pools/spill_model.cpp

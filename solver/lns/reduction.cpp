@@ -25,9 +25,9 @@ Height largest_dust(const Instance& instance, Height lower_bound) {
 }  // namespace
 
 Reduction::Reduction(const Instance& whole, Height lower_bound)
-    : whole_(whole), cuts_(stretch_cuts(whole, tuning::kReductionStretches)) {
+    : whole_(whole), loads_(section_loads(whole)), cuts_(stretch_cuts(whole, tuning::kReductionStretches)) {
   is_member_ = crossers_of(whole, cuts_);
-  const std::vector<Height> loads = max_by_block(whole, section_loads(whole));
+  const std::vector<Height> loads = max_by_block(whole, loads_);
   const Height dust = largest_dust(whole, lower_bound);
   for (Index b = 0; b < whole.size(); ++b) {
     const Block& block = whole.blocks[b];
@@ -72,12 +72,11 @@ bool Reduction::only_short_above(const Offsets& plan, Height height) const {
 // With each block that overflows come those no smaller in its fullest section. Otherwise its equals would overflow in
 // its place, one per completion.
 void Reduction::take_in(const Offsets& plan, Height height) {
-  const std::vector<Height> loads = section_loads(whole_);
   std::vector<Height> sky_less_size(whole_.sections, plan.empty() ? kSky : 0);  // of the smallest that overflows
   for (Index b = 0; b < std::ssize(plan); ++b) {
     if (whole_.top_of(b, plan[b]) <= height) continue;
     const auto [first, last, size] = whole_.blocks[b];
-    Height& fullest = sky_less_size[std::max_element(loads.begin() + first, loads.begin() + last) - loads.begin()];
+    Height& fullest = sky_less_size[std::max_element(loads_.begin() + first, loads_.begin() + last) - loads_.begin()];
     fullest = std::max(fullest, kSky - size);
   }
   const std::vector<Height> by_block = max_by_block(whole_, sky_less_size);

@@ -36,6 +36,7 @@ class Reduction {
   void restrict_to_members();
 
   const Instance& whole_;
+  std::vector<Height> loads_;
   std::vector<bool> is_member_;
   std::optional<Subinstance> kept_;
   Order by_area_;              // if the whole is completed at once

@@ -2,27 +2,19 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <utility>
 
 #include "core/lowering/clique_bound.h"
-#include "core/lowering/sections.h"
 #include "core/tuning.h"
+#include "solver/constraints/bisection.h"
+#include "solver/constraints/mending.h"
+#include "solver/constraints/restrictions.h"
+#include "solver/constraints/stream_arenas.h"
 #include "solver/dovetail.h"
-#include "solver/mending/mending.h"
 #include "solver/penalties/pair_solver.h"
-#include "solver/pools/overlays.h"
-#include "solver/pools/pool_engine.h"
-#include "solver/pools/stream_arenas.h"
 
 namespace snugfit {
 namespace {
-
-// The problem, made stricter by some overlays or by none.
-struct Restriction {
-  std::vector<Alias> overlays;
-  PoolEngine::Verdict verdict{};
-};
 
 class PeakMinimizer {
  public:
@@ -30,7 +22,8 @@ class PeakMinimizer {
       : pool_(pool),
         problem_(pool.problem()),
         engine_(pool, goal, on_progress),
-        goal_(goal),
+        restrictions_(pool, engine_),
+        bisection_(pool, engine_, on_progress),
         budget_(budget),
         on_progress_(on_progress) {}
 
@@ -46,7 +39,7 @@ class PeakMinimizer {
   }
 
  private:
-  [[nodiscard]] bool is_open() { return !pool_.peak_settled(goal_) && !budget_.exhausted(); }
+  [[nodiscard]] bool is_open() { return !engine_.is_settled() && !budget_.exhausted(); }
 
   void run_at_held_cost() {
     if (pool_.cost() == pool_.lowered().unavoidable_cost) {
@@ -65,177 +58,98 @@ class PeakMinimizer {
 
   void run_rivals() {
     const bool dense = pool_.is_densely_separated();
-    const std::vector<Alias> generous = choose_overlays(problem_, pool_.lowered(), 0, pool_.lower_bound());
-    if (problem_.separations.size() <= tuning::kMostLoweredSeparations || !dense) restrictions_.push_back({generous});
-    std::vector<DovetailedSearch> searches{restricted_engine(), mending()};
-    // First fit is soon done, where lowering so many separations is not.
-    if (dense) std::swap(searches[0], searches[1]);
-    searches[0].needs_first_turn = !pool_.has_plan();
-    if (problem_.clocks.streams > 1) searches.push_back(stream_arenas());
-    if (dense || pool_.lowered().unused.any) searches.insert(searches.begin() + (dense ? 0 : 2), cliques());
+    const bool has_streams = problem_.clocks.streams > 1;
+    // First fit is soon done, where lowering so many separations is not. The clique may prove its plan at once.
+    std::vector searches = dense ? std::vector{cliques(), mending(), restrictions(false)}
+                                 : std::vector{restrictions(!has_streams), mending()};
+    searches[dense ? 1 : 0].needs_first_turn = !pool_.has_plan();
+    if (has_streams) searches.push_back(stream_arenas());
+    if (!dense && pool_.lowered().unused.any) searches.push_back(cliques());
     if (pool_.meetings() + std::ssize(problem_.separations) <= tuning::kBisectionMostMeetings)
       searches.push_back(bisection());
     dovetail(searches, budget_, [&] { return pool_.peak() - engine_.least_peak(); });
   }
 
-  // Of those that could still beat the pool's plan: one that is untried, or else the one with the lowest plan.
-  [[nodiscard]] Restriction* most_promising() {
-    Restriction* best = nullptr;
-    for (Restriction& restriction : restrictions_) {
-      if (restriction.verdict.peak == kSky) return &restriction;
-      if (restriction.verdict.bound >= pool_.peak()) continue;
-      if (best == nullptr || restriction.verdict.peak < best->verdict.peak) best = &restriction;
-    }
-    return best;
-  }
-
-  void run_engine(Restriction& restriction, bool may_draft, Budget& budget) {
-    if (restriction.overlays.empty() && !pool_.is_densely_separated()) {
-      restriction.verdict = engine_.run(problem_, pool_.lowered(), pool_.take_instance(), false, may_draft, budget);
-      return;
-    }
-    Problem stricter = problem_;
-    stricter.aliases.insert(stricter.aliases.end(), restriction.overlays.begin(), restriction.overlays.end());
-    Lowered lowered = lower(stricter);
-    budget.spend_on_lowering(stricter);
-    Instance instance = std::move(lowered.instance);
-    restriction.verdict =
-        engine_.run(stricter, lowered, std::move(instance), restriction.overlays.empty(), may_draft, budget);
-  }
-
-  // Overlays give slack but also odd shapes, so the first turn tries both all of them and only those that must be.
-  DovetailedSearch restricted_engine() {
-    const auto first_turn = [this](Budget& budget) {
-      Budget half = budget.share(restrictions_[0].overlays.empty() ? 1 : 2);
-      run_engine(restrictions_[0], false, half);
-      if (restrictions_[0].overlays.empty() || pool_.peak_settled(goal_) || budget_.exhausted()) return;
-      const Bytes bound = pool_.lower_bound();
-      std::vector<Alias> needed = choose_overlays(problem_, pool_.lowered(), bound, bound);
-      if (needed.size() != restrictions_[0].overlays.size())
-        run_engine(restrictions_.emplace_back(std::move(needed)), false, budget);
+  // Where the engine is the `favourite`, its first turn is long enough for most real graphs.
+  DovetailedSearch restrictions(bool favourite) {
+    const Ticks probe = tuning::kRestrictionProbe + tuning::kRestrictionProbePerBuffer * std::ssize(problem_.size);
+    const bool lowerable =
+        !pool_.is_densely_separated() || problem_.separations.size() <= tuning::kMostLoweredSeparations;
+    const auto is_open = [this, lowerable](int turn) {
+      return lowerable && turn < tuning::kRestrictionTurns && !engine_.is_settled() && restrictions_.may_gain();
     };
     return {.pace = Pace::kProbeThenShare,
-            .weight = tuning::kRestrictionWeight,
+            .weight = favourite ? tuning::kRestrictionWeight : 1,
             .later_parts = tuning::kPoolEngineParts,
-            .base_effort =
-                [this] {
-                  return tuning::kRestrictionProbe + tuning::kRestrictionProbePerBuffer * std::ssize(problem_.size);
-                },
-            .is_open =
-                [this](int turn) {
-                  return turn < tuning::kRestrictionTurns && !pool_.peak_settled(goal_) && most_promising() != nullptr;
-                },
-            .run =
-                [this, first_turn](const Allowance& allowance) {
-                  if (allowance.turn == 0) return first_turn(allowance.budget);
-                  run_engine(*most_promising(), allowance.turn == 1, allowance.budget);
-                }};
+            .base_effort = [=] { return favourite ? probe : 0; },
+            .is_open = is_open,
+            .run = [this](const Allowance& allowance) { restrictions_.run(allowance.budget); }};
   }
 
+  // In a huge problem with large crowds, its moves take too long to gain anything.
   DovetailedSearch mending() {
+    const Ticks buffers = std::ssize(problem_.size);
+    const bool pays = budget_.options().rules.heuristics && pool_.meetings() <= tuning::kMendMostMeetings;
+    const auto run = [this](const Allowance& allowance) {
+      if (!mending_) mending_.emplace(pool_);
+      const Bytes goal = engine_.wants_fit_only() ? pool_.ceiling() : engine_.least_peak();
+      mending_->run(std::max(goal, pool_.lower_bound()), allowance.budget, on_progress_);
+    };
     return {.growth = 2,
-            .base_effort =
-                [this] {
-                  return tuning::kMendingFirstEffort + tuning::kMendingEffortPerBuffer * std::ssize(problem_.size);
-                },
-            .is_open =
-                [this](int) {
-                  return !pool_.peak_settled(goal_) && (budget_.options().rules.heuristics || !pool_.has_plan());
-                },
-            .run =
-                [this](const Allowance& allowance) {
-                  if (!mending_) mending_.emplace(pool_);
-                  const Bytes goal = engine_.wants_fit_only() ? pool_.ceiling() : engine_.least_peak();
-                  mending_->run(std::max(goal, pool_.lower_bound()), allowance.budget, on_progress_);
-                }};
+            .base_effort = [=] { return tuning::kMendingFirstEffort + tuning::kMendingEffortPerBuffer * buffers; },
+            .is_open = [this, pays](int) { return !engine_.is_settled() && (pays || !pool_.has_plan()); },
+            .run = run};
   }
 
   // It is tried again only if its first plan is still the best.
   DovetailedSearch stream_arenas() {
+    const auto is_open = [this](int turn) {
+      return !engine_.is_settled() && (turn == 0 || (turn == 1 && pool_.peak() == arenas_peak_));
+    };
+    const auto run = [this](const Allowance& allowance) {
+      const Bytes before = pool_.peak();
+      plan_stream_arenas(pool_, allowance.budget);
+      if (pool_.peak() < before) arenas_peak_ = pool_.peak();
+    };
     return {.pace = Pace::kProbeThenShare,
             .later_parts = tuning::kPoolEngineParts,
             .base_effort = [this] { return Budget::cost_of_lowering(problem_); },
-            .is_open =
-                [this](int turn) {
-                  return !pool_.peak_settled(goal_) && (turn == 0 || (turn == 1 && pool_.peak() == arenas_peak_));
-                },
-            .run =
-                [this](const Allowance& allowance) {
-                  const Bytes before = pool_.peak();
-                  plan_stream_arenas(pool_, allowance.budget);
-                  if (pool_.peak() < before) arenas_peak_ = pool_.peak();
-                }};
+            .is_open = is_open,
+            .run = run};
   }
 
+  // The search cannot be interrupted, so it gets only the effort that there is time for.
   DovetailedSearch cliques() {
-    return {
-        .base_effort = [this] { return tuning::kCliqueEffort + Budget::cost_of_lowering(problem_) / 4; },
-        .is_open =
-            [this](int turn) { return turn < tuning::kCliqueTurns && may_find_heavier_ && !pool_.peak_settled(goal_); },
-        .run =
-            [this](const Allowance& allowance) {
-              // It cannot be interrupted, so it gets only the effort that there is time for.
-              const Ticks effort = std::min(allowance.effort, allowance.budget.expected_left(allowance.effort));
-              if (effort < Budget::cost_of_lowering(problem_) / 4) return;
-              const Clique clique = heaviest_clique(problem_, effort);
-              allowance.budget.spend("cliques", clique.ticks, clique.bytes > pool_.lower_bound());
-              pool_.raise_lower_bound(clique.bytes);
-              may_find_heavier_ = clique.cut_short;
-            }};
+    const Ticks passes = Budget::cost_of_lowering(problem_) / 8;
+    const auto is_open = [this](int turn) {
+      return turn < tuning::kCliqueTurns && may_find_heavier_ && !engine_.is_settled();
+    };
+    const auto run = [this, passes](const Allowance& allowance) {
+      const Ticks effort = allowance.budget.expected_left(allowance.effort);
+      if (effort <= passes) return;
+      const Clique clique = heaviest_clique(problem_, effort - passes);
+      allowance.budget.spend("cliques", clique.ticks, clique.bytes > pool_.lower_bound());
+      pool_.raise_lower_bound(clique.bytes);
+      may_find_heavier_ = clique.cut_short;
+    };
+    return {.base_effort = [=] { return tuning::kCliqueEffort + 2 * passes; }, .is_open = is_open, .run = run};
   }
 
   DovetailedSearch bisection() {
-    return {
-        .base_effort = [] { return tuning::kBisectionFirstEffort; },
-        .is_open = [this](int) { return may_bisect_ && !pool_.peak_settled(goal_); },
-        .run = [this](const Allowance& allowance) { may_bisect_ = lower_exactly() && bisect_once(allowance.effort); }};
-  }
-
-  [[nodiscard]] bool lower_exactly() {
-    if (exact_) return true;
-    Lowered& exact = exact_.emplace(lower(problem_, Fidelity::kForPairs));
-    if (exact.tightened) return false;
-    if (!pool_.cost_held()) exact.penalties.clear();
-    for (const Height load : section_loads(exact.instance)) pool_.raise_lower_bound(load * exact.unit);
-    return true;
-  }
-
-  // One pass, in which a capacity that stays undecided counts as too low. Returns false if there are too many pairs.
-  bool bisect_once(Ticks effort_per_capacity) {
-    const Lowered& exact = *exact_;
-    const Cost most = pool_.cost_held() ? pool_.cost() - exact.unavoidable_cost : 0;
-    Height untried = engine_.least_peak() / exact.unit;
-    while (is_open()) {
-      const Height highest = std::min(pool_.peak() - 1, pool_.ceiling()) / exact.unit;
-      if (untried > highest) break;
-      const Height capacity = pool_.fits() ? std::midpoint(untried, highest) : highest;
-      Budget share = budget_.share(tuning::kBisectionParts, effort_per_capacity);
-      share.spend_on_lowering(problem_);
-      PairJob job{capacity, {most, most}};
-      if (on_progress_) job.on_round = [&](Cost) { on_progress_({pool_.peak(), pool_.lower_bound()}); };
-      const auto found = solve_pairs(problem_, exact, lower_plan(exact, pool_.plan()), job, share);
-      if (!found) return false;
-      if (found->bound > most) pool_.raise_held_bound((capacity + 1) * exact.unit);
-      if (found->cost > most) {
-        untried = capacity + 1;
-      } else {
-        pool_.adopt(lift(problem_, exact, found->offsets));
-      }
-    }
-    return true;
+    return {.base_effort = [] { return tuning::kBisectionFirstEffort; },
+            .is_open = [this](int) { return bisection_.applies() && !engine_.is_settled(); },
+            .run = [this](const Allowance& allowance) { bisection_.run(allowance.effort, budget_); }};
   }
 
   PoolState& pool_;
   const Problem& problem_;
   PoolEngine engine_;
-  Bytes goal_;
+  Restrictions restrictions_;
+  Bisection bisection_;
   Budget& budget_;
   const ProgressCallback& on_progress_;
-  std::vector<Restriction> restrictions_;
   std::optional<Mending> mending_;
-  std::optional<Lowered> exact_;
   Bytes arenas_peak_ = 0;
-  bool may_bisect_ = true;
   bool may_find_heavier_ = true;
 };
 

@@ -1,8 +1,7 @@
 // Minimises one pool's peak without raising a cost that is held.
 //
-// The peak engine does it wherever it can. It cannot keep to a cost, and may be given a lowering that is stricter than
-// the problem, so in those cases the pair solver bisects on the capacity. A bound is taken only from a lowering that is
-// not stricter, and only from a refutation: a capacity that stays undecided steers the bisection and proves nothing.
+// The peak engine does it wherever an instance says exactly what the problem does. Otherwise the methods of
+// solver/constraints take turns, and a bound is taken only from what is no stricter than the problem.
 #pragma once
 
 #include "solver/pools/pool_state.h"

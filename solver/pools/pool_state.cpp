@@ -31,7 +31,8 @@ PoolState::PoolState(const Problem& problem, std::optional<Bytes> capacity)
   if (lowered_.contradiction) return;
   if (lowered_.tightened || densely_separated_) meetings_ = meetings_in(lowered_.instance);
   if (!lowered_.unused.any) return;
-  load_ = clique_bound(problem, tuning::kCliqueFirstEffort + tuning::kCliqueEffortPerBuffer * std::ssize(problem.size));
+  load_ = clique_bound(problem,
+                       tuning::kCliqueFirstEffort + tuning::kCliqueFirstLowerings * Budget::cost_of_lowering(problem));
   lower_bound_ = std::max(lower_bound_, load_);
 }
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "solver/mending/conflicts.h"
+#include "solver/constraints/conflicts.h"
 #include "solver/pools/spill_choice.h"
 
 namespace snugfit {

@@ -1,4 +1,4 @@
-#include "solver/mending/mending.h"
+#include "solver/constraints/mending.h"
 
 #include <algorithm>
 #include <bit>
@@ -9,7 +9,7 @@
 namespace snugfit {
 namespace {
 
-enum Ranking { kBySize, kByCrowdedSize, kByArea, kByStart, kByNeighbours, kRankings };
+enum Ranking { kBySize, kByCrowdedSize, kByArea, kByNeighbours, kRankings };
 
 std::vector<Index> ranked(const Conflicts& conflicts, int ranking) {
   const auto product = [](std::int64_t a, std::int64_t b) {
@@ -21,13 +21,22 @@ std::vector<Index> ranked(const Conflicts& conflicts, int ranking) {
     const Conflicts::Item& item = conflicts.item(leader);
     if (ranking == kByCrowdedSize) return -product(item.extent, item.neighbours);
     if (ranking == kByArea) return -product(item.extent, std::max(item.hull.last - item.hull.first, 0));
-    if (ranking == kByStart) return std::int64_t{item.hull.first};
     return ranking == kBySize ? -item.extent : -item.neighbours;
   });
   return order;
 }
 
 }  // namespace
+
+Mending::Mending(PoolState& pool) : pool_(pool), conflicts_(pool.problem(), pool.lowered()) {
+  constexpr std::int64_t kBytesPerBuffer = 40;
+  constexpr std::int64_t kBytesPerNeighbour = 200;  // its barrier, its steps, and room to sort them
+  std::int64_t neighbours = 1;
+  for (const Index leader : conflicts_.movable()) neighbours = std::max(neighbours, conflicts_.item(leader).neighbours);
+  const std::int64_t each = kBytesPerBuffer * std::ssize(pool.problem().size) + kBytesPerNeighbour * neighbours;
+  most_menders_ =
+      static_cast<int>(std::clamp<std::int64_t>(tuning::kMendMostBytes / each, 2, tuning::kMendMostMenders));
+}
 
 void Mending::take(const std::vector<Mended>& made, Budget& budget) {
   const Bytes before = pool_.peak();
@@ -51,7 +60,7 @@ void Mending::construct(Budget& budget) {
     next_order_ = kRankings;
     return;
   }
-  std::vector<Mended> made(next_order_ == 0 ? 1 : 2);
+  std::vector<Mended> made(2);
   budget.scheduler().run_all(static_cast<int>(made.size()), cost, [&](int slot) {
     made[slot] =
         first_fit(conflicts_, ranked(conflicts_, next_order_ + slot), 4 * most, budget.scheduler().interrupt());
@@ -61,7 +70,7 @@ void Mending::construct(Budget& budget) {
 }
 
 void Mending::mend(Bytes goal, Budget& budget) {
-  const int slots = std::min(slots_after(spent_, tuning::kSerialEffort), tuning::kMendMostMenders);
+  const int slots = std::min(slots_after(spent_, tuning::kSerialEffort), most_menders_);
   while (std::ssize(menders_) < slots) menders_.emplace_back(conflicts_, mix(budget.options().seed, menders_.size()));
   const Ticks length = std::min(std::max(spent_ / (tuning::kRoundParts * slots), tuning::kShortestTurn),
                                 std::min(tuning::kLongestTurn, budget.left() / slots + 1));

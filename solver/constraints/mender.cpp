@@ -1,4 +1,4 @@
-#include "solver/mending/mender.h"
+#include "solver/constraints/mender.h"
 
 #include <algorithm>
 #include <bit>

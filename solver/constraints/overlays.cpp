@@ -1,4 +1,4 @@
-#include "solver/pools/overlays.h"
+#include "solver/constraints/overlays.h"
 
 #include <algorithm>
 #include <map>

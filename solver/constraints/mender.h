@@ -7,7 +7,7 @@
 
 #include "core/effort.h"
 #include "core/util/integer_math.h"
-#include "solver/mending/conflicts.h"
+#include "solver/constraints/conflicts.h"
 
 namespace snugfit {
 

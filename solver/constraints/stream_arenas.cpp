@@ -1,4 +1,4 @@
-#include "solver/pools/stream_arenas.h"
+#include "solver/constraints/stream_arenas.h"
 
 #include <algorithm>
 #include <numeric>

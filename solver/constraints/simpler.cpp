@@ -1,4 +1,4 @@
-#include "solver/pools/simpler.h"
+#include "solver/constraints/simpler.h"
 
 #include <algorithm>
 #include <utility>

@@ -4,14 +4,14 @@
 
 #include <deque>
 
-#include "solver/mending/mender.h"
+#include "solver/constraints/mender.h"
 #include "solver/pools/pool_state.h"
 
 namespace snugfit {
 
 class Mending {
  public:
-  explicit Mending(PoolState& pool) : pool_(pool), conflicts_(pool.problem(), pool.lowered()) {}
+  explicit Mending(PoolState& pool);
 
   // Until the peak is at `goal` or the budget is spent. A pool with no plan gets one, whatever the budget.
   void run(Bytes goal, Budget& budget, const ProgressCallback& on_progress);
@@ -23,6 +23,7 @@ class Mending {
 
   PoolState& pool_;
   Conflicts conflicts_;
+  int most_menders_;  // that fit in memory
   int next_order_ = 0;
   std::deque<Mender> menders_;
   Ticks spent_ = 0;

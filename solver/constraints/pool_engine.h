@@ -14,6 +14,7 @@ class PoolEngine {
   // No lower peak is possible, or none is of use.
   [[nodiscard]] Bytes least_peak() const { return std::max(pool_.held_bound(), wants_fit_only() ? 0 : goal_); }
   [[nodiscard]] bool wants_fit_only() const { return goal_ >= pool_.ceiling(); }
+  [[nodiscard]] bool is_settled() const { return pool_.peak_settled(goal_); }
 
   // What one run found out about its instance, in bytes.
   struct Verdict {

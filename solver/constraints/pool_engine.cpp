@@ -1,10 +1,10 @@
-#include "solver/pools/pool_engine.h"
+#include "solver/constraints/pool_engine.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "core/tuning.h"
-#include "solver/pools/simpler.h"
+#include "solver/constraints/simpler.h"
 
 namespace snugfit {
 namespace {}  // namespace
@@ -35,9 +35,10 @@ Offsets PoolEngine::draft(const Problem& simple, const Lowered& original, Bytes 
 // A short probe settles the easy cases. Then the search starts again, from a draft.
 Incumbent PoolEngine::search(const Problem& problem, const Lowered& lowered, Instance instance, const Job& job,
                              bool may_draft, Budget& budget) const {
-  const Ticks probe_effort = tuning::kDraftProbe + tuning::kDraftProbePerBlock * instance.size();
+  const Ticks probe_effort =
+      std::min(tuning::kDraftProbe + tuning::kDraftProbePerBlock * instance.size(), tuning::kDraftLongestProbe);
   may_draft = may_draft && instance.size() > tuning::kRosterFewItems && budget.left() >= 2 * probe_effort;
-  const std::optional<Problem> simple = may_draft ? simpler(problem, lowered, instance) : std::nullopt;
+  std::optional<Problem> simple = may_draft ? simpler(problem, lowered, instance) : std::nullopt;
   if (!simple) return budget.solve(std::move(instance), job).incumbent;
 
   Outcome probe = budget.share(tuning::kDraftProbeParts, probe_effort).solve(instance, job);
@@ -46,6 +47,7 @@ Incumbent PoolEngine::search(const Problem& problem, const Lowered& lowered, Ins
   budget.attempt([&] {
     Budget share = budget.share(tuning::kDraftParts);
     instance.hint = draft(*simple, lowered, best.lower_bound * lowered.unit, share);
+    simple.reset();
     if (budget.interrupted()) return;
     Job again = job;
     again.least_peak = best.lower_bound;

@@ -1,4 +1,4 @@
-#include "solver/mending/conflicts.h"
+#include "solver/constraints/conflicts.h"
 
 #include <algorithm>
 
