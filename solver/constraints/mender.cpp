@@ -5,24 +5,16 @@
 #include <utility>
 
 #include "core/tuning.h"
-#include "core/util/sort.h"
 
 namespace snugfit {
 namespace {
 
 constexpr std::int64_t kBarred = std::int64_t{1} << 34;  // the price of what cannot be ejected
 constexpr Ticks kTicksPerPoll = 50 * kMicrosecond;
-constexpr std::size_t kRadixPays = 512;
 
-// Returns the effort.
-template <class Entry>
-Ticks sort_rising(std::vector<Entry>& entries, Bytes Entry::*key) {
-  if (entries.size() >= kRadixPays) {
-    sort_by(entries, key);
-  } else {
-    std::ranges::sort(entries, {}, key);
-  }
-  return std::ssize(entries) * static_cast<Ticks>(std::bit_width(std::min(entries.size(), kRadixPays)));
+Ticks sorting_cost(std::size_t entries) {
+  constexpr std::size_t kMostPasses = 10;
+  return static_cast<Ticks>(entries * std::min<std::size_t>(std::bit_width(entries), kMostPasses));
 }
 
 }  // namespace
@@ -42,7 +34,8 @@ Mended first_fit(const Conflicts& conflicts, const std::vector<Index>& order, Ti
     Bytes offset = round_up(stacking ? peak : 0, item.alignment, item.phase);
     if (!stacking) {
       made.ticks += 50 + conflicts.list_barriers(leader, made.offsets, barriers);
-      made.ticks += sort_rising(barriers, &Barrier::from);
+      made.ticks += sorting_cost(barriers.size());
+      sort_rising(barriers, &Barrier::from);
       for (auto next = barriers.begin(); next != barriers.end() && next->from <= offset; ++next) {
         if (next->to > offset) offset = round_up(next->to, item.alignment, item.phase);
       }
@@ -92,35 +85,22 @@ void Mender::step_down(Bytes goal) {
 
 // The cheapest, give or take some noise. Among the free runs, the shortest.
 Mender::Offer Mender::cheapest(const Conflicts::Item& item) {
-  const Bytes end = capacity_ - item.extent + 1;
-  std::int64_t price = 0;
-  steps_.assign(1, {end, 0});
-  for (const auto [from, to, other] : barriers_) {
-    if (to <= 0 || from >= end) continue;
-    const std::int64_t weight = other == kNone ? kBarred : weights_[other];
-    from <= 0 ? void(price += weight) : steps_.push_back({from, weight});
-    if (to < end) steps_.push_back({to, -weight});
-  }
-  spent_ += sort_rising(steps_, &Step::offset) + 3 * std::ssize(steps_);
-
   Offer best;
   std::int64_t least = kBarred;
-  Bytes from = 0;
-  for (const auto [to, change] : steps_) {
-    const Bytes lowest = price <= std::max<std::int64_t>(least, 0) ? round_up(from, item.alignment, item.phase) : to;
-    if (lowest < to) {
-      const std::uint64_t noise = random_.next();
-      const std::int64_t score =
-          price == 0 ? to - from - kSky : price + price * static_cast<std::int64_t>(noise % 128) / 1024;
-      const Bytes highest = round_up(to, item.alignment, item.phase) - item.alignment;
-      if (score < least) {
-        least = score;
-        best = {noise >> 63 != 0 ? highest : lowest, price};
-      }
-    }
-    from = to;
-    price += change;
-  }
+  const auto weight_of = [&](Index other) { return other == kNone ? kBarred : std::int64_t{weights_[other]}; };
+  const auto consider = [&](Bytes from, Bytes to, std::int64_t price) {
+    if (price > std::max<std::int64_t>(least, 0)) return;
+    const Bytes lowest = round_up(from, item.alignment, item.phase);
+    if (lowest >= to) return;
+    const std::uint64_t noise = random_.next();
+    const std::int64_t score =
+        price == 0 ? to - from - kSky : price + price * static_cast<std::int64_t>(noise % 128) / 1024;
+    if (score >= least) return;
+    least = score;
+    best = {noise >> 63 != 0 ? round_up(to, item.alignment, item.phase) - item.alignment : lowest, price};
+  };
+  const std::size_t steps = sweep_.run(barriers_, capacity_ - item.extent + 1, weight_of, consider);
+  spent_ += sorting_cost(steps) + 3 * static_cast<Ticks>(steps);
   return best;
 }
 

@@ -7,7 +7,7 @@
 
 #include "core/effort.h"
 #include "core/util/integer_math.h"
-#include "solver/constraints/conflicts.h"
+#include "solver/constraints/price_sweep.h"
 
 namespace snugfit {
 
@@ -32,11 +32,6 @@ class Mender {
   [[nodiscard]] Mended run(Bytes goal, Ticks effort, const Interrupt& interrupt);
 
  private:
-  // From this offset on, the price is higher by this much.
-  struct Step {
-    Bytes offset;
-    std::int64_t change;
-  };
   struct Offer {
     Bytes offset = kWaiting;
     std::int64_t price = 0;
@@ -59,7 +54,7 @@ class Mender {
   Ticks patient_until_ = 0;
   std::int64_t moves_ = 0;
   std::vector<Barrier> barriers_;
-  std::vector<Step> steps_;
+  PriceSweep<std::int64_t> sweep_;
 };
 
 }  // namespace snugfit

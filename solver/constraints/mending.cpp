@@ -72,8 +72,8 @@ void Mending::construct(Budget& budget) {
 void Mending::mend(Bytes goal, Budget& budget) {
   const int slots = std::min(slots_after(spent_, tuning::kSerialEffort), most_menders_);
   while (std::ssize(menders_) < slots) menders_.emplace_back(conflicts_, mix(budget.options().seed, menders_.size()));
-  const Ticks length = std::min(std::max(spent_ / (tuning::kRoundParts * slots), tuning::kShortestTurn),
-                                std::min(tuning::kLongestTurn, budget.left() / slots + 1));
+  const Ticks wanted = std::clamp(spent_ / (tuning::kRoundParts * slots), tuning::kShortestTurn, tuning::kLongestTurn);
+  const Ticks length = std::min(wanted, budget.left() / slots + 1);
   std::vector<Mended> made(slots);
   budget.scheduler().run_all(slots, length, [&](int slot) {
     Mender& mender = menders_[slot];

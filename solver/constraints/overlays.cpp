@@ -58,6 +58,7 @@ class Overlays {
     std::vector<Alias> exempt;
     std::vector<Alias> at_one_offset;
     std::vector<Alias> at_a_distance;
+    exempt.reserve(lowered_.unused.pairs.size());
     for (const auto [a, b] : lowered_.unused.pairs) exempt.push_back({a, b});
     for (const auto [buffer, other, distance] : problem_.may_share)
       (distance > 0 ? at_a_distance : at_one_offset).push_back({other, buffer, std::max<Bytes>(distance, 0)});

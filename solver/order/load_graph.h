@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "core/effort.h"
+#include "core/lowering/instance.h"
 #include "core/problem.h"
-#include "solver/order/lists.h"
+#include "core/util/lists.h"
 
 namespace snugfit::order {
 

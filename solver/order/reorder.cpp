@@ -299,6 +299,11 @@ class Reorderer {
     result.order = operators_of(chosen.order);
     result.given_load = given_load_;
     result.contradiction = fixed_.contradiction;
+    // Where the capacities leave nothing to be short of, this is all that there is to say.
+    if (refuted && has_tried_all_ && total_capacity() == kMaxTotalBytes && given_.result.contradiction) {
+      result.contradiction = given_.result.contradiction;
+      result.contradiction.text += " in the listed order, and no other order has a plan";
+    }
     result.lower_bound = bound_of(Term::kTotalPeak);
     for (TermResult& term : result.objective) term.bound = proved ? term.value : bound_of(term.term);
     if (has_tried_all_ && refuted && problem_.pool_count() == 1 && total_capacity() < kMaxTotalBytes) {

@@ -8,6 +8,7 @@
 #include "core/tuning.h"
 #include "core/util/integer_math.h"
 #include "core/util/sort.h"
+#include "solver/constraints/price_sweep.h"
 
 namespace snugfit {
 namespace {
@@ -60,11 +61,6 @@ class PricedEjection {
   }
 
  private:
-  // From this offset on, the price is higher by this much.
-  struct Step {
-    Bytes offset;
-    Wide change;
-  };
   struct Offer {
     Bytes offset = kWaiting;
     Wide price = 0;
@@ -133,32 +129,22 @@ class PricedEjection {
     const Conflicts::Item& item = conflicts_.item(leader);
     const Bytes end = highest_offset(leader) + 1;
     ticks_ += conflicts_.list_barriers(leader, offsets_, barriers_);
-    steps_.assign(1, {end, 0});
     const std::uint64_t salt = random_.next();
-    for (const auto [from, to, other] : barriers_) {
+    const auto price_to_eject = [&](Index other) {
       const bool is_fixed = other == kNone || placed_in_[other] == moves_;
-      const Wide price = is_fixed ? kImmovable : with_noise(price_of(other), mix(salt, other));
-      if (from < end) steps_.push_back({std::max<Bytes>(from, 0), price});
-      if (to < end) steps_.push_back({std::max<Bytes>(to, 0), -price});
-    }
-    std::ranges::sort(steps_, {}, &Step::offset);
-    ticks_ += 100 + std::ssize(steps_) * (10 + 4 * std::bit_width(steps_.size()));
-
+      return is_fixed ? kImmovable : with_noise(price_of(other), mix(salt, other));
+    };
     Offer best{kWaiting, kImmovable};
     Bytes least_slack = kSky;
-    Wide price = 0;
-    Bytes from = 0;
     const Bytes step = item.alignment;
-    for (const auto [to, change] : steps_) {
-      if (const Bytes low = round_up(from, step, item.phase);
-          low < to && price < kImmovable && std::pair(price, to - low) < std::pair(best.price, least_slack)) {
-        const bool takes_top = (salt & 1) != 0;
-        best = {takes_top ? low + (to - 1 - low) / step * step : low, price};
-        least_slack = to - low;
-      }
-      price += change;
-      from = to;
-    }
+    const std::size_t steps = sweep_.run(barriers_, end, price_to_eject, [&](Bytes from, Bytes to, Wide price) {
+      const Bytes low = round_up(from, step, item.phase);
+      if (low >= to || price >= kImmovable || std::pair(price, to - low) >= std::pair(best.price, least_slack)) return;
+      const bool takes_top = (salt & 1) != 0;
+      best = {takes_top ? low + (to - 1 - low) / step * step : low, price};
+      least_slack = to - low;
+    });
+    ticks_ += static_cast<Ticks>(100 + steps * (10 + 4 * std::bit_width(steps)));
     return best;
   }
 
@@ -218,7 +204,7 @@ class PricedEjection {
   std::vector<Index> strangers_;
   std::vector<Index> queue_;
   std::vector<Barrier> barriers_;
-  std::vector<Step> steps_;
+  PriceSweep<Wide> sweep_;
   Random random_;
   Ticks ticks_ = 0;
 };
