@@ -31,7 +31,7 @@ def all_kinds() -> list[str]:
     return [*KINDS, *("+".join(pair) for pair in itertools.combinations(KINDS, 2) if set(pair) != ALIKE)]
 
 
-def write_problem(plan: Path, kinds: str, problem: Path, *, flipped: bool) -> int | None:
+def write_problem(plan: Path, kinds: str, problem: Path, witness: Path, *, flipped: bool) -> int | None:
     """Returns the witness's spill, if there are pools."""
     with plan.open(newline="", encoding="utf-8") as file:
         placed = [Placed(*(int(line[name]) for name in Placed._fields)) for line in csv.DictReader(file)]
@@ -42,6 +42,7 @@ def write_problem(plan: Path, kinds: str, problem: Path, *, flipped: bool) -> in
     for kind in sorted(kinds.split("+"), key=list(KINDS).index):
         KINDS[kind](made)
     problem.write_text(json.dumps(made.document), encoding="utf-8")
+    witness.write_text(json.dumps(made.witness()), encoding="utf-8")
     return made.spill
 
 
@@ -50,6 +51,7 @@ def run(setting: Setting, choices: Choices) -> None:
     near: list[tuple[str, bool]] = []
     small: list[tuple[str, bool]] = []
     plan, problem = setting.scratch / "plan.csv", setting.scratch / "problem.json"
+    known = setting.scratch / "witness.json"
     targets = setting.targets
     # A command's memory never reads below that of its parent, so another process makes the problems.
     with ProcessPoolExecutor(1) as maker:
@@ -57,7 +59,8 @@ def run(setting: Setting, choices: Choices) -> None:
             # The witness comes from another seed than the plan that is held against it.
             plain = setting.product.solve_once(file, "--seed=1", output=plan)
             for kinds in choices.kinds or all_kinds():
-                spill = maker.submit(write_problem, plan, kinds, problem, flipped=choices.flipped).result()
+                spill = maker.submit(write_problem, plan, kinds, problem, known, flipped=choices.flipped).result()
+                measure(setting.product.binary, "check", problem, known)
                 flags = ("--json", "--no-explain", "--output", os.devnull, *choices.flags)
                 cost = measure(setting.product.binary, "solve", problem, *flags, accept=VERDICT_EXIT_STATUSES)
                 summary = json.loads(cost.printed)

@@ -32,9 +32,14 @@ class Constrained:
         self.document: Json = {"snugfit": 1, "buffers": self.buffers}
         self.spill: int | None = None
         """The witness's, if there are two pools."""
+        self.moved: dict[int, Json] = {}
         for each in plan:
             self._add(each)
         self.by_start = sorted(range(len(plan)), key=lambda buffer: plan[buffer].lower)
+
+    def witness(self) -> Json:
+        placements = [{"id": at, "offset": offset, **self.moved.get(at, {})} for at, offset in enumerate(self.offsets)]
+        return {"snugfit_plan": 1, "placements": placements}
 
     def _add(self, buffer: Placed) -> int:
         self.buffers.append({"id": len(self.buffers), "live": [buffer.lower, buffer.upper], "size": buffer.size})
@@ -91,7 +96,8 @@ class Constrained:
         length = min(ARM, len(self.plain) // 2)
         first = self.chance.randrange(len(self.plain) - length)
         arm = self.by_start[first : first + length]
-        return arm, [self._add(self.plain[buffer]) for buffer in arm]
+        copy = [self._add(self.plain[buffer]) for buffer in arm]
+        return arm + [alias["buffer"] for alias in self.document.get("aliases", []) if alias["base"] in arm], copy
 
     def branch(self) -> None:
         """A stretch of the graph, and a copy of it as the other arm, said by exclusions."""
@@ -114,6 +120,7 @@ class Constrained:
         self.spill = 0
         for buffer, end, spilled in zip(self.buffers, ends, high, strict=True):
             pool, start = ("dram", base) if spilled else ("sram", 0)
+            self.moved[buffer["id"]] = {"pool": pool, "offset": self.offsets[buffer["id"]] - start}
             needs[pool] = max(needs[pool], end - start)
             buffer["pool"] = pool if "pin" in buffer else list(needs)
             if "pin" in buffer:

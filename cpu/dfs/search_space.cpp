@@ -7,6 +7,7 @@
 
 #include "core/lowering/bounds.h"
 #include "core/lowering/instance_form.h"
+#include "core/lowering/pair_graph.h"
 #include "core/lowering/sections.h"
 #include "core/tuning.h"
 
@@ -62,7 +63,10 @@ std::int64_t SearchSpace::table_size(const Instance& instance) {
 }
 
 bool SearchSpace::is_affordable(const Instance& instance, std::int64_t table_size) {
-  return table_size <= tuning::kDfsLargestTable / trail_factor(instance);
+  // With constraints few candidates are alike, so a dive keeps a branch for most pairs of blocks that meet.
+  constexpr int kEntriesPerBranch = 8;
+  return table_size <= tuning::kDfsLargestTable / trail_factor(instance) &&
+         (instance.unconstrained() || meetings_in(instance) <= tuning::kDfsLargestTable / kEntriesPerBranch);
 }
 
 std::int64_t SearchSpace::bytes_per_search() const {

@@ -74,7 +74,7 @@ Ticks WindowSearch::solve(Attempt& attempt, const Turn& turn) const {
   result.peak = window.peak_of(attempt.blocks.gather(plan_->offsets()));
   Ticks ticks = Ticks{150} * (window.size() + std::ssize(window.obstacles)) + 5 * kMicrosecond;
   const std::int64_t table_size = SearchSpace::table_size(window);
-  if (table_size > tuning::kDfsLargestTable) return ticks;
+  if (!SearchSpace::is_affordable(window, table_size)) return ticks;
 
   Random random(~attempt.seed);
   const Height step =
