@@ -7,8 +7,6 @@
 #include "solver/constraints/simpler.h"
 
 namespace snugfit {
-namespace {}  // namespace
-
 Job PoolEngine::job_in(Bytes unit) const {
   Job job;
   job.minimize = !wants_fit_only();
