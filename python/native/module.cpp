@@ -10,6 +10,7 @@
 #include "api/replay.h"
 #include "core/graph.h"
 #include "io/model_adapter.h"
+#include "io/output_file.h"
 #include "io/text/numbers.h"
 #include "python/native/ctrl_c.h"
 #include "python/native/digest.h"
@@ -148,6 +149,14 @@ nb::tuple load_problem(const nb::bytes& path, nb::handle upper, bool free_pins) 
   return nb::make_tuple(to_python(std::move(loaded.problem)), to_python(loaded.options), notes);
 }
 
+void write_file(const nb::bytes& path, const nb::bytes& data) {
+  without_gil([name = path_of(path), bytes = std::string_view(data.c_str(), data.size())] {
+    OutputFile file(name);
+    file.write(bytes);
+    file.commit();
+  });
+}
+
 // Holds the flag that its problems watch.
 class OpenBatch {
  public:
@@ -233,6 +242,8 @@ NB_MODULE(_core, module) {
   module.def("read_options", [](const nb::dict& keywords) { static_cast<void>(options_of(keywords)); });
   module.def("model_adapter", [](const nb::bytes& path) { return to_text(std::string(model_adapter(path_of(path)))); });
   module.def("parse_capacity", [](const nb::bytes& text) { return parse_capacity({text.c_str(), text.size()}); });
+  module.def("require_writable", [](const nb::bytes& path) { const OutputFile probed(path_of(path)); });
+  module.def("write_file", write_file);
   module.def("dump", dump_problem);
   module.def("load", load_problem, "path"_a, "upper"_a.none(), "free_pins"_a);
 }

@@ -25,14 +25,18 @@ def load(
     *,
     upper: Literal["inclusive", "exclusive"] | None = None,
     free_pins: bool = False,
+    reorder: bool | None = None,
     **keywords: Any,  # noqa: ANN401 - each adapter has its own
 ) -> Problem:
     """Reads any format that the command does, with the options that the file carries. Raises `FileError`.
 
     `upper` says whether a buffer is still live at the time in a CSV column of that title. `free_pins` drops the pins,
-    such as an earlier plan's offsets. A model takes its adapter's `keywords`, such as `dims`, and raises `ModelError`.
+    such as an earlier plan's offsets. `reorder` becomes one of the problem's own options. A model takes its adapter's
+    `keywords`, such as `dims`, and raises `ModelError`.
     """
     if adapter := _core.model_adapter(os.fsencode(path)):
+        if upper is not None:
+            raise TypeError(f"unexpected keyword 'upper': {path} is a model, not a CSV file")
         model = import_module(f"snugfit.{adapter}").open_model(path, **keywords)
         problem: Problem = model.problem
         notes = model.notes
@@ -41,6 +45,8 @@ def load(
     else:
         fields, options, notes = _core.load(os.fsencode(path), upper, free_pins)
         problem = problem_of(fields, options)
+    if reorder is not None:
+        problem.options["reorder"] = reorder
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return problem

@@ -119,6 +119,12 @@ def test_the_flags_that_would_make_it_fit(run, model, capacity, flags):
         assert f"fits with {flags[0]}, in " in run("report", model, "-c", capacity, "-o", "page.html").stderr
 
 
+def test_load_takes_reorder_and_refuses_a_keyword_for_csv(model):
+    assert snugfit.solve(snugfit.load(model, reorder=True)).peak < 9 * KIB
+    with pytest.raises(TypeError, match="'upper'"):
+        snugfit.load(model, upper="inclusive")
+
+
 def test_the_reordered_model_is_written(run, model):
     done = run("solve", model, "--reorder", "-o", "planned.pt2", "-o", "-")
     assert json.loads(done.stdout)["order"][1] in ("block.c/relu", "block.d/relu")
