@@ -62,12 +62,7 @@ Problem without_pools(const Problem& whole, std::span<const std::size_t> buffers
     some.*column = gather_column(whole.*column, buffers);
   }
   std::vector<std::size_t> position(whole.buffers(), kLeftOut);
-  // Only contradictions name buffers, and only pins and aliases give rise to those.
-  const bool needs_names = !whole.pin.empty() || !whole.aliases.empty();
-  for (std::size_t at = 0; at < buffers.size(); ++at) {
-    position[buffers[at]] = at;
-    if (needs_names) some.names.push_back(whole.name_of(buffers[at]));
-  }
+  for (std::size_t at = 0; at < buffers.size(); ++at) position[buffers[at]] = at;
   some.gaps = renumber(whole.gaps, position, &Gap::buffer);
   some.aliases = renumber(whole.aliases, position, &Alias::buffer, &Alias::base);
   some.separations = renumber(whole.separations, position, &BufferPair::first, &BufferPair::second);

@@ -9,7 +9,7 @@
 namespace snugfit {
 
 // The buffers, which must be in rising order, with all the pools and the constraints that involve only them.
-// A graph must be scheduled first.
+// Their names are left out. A graph must be scheduled first.
 [[nodiscard]] Problem subproblem(const Problem& whole, std::span<const std::size_t> buffers);
 
 // The same, with all the buffers in the one pool.

@@ -40,6 +40,7 @@ bool finish_reading();
 // The default work limit (solver/budget.cpp)
 ROW(Ticks, kDefaultWork,          6 * kSec, 0, 3'600 * kSec, "with no limit given");
 ROW(Ticks, kDefaultWorkPerBuffer, 20 * kUs, 0, kMs,          "added to that");
+ROW(Size,  kDefaultMostTabled,    200'000,  0, 1 << 30,      "buffers; more get no spill flow or priced ejection");
 
 // Splitting into parts, and the rounds over them (partition/parts.cpp, solver/peak/instance_solver.cpp)
 ROW(int,   kMostParts,             256,       1,       65'536,  "that an instance is split into");
@@ -296,7 +297,6 @@ ROW(int,  kFillerChoosingParts,   2,   1, 64,    "choosing takes at most 1/n of 
 ROW(int,  kFillerPackingParts,    2,   1, 64,    "packing takes 1/n of the rest");
 ROW(int,  kFillerRechoosingParts, 128, 1, 4'096, "a new choice must gain 1/n of what packing loses");
 ROW(int,  kFillerMarginParts,     16,  1, 4'096, "up to 1/n of the next pool is left for its packing");
-ROW(Size, kFillerMostToEject,     200'000, 0, 1 << 30, "with more buffers, ejection only finds a fit");
 ROW(int,  kTrimRounds,            32,  0, 64,    "then every critical item goes");
 ROW(int,  kFillingLongestChain,   32,  1, 1'024, "links in which a group may eject more than its price");
 ROW(int,  kFillingDaring,         8,   1, 1'024, "up to n times as much");

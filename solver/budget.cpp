@@ -92,6 +92,10 @@ Ticks Budget::expected_left(Ticks enough) {
   return static_cast<Ticks>(affordable);
 }
 
+bool Budget::affords_tables_for(std::size_t buffers) const {
+  return buffers <= tuning::kDefaultMostTabled || options_.work_limit || options_.time_limit;
+}
+
 Options Budget::as_options() const {
   Options options = options_;
   options.work_limit = left() / kMicrosecond;

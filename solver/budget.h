@@ -39,6 +39,8 @@ class Budget {
   // What can still be spent, up to `enough`, at the pace so far. If it is less, stop() names that limit.
   [[nodiscard]] Ticks expected_left(Ticks enough);
   [[nodiscard]] Ticks spent() const { return spent_; }
+  // Some methods would double the memory of a huge problem for a small gain, so they wait until a limit is given.
+  [[nodiscard]] bool affords_tables_for(std::size_t buffers) const;
 
   // Runs a step that leaves its best plan whole if it throws. If memory runs out, nothing is left of any share.
   template <class Step>

@@ -71,6 +71,10 @@ class GroupAnchors {
       if (problem_.hint_of(buffer) < groups_.shift_of(buffer)) continue;
       anchors_.hint[groups_.leader_of(buffer)] = problem_.hint[buffer] - groups_.shift_of(buffer);
     }
+    if (std::ranges::count(anchors_.alignment, 1) == std::ssize(anchors_.alignment)) {
+      anchors_.alignment = std::vector<Bytes>();
+      anchors_.phase = std::vector<Bytes>();
+    }
     return std::move(anchors_);
   }
 

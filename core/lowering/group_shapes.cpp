@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <tuple>
 
 namespace snugfit {
 namespace {
@@ -11,7 +10,6 @@ using Range = std::pair<Bytes, Bytes>;
 
 // A piece begins or ends.
 struct Edge {
-  Index leader;
   Section section;
   bool begins;
   Range range;
@@ -30,27 +28,11 @@ std::size_t unite(const std::multiset<Range>& held, Bytes top, std::vector<Range
   return steps;
 }
 
-}  // namespace
-
-Pieces merge_groups(const Problem& problem, const AliasGroups& groups, Pieces pieces) {
-  if (problem.aliases.empty() && problem.exclusive.empty()) return pieces;
-  std::vector<Edge> edges;
-  std::vector<Bytes> top(problem.buffers());
-  for (Index piece = 0; piece < pieces.size(); ++piece) {
-    if (pieces.blocks[piece].width() == 0) continue;
-    const Index leader = groups.leader_of(pieces.buffer[piece]);
-    const Bytes shift = groups.shift_of(pieces.buffer[piece]);
-    const Range range{shift + pieces.hollow_of(piece), shift + pieces.blocks[piece].size};
-    edges.push_back({leader, pieces.blocks[piece].first, true, range});
-    edges.push_back({leader, pieces.blocks[piece].last, false, range});
-    top[leader] = std::max(top[leader], range.second);
-  }
-  const auto place = [](const Edge& edge) { return std::pair(edge.leader, edge.section); };
-  std::ranges::sort(edges, {}, place);
-
-  Pieces merged;
-  merged.sections = pieces.sections;
-  LoweringLimit limit("aliases");
+// Adds the pieces that the edges of one group make up.
+void add_outline(Index leader, std::vector<Edge>& edges, const Pieces& given, LoweringLimit& limit, Pieces& merged) {
+  std::ranges::sort(edges, {}, &Edge::section);
+  Bytes top = 0;
+  for (const Edge& edge : edges) top = std::max(top, edge.range.second);
   std::multiset<Range> held;
   std::vector<Range> shape;
   std::vector<Range> next_shape;
@@ -58,12 +40,43 @@ Pieces merge_groups(const Problem& problem, const AliasGroups& groups, Pieces pi
   for (std::size_t at = 0; at < edges.size(); ++at) {
     const Edge& edge = edges[at];
     edge.begins ? held.insert(edge.range) : held.erase(held.find(edge.range));
-    if (at + 1 < edges.size() && place(edges[at + 1]) == place(edge)) continue;
-    limit.spend(unite(held, top[edge.leader], next_shape), merged, pieces);
+    if (at + 1 < edges.size() && edges[at + 1].section == edge.section) continue;
+    limit.spend(unite(held, top, next_shape), merged, given);
     if (next_shape == shape) continue;
-    for (const auto& [low, high] : shape) merged.add(edge.leader, {since, edge.section, high}, low);
+    for (const auto& [low, high] : shape) merged.add(leader, {since, edge.section, high}, low);
     shape.swap(next_shape);
     since = edge.section;
+  }
+}
+
+}  // namespace
+
+Pieces merge_groups(const Problem& problem, const AliasGroups& groups, Pieces pieces) {
+  if (problem.aliases.empty() && problem.exclusive.empty()) return pieces;
+  const Lists<Index> by_leader(problem.buffers(), [&](auto add) {
+    for (Index piece = 0; piece < pieces.size(); ++piece) {
+      if (pieces.blocks[piece].width() > 0) add(groups.leader_of(pieces.buffer[piece]), piece);
+    }
+  });
+  Pieces merged;
+  merged.sections = pieces.sections;
+  merged.blocks.reserve(pieces.blocks.size());
+  merged.buffer.reserve(pieces.blocks.size());
+  LoweringLimit limit("aliases");
+  std::vector<Edge> edges;
+  for (Index leader = 0; leader < by_leader.rows(); ++leader) {
+    edges.clear();
+    for (const Index piece : by_leader[leader]) {
+      const Bytes shift = groups.shift_of(pieces.buffer[piece]);
+      const Range range{shift + pieces.hollow_of(piece), shift + pieces.blocks[piece].size};
+      edges.push_back({pieces.blocks[piece].first, true, range});
+      edges.push_back({pieces.blocks[piece].last, false, range});
+    }
+    if (edges.size() == 2) {
+      merged.add(leader, {edges[0].section, edges[1].section, edges[0].range.second}, edges[0].range.first);
+    } else {
+      add_outline(leader, edges, pieces, limit, merged);
+    }
   }
   return merged;
 }

@@ -22,13 +22,14 @@ void narrow(std::vector<PoolChoice>& choices, const Problem& problem, std::size_
 
 // Drops the pools whose alignment the group's displacements break. If that is all of them, one is kept, so that
 // lowering reports the contradiction and names the members.
-void rank_choices(FlexibleGroup& group, const Problem& problem, const AliasGroups& groups) {
+void rank_choices(std::vector<PoolChoice>& choices, std::span<const std::size_t> members, const Problem& problem,
+                  const AliasGroups& groups) {
   Bytes step = 0;
-  for (const std::size_t member : group.members) step = std::gcd(step, groups.shift_of(member));
-  const PoolChoice any = group.choices[0];
-  std::erase_if(group.choices, [&](PoolChoice choice) { return step % problem.pools[choice.pool].alignment != 0; });
-  if (group.choices.empty()) group.choices.push_back(any);
-  std::ranges::stable_sort(group.choices, {}, &PoolChoice::spill);
+  for (const std::size_t member : members) step = std::gcd(step, groups.shift_of(member));
+  const PoolChoice any = choices[0];
+  std::erase_if(choices, [&](PoolChoice choice) { return step % problem.pools[choice.pool].alignment != 0; });
+  if (choices.empty()) choices.push_back(any);
+  std::ranges::stable_sort(choices, {}, &PoolChoice::spill);
 }
 
 Contradiction no_common_pool(const Problem& problem, const std::vector<std::size_t>& members) {
@@ -47,6 +48,13 @@ std::optional<int> FlexibleGroup::rank_of(PoolIndex pool) const {
   return choice == choices.end() ? std::nullopt : std::optional(static_cast<int>(choice - choices.begin()));
 }
 
+void FlexibleGroups::add(std::span<const std::size_t> members, std::span<const PoolChoice> choices) {
+  for (const std::size_t member : members) members_.add(static_cast<Index>(member));
+  for (const PoolChoice choice : choices) choices_.add(choice);
+  members_.end_row();
+  choices_.end_row();
+}
+
 PoolChoices pool_choices(const Problem& problem) {
   PoolChoices all;
   if (problem.pool_count() == 1) return all;
@@ -58,23 +66,22 @@ PoolChoices pool_choices(const Problem& problem) {
   }
 
   all.first.resize(problem.buffers());
-  all.flexible.reserve(
-      std::ranges::count_if(problem.allowed_pools, [](const auto& pools) { return pools.size() > 1; }));
-  FlexibleGroup group;
+  std::vector<std::size_t> members;
+  std::vector<PoolChoice> choices;
   for (Index leader = 0; leader < std::ssize(next_member); ++leader) {
     if (groups.leader_of(leader) != leader) continue;
-    group.members.clear();
-    group.choices.clear();
-    for (const PoolIndex pool : problem.allowed_pools[leader]) group.choices.push_back({pool});
-    for (Index member = leader; member != kNone && !group.choices.empty(); member = next_member[member]) {
-      group.members.push_back(member);
-      narrow(group.choices, problem, member);
+    members.clear();
+    choices.clear();
+    for (const PoolIndex pool : problem.allowed_pools[leader]) choices.push_back({pool});
+    for (Index member = leader; member != kNone && !choices.empty(); member = next_member[member]) {
+      members.push_back(member);
+      narrow(choices, problem, member);
     }
-    if (group.choices.empty()) return {{}, {}, 0, no_common_pool(problem, group.members)};
-    if (group.members.size() > 1) rank_choices(group, problem, groups);
-    for (const std::size_t member : group.members) all.first[member] = group.choices[0].pool;
-    all.least_spill += group.choices[0].spill;
-    if (group.choices.size() > 1) all.flexible.push_back(group);
+    if (choices.empty()) return {{}, {}, 0, no_common_pool(problem, members)};
+    if (members.size() > 1) rank_choices(choices, members, problem, groups);
+    for (const std::size_t member : members) all.first[member] = choices[0].pool;
+    all.least_spill += choices[0].spill;
+    if (choices.size() > 1) all.flexible.add(members, choices);
   }
   if (!all.flexible.empty()) require_combinable_alignments(problem, groups);
   return all;

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "core/lowering/instance.h"
 #include "core/problem.h"
+#include "core/util/lists.h"
 
 namespace snugfit {
 
@@ -15,15 +18,40 @@ struct PoolChoice {
 
 // An alias group that has more than one choice.
 struct FlexibleGroup {
-  std::vector<std::size_t> members;  // rising
-  std::vector<PoolChoice> choices;   // the least spill first
+  std::span<const Index> members;       // rising
+  std::span<const PoolChoice> choices;  // the least spill first
 
   [[nodiscard]] std::optional<int> rank_of(PoolIndex pool) const;
 };
 
+// In a few allocations, because every buffer of a huge problem may be one.
+class FlexibleGroups {
+ public:
+  struct Iterator {
+    const FlexibleGroups* groups;
+    std::size_t at;
+
+    FlexibleGroup operator*() const { return (*groups)[at]; }
+    void operator++() { ++at; }
+    bool operator==(const Iterator&) const = default;
+  };
+
+  void add(std::span<const std::size_t> members, std::span<const PoolChoice> choices);
+
+  [[nodiscard]] FlexibleGroup operator[](std::size_t group) const { return {members_[group], choices_[group]}; }
+  [[nodiscard]] std::size_t size() const { return members_.rows(); }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+  [[nodiscard]] Iterator begin() const { return {this, 0}; }
+  [[nodiscard]] Iterator end() const { return {this, size()}; }
+
+ private:
+  Lists<Index> members_;
+  Lists<PoolChoice> choices_;
+};
+
 struct PoolChoices {
   std::vector<PoolIndex> first;  // by buffer: its group's first choice; empty if there is one pool
-  std::vector<FlexibleGroup> flexible;
+  FlexibleGroups flexible;
   Cost least_spill = 0;         // with every group at its first choice
   Contradiction contradiction;  // a group has no choice
 };

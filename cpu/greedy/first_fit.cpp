@@ -15,10 +15,6 @@ Construction first_fit(const Instance& instance, const Order& order, const Offse
   const Ticks budget = tuning::kFirstFitEffort + tuning::kFirstFitEffortPerBlock * instance.size();
   Occupancy occupancy(instance);
   Offsets offsets(instance.size(), kUnplaced);
-  std::vector<Section> widest_from(order.size() + 1);
-  for (std::size_t at = order.size(); at-- > 0;) {
-    widest_from[at] = std::max(widest_from[at + 1], instance.blocks[order[at]].width());
-  }
   for (const bool hinted : {true, false}) {
     if (hinted && hints.empty()) continue;
     for (std::size_t at = 0; at < order.size(); ++at) {
@@ -27,7 +23,6 @@ Construction first_fit(const Instance& instance, const Order& order, const Offse
       const auto block = static_cast<Index>(order[at]);
       const Height from = hinted ? hints[block] : instance.head_of(block);
       if (offsets[block] != kUnplaced || from < instance.head_of(block)) continue;
-      if (!hinted) occupancy.narrow_to(widest_from[at]);
       const Height offset = occupancy.lowest_free(block, from);
       if (hinted && offset != from) continue;
       occupancy.take(block, offset);

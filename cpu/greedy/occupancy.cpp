@@ -9,20 +9,7 @@
 namespace snugfit {
 namespace {
 
-// Returns the effort.
-Ticks merge_into(std::vector<AddressRange>& ranges, Height low, Height high) {
-  const auto first = std::ranges::lower_bound(ranges, low, {}, &AddressRange::high);
-  auto last = first;
-  while (last != ranges.end() && last->low <= high) ++last;
-  const Ticks moved = last - first == 1 ? 0 : ranges.end() - last;
-  if (first == last) {
-    ranges.insert(first, {low, high});
-  } else {
-    *first = {std::min(first->low, low), std::max(std::prev(last)->high, high)};
-    ranges.erase(first + 1, last);
-  }
-  return 30 + moved / 4;
-}
+constexpr Ticks kTicksPerSkip = 5;
 
 // The first range that ends above `height`, which is usually near.
 const AddressRange* gallop(const AddressRange* next, const AddressRange* end, Height height) {
@@ -37,51 +24,65 @@ Occupancy::Occupancy(const Instance& instance)
     : instance_(instance),
       grain_(grain_of(instance)),
       leaves_(static_cast<Section>(std::bit_ceil(static_cast<std::uint32_t>(instance.sections)))),
-      widest_(instance.sections),
-      nodes_(static_cast<std::size_t>(leaves_) + instance.sections) {
+      throughout_(leaves_),
+      somewhere_(static_cast<std::size_t>(leaves_) + instance.sections),
+      askers_(static_cast<std::size_t>(leaves_) + instance.sections),
+      asked_levels_(level_of(1) + 1) {
+  for (const Block& block : instance.blocks) count_askers(block, 1);
   for (const Obstacle& obstacle : instance.obstacles) add(obstacle);
 }
 
-// Visits the nodes that make up the span, and then those up to `widest` that hold only some of it.
-template <class Inside, class Above>
-void Occupancy::for_span(Section first, Section last, Section widest, Inside inside, Above above) {
-  for_nodes(leaves_, first, last, inside);
+// Visits the nodes in the lowest `levels` that hold only some of the span.
+template <class Visit>
+void Occupancy::for_nodes_above(Section first, Section last, int levels, Visit visit) const {
   first += leaves_;
   last += leaves_;
-  for (int level = 1; (widest >> level) > 0; ++level) {
+  for (int level = 1; level < levels; ++level) {
     const bool ragged_start = (first >> level << level) != first;
-    if (ragged_start) above(first >> level);
+    if (ragged_start) visit(first >> level);
     if ((last >> level << level) != last && (!ragged_start || (last >> level) != (first >> level)))
-      above(last >> level);
+      visit(last >> level);
   }
+}
+
+void Occupancy::count_askers(const Block& block, Index change) {
+  for_nodes(leaves_, block.first, block.last, [&](Section node) {
+    askers_by_level_[level_of(node)] += change;
+    if ((askers_[node] += change) == 0) somewhere_.clear(node);
+  });
 }
 
 void Occupancy::add(const Obstacle& rectangle) {
   // Padding that nothing can use is taken too, so that neighbours merge into one range.
-  const Height high = round_up(rectangle.high, grain_);
-  const auto somewhere = [&](Section node) { ticks_ += merge_into(nodes_[node].somewhere, rectangle.low, high); };
-  const auto throughout = [&](Section node) {
-    somewhere(node);
-    if (node < leaves_) ticks_ += merge_into(nodes_[node].throughout, rectangle.low, high);
+  const AddressRange range{rectangle.low, round_up(rectangle.high, grain_)};
+  const auto somewhere = [&](Section node) {
+    ticks_ += askers_[node] > 0 ? somewhere_.add(node, range) : kTicksPerSkip;
   };
-  for_span(rectangle.first, rectangle.last, widest_, throughout, somewhere);
+  for_nodes(leaves_, rectangle.first, rectangle.last, [&](Section node) {
+    somewhere(node);
+    if (node < leaves_) ticks_ += throughout_.add(node, range);
+  });
+  while (asked_levels_ > 0 && askers_by_level_[asked_levels_ - 1] == 0) --asked_levels_;
+  for_nodes_above(rectangle.first, rectangle.last, asked_levels_, somewhere);
 }
 
 void Occupancy::take(Index block, Height offset) {
-  instance_.for_item(block, [&](Index member) { add(instance_.rectangle_of(member, offset)); });
+  instance_.for_item(block, [&](Index member) {
+    count_askers(instance_.blocks[member], -1);
+    add(instance_.rectangle_of(member, offset));
+  });
 }
 
 Height Occupancy::lowest_free(Index block, Height from) {
   cursors_.clear();
   instance_.for_item(block, [&](Index member) {
     const Block& shape = instance_.blocks[member];
-    const auto follow = [&](const Ranges& ranges) {
+    const auto follow = [&](std::span<const AddressRange> ranges) {
       if (ranges.empty()) return;
       cursors_.push_back({ranges.data(), ranges.data() + ranges.size(), instance_.hollow_of(member), shape.size});
     };
-    for_span(
-        shape.first, shape.last, leaves_, [&](Section node) { follow(nodes_[node].somewhere); },
-        [&](Section node) { follow(nodes_[node].throughout); });
+    for_nodes(leaves_, shape.first, shape.last, [&](Section node) { follow(somewhere_[node]); });
+    for_nodes_above(shape.first, shape.last, level_of(1) + 1, [&](Section node) { follow(throughout_[node]); });
   });
   Height offset = instance_.align_up(block, from);
   Ticks ticks = 50;

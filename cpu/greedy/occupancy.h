@@ -1,10 +1,13 @@
 // The addresses taken over time, on a segment tree of merged ranges. It finds free space with no conflict graph.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <vector>
 
 #include "core/effort.h"
 #include "core/lowering/instance.h"
+#include "cpu/greedy/range_lists.h"
 
 namespace snugfit {
 
@@ -23,18 +26,12 @@ class Occupancy {
     }
     return room;
   }
+  // The item may not be asked about again.
   void take(Index block, Height offset);
-  // Promises that no block wider than this will be asked about, which spares take() the upper levels of the tree.
-  void narrow_to(Section width) { widest_ = width; }
 
   [[nodiscard]] Ticks ticks() const { return ticks_; }
 
  private:
-  using Ranges = std::vector<AddressRange>;  // sorted and disjoint
-  struct Node {
-    Ranges throughout;  // taken in all of the node's sections
-    Ranges somewhere;   // taken in some of them, by something not recorded further up
-  };
   // The ranges of one node that a block of the item has yet to pass.
   struct Cursor {
     const AddressRange* next;
@@ -42,15 +39,26 @@ class Occupancy {
     Height hollow, size;
   };
 
-  template <class Inside, class Above>
-  void for_span(Section first, Section last, Section widest, Inside inside, Above above);
+  // The leaves are at level 0.
+  [[nodiscard]] int level_of(Section node) const {
+    return std::countl_zero(static_cast<std::uint32_t>(node)) - std::countl_zero(static_cast<std::uint32_t>(leaves_));
+  }
+  template <class Visit>
+  void for_nodes_above(Section first, Section last, int levels, Visit visit) const;
+  void count_askers(const Block& block, Index change);
   void add(const Obstacle& rectangle);
 
   const Instance& instance_;
   Height grain_;
   Section leaves_;
-  Section widest_;
-  std::vector<Node> nodes_;
+  // By node. It is taken in all of the node's sections, or in some of them by something not recorded further up.
+  RangeLists throughout_;
+  RangeLists somewhere_;
+  // The blocks not yet taken that the node helps to make up. Only they read `somewhere_`, which is dropped without
+  // them.
+  std::vector<Index> askers_;
+  std::array<Index, 32> askers_by_level_{};
+  int asked_levels_;  // no node above these has an asker
   std::vector<Cursor> cursors_;
   Ticks ticks_ = 0;
 };

@@ -36,6 +36,11 @@ AssignedSolver::AssignedSolver(const Problem& problem, std::vector<PoolIndex> po
       if (error.buffer() == InvalidProblem::kNoBuffer) throw;
       throw InvalidProblem(members_[pool][error.buffer()], error.what());
     }
+    if (!states_.back().contradiction()) continue;
+    // Only now are the buffers' names needed, to say it with.
+    states_.pop_back();
+    for (const std::size_t buffer : members_[pool]) parts_.back().names.push_back(problem.name_of(buffer));
+    states_.emplace_back(parts_.back(), problem.capacity_of(pool, limit));
   }
 }
 

@@ -48,7 +48,7 @@ PoolContents Assignments::contents_of(PoolIndex pool, const Ranks& ranks,
                                       const std::function<bool(std::size_t)>& is_evictable) const {
   std::vector<Cost> prices(problem.buffers(), kMustStay);
   for (std::size_t g = 0; g < groups().size(); ++g) {
-    const std::span<const PoolChoice> rest = std::span(groups()[g].choices).subspan(ranks[g]);
+    const std::span<const PoolChoice> rest = groups()[g].choices.subspan(ranks[g]);
     if (rest.size() == 1 || (is_evictable && !is_evictable(g))) continue;
     for (const std::size_t member : groups()[g].members) prices[member] = rest[1].spill - rest[0].spill;
   }
@@ -84,21 +84,21 @@ std::vector<Cost> Assignments::least_evictions(const Ranks& ranks) const {
 
 // The groups whose first choices are the same few pools must pay the next step for what those cannot hold together.
 Cost Assignments::least_later_steps() const {
-  std::map<std::vector<PoolIndex>, std::vector<const FlexibleGroup*>> by_first_pools;
+  std::map<std::vector<PoolIndex>, std::vector<FlexibleGroup>> by_first_pools;
   for (const FlexibleGroup& group : groups()) {
     std::vector<PoolIndex> pools;
     for (std::size_t steps = 0; group.choices.size() > 2 && steps + 1 < group.choices.size(); ++steps) {
       if (steps == kMostStepsBounded || !problem.capacity_of(group.choices[steps].pool, limit)) break;
       pools.insert(std::ranges::upper_bound(pools, group.choices[steps].pool), group.choices[steps].pool);
-      if (steps > 0) by_first_pools[pools].push_back(&group);
+      if (steps > 0) by_first_pools[pools].push_back(group);
     }
   }
   Cost least = 0;
   for (const auto& [pools, sharing] : by_first_pools | std::views::take(kMostStepsBounded)) {
     std::vector<std::pair<std::size_t, Cost>> priced;
-    for (const FlexibleGroup* group : sharing) {
-      const Cost step = group->choices[pools.size()].spill - group->choices[pools.size() - 1].spill;
-      for (const std::size_t member : group->members) priced.emplace_back(member, step);
+    for (const FlexibleGroup& group : sharing) {
+      const Cost step = group.choices[pools.size()].spill - group.choices[pools.size() - 1].spill;
+      for (const std::size_t member : group.members) priced.emplace_back(member, step);
     }
     std::ranges::sort(priced);
     PoolContents contents;

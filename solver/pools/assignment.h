@@ -33,7 +33,7 @@ struct Assignments {
   const Objective& objective;
   std::optional<Bytes> limit;  // a capacity for every pool
 
-  [[nodiscard]] const std::vector<FlexibleGroup>& groups() const { return choices.flexible; }
+  [[nodiscard]] const FlexibleGroups& groups() const { return choices.flexible; }
   [[nodiscard]] Ranks all(int rank) const { return Ranks(groups().size(), rank); }  // NOLINT: braces would list two
   // By buffer.
   [[nodiscard]] std::vector<PoolIndex> pools_of(const Ranks& ranks) const;

@@ -59,7 +59,7 @@ void Cascades::find_anchor() {
 std::optional<Bytes> Cascades::room_after(PoolIndex pool, const Ranks& ranks) const {
   std::vector<bool> is_later(problem_.pool_count());
   for (std::size_t g = 0; g < groups_.size(); ++g) {
-    const std::span<const PoolChoice> rest = std::span(groups_[g].choices).subspan(ranks[g]);
+    const std::span<const PoolChoice> rest = groups_[g].choices.subspan(ranks[g]);
     if (rest[0].pool != pool) continue;
     for (const PoolChoice choice : rest.subspan(1)) is_later[choice.pool] = true;
   }

@@ -47,7 +47,7 @@ class Cascades {
   FlexibleState& state_;
   const Assignments& assignments_;
   const Problem& problem_;
-  const std::vector<FlexibleGroup>& groups_;
+  const FlexibleGroups& groups_;
   Budget& whole_;
   Course free_;
   Course anchored_;

@@ -57,7 +57,7 @@ class Enumeration {
 
   FlexibleState& state_;
   const Problem& problem_;
-  const std::vector<FlexibleGroup>& groups_;
+  const FlexibleGroups& groups_;
   Budget& budget_;
   Ranks ranks_;
   std::optional<Scores> leaf_bound_;  // the least of any leaf that was not refuted

@@ -136,9 +136,11 @@ void FlexibleState::refute() {
 
 // The spill leads, every group is in its first choice, and each second choice would spill more.
 bool FlexibleState::pools_are_forced() const {
-  const auto prefers = [](const FlexibleGroup& group) { return group.choices[0].spill < group.choices[1].spill; };
-  return leads(Term::kSpill) && scores()[leading_] == assignments_.choices.least_spill &&
-         std::ranges::all_of(assignments_.groups(), prefers);
+  if (!leads(Term::kSpill) || scores()[leading_] != assignments_.choices.least_spill) return false;
+  for (const FlexibleGroup& group : assignments_.groups()) {
+    if (group.choices[0].spill == group.choices[1].spill) return false;
+  }
+  return true;
 }
 
 bool FlexibleState::pools_are_proved() const {

@@ -107,7 +107,7 @@ void JointSearch::add_term(Term term) {
     constant += pools_[pool].lowered.unavoidable_cost;
   }
   for (std::size_t group = 0; term == Term::kSpill && group < model_->chosen.size(); ++group) {
-    const std::vector<PoolChoice>& choices = assignments_.groups()[group].choices;
+    const std::span<const PoolChoice> choices = assignments_.groups()[group].choices;
     for (std::size_t rank = 1; rank < choices.size(); ++rank) {
       const Cost more = choices[rank].spill - choices[0].spill;
       if (more > 0) excess.push_back({more, model_->chosen[group][rank].side});

@@ -108,9 +108,8 @@ void PoolFiller::pack(Budget budget, std::uint64_t seed) {
   }
 }
 
-// On a huge problem its tables would double the memory, for a few moves.
 bool PoolFiller::may_eject(Budget& budget) const {
-  return problem_.buffers() <= tuning::kFillerMostToEject && !budget.exhausted();
+  return budget.affords_tables_for(problem_.buffers()) && !budget.exhausted();
 }
 
 // Evicts what may go and ends past the capacity.

@@ -64,6 +64,7 @@ bool SpillChooser::relax(Budget& budget) {
   const Relaxation relaxation = kRelaxations[next_];
   const bool is_flow = relaxation.states == 0;
   if (is_flow && model_.is_priced_by_size) return true;  // The first sweep has solved the linear program.
+  if (is_flow && !budget.affords_tables_for(model_.items.size())) return true;
   const Interrupt& interrupt = budget.scheduler().interrupt();
   const SpillEstimate estimate = next_ == 0 ? sweep_fluid(model_)
                                  : is_flow
