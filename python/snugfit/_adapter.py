@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import gc
 import os
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -82,7 +83,12 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        message = f"snugfit.{extra} needs {error.name}: pip install 'snugfit[{extra}]'"
+        package = "protobuf" if (error.name or "").startswith("google") else error.name
+        message = f"snugfit.{extra} needs {package}: pip install 'snugfit[{extra}]'"
+        # `python -m` imports the adapter before any of its command has run, so nothing there could catch this.
+        if sys.orig_argv[-len(sys.argv) - 1 :][:2] == ["-m", f"snugfit.{extra}"]:
+            print(message, file=sys.stderr)
+            sys.exit(2)
         raise ModuleNotFoundError(message, name=error.name) from error
 
 

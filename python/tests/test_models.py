@@ -173,6 +173,8 @@ def test_what_is_missing_comes_with_its_install_line(run, tmp_path):
     Path("onnx.py").write_text("raise ModuleNotFoundError(name='onnx')")
     done = run("solve", "net.onnx", PYTHONPATH=os.pathsep.join([str(tmp_path), *filter(None, sys.path)]))
     assert (done.returncode, "pip install 'snugfit[onnx]'" in done.stderr) == (2, True)
+    done = subprocess.run([sys.executable, "-m", "snugfit.onnx", "net.onnx"], capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (2, b"snugfit.onnx needs onnx: pip install 'snugfit[onnx]'\n")
 
 
 def test_views_and_mutations(tmp_path):

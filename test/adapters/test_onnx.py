@@ -22,7 +22,8 @@ from snugfit.onnx import ModelError, open_model, problem
 
 
 def parse(graph, opset=18, more=""):
-    return onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["" : {opset}, "mine" : 1]> {graph} {more}')
+    imports = f'["" : {opset}, "mine" : 1, "com.microsoft" : 1]'
+    return onnx.parser.parse_model(f"<ir_version: 9, opset_import: {imports}> {graph} {more}")
 
 
 def rows(tensors):

@@ -10,7 +10,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 from onnx_arena import Arena, session_of
 from onnx_programs import random_dataflow
-from test_onnx import CHAIN, GROWING, parse, sizes_of
+from test_onnx import CHAIN, GROWING, ones_for, parse, sizes_of
 
 import snugfit
 from snugfit.onnx import ModelError, open_model, problem
@@ -115,6 +115,15 @@ def test_a_fused_convolution_accumulates_in_place(tmp_path):
     outcome = outcome_of(fused, in_place=True)
     assert outcome.figures["peak"] == 2 * 4096
     assert runs_right(fused, outcome, {"x": np.float32(data.normal(size=(1, 16, 8, 8)))}, tmp_path)
+
+
+@pytest.mark.parametrize("operands", ["x, w, b, v", "u, w, b, v"])
+def test_a_fused_convolution_does_not_accumulate_in_a_view_of_its_input(operands, tmp_path):
+    model = parse(f"""g (float[1, 4, 64, 64] x, float[4, 4, 3, 3] w, float[4] b) => (float[1, 4, 64, 64] y) {{
+      u = Identity (x)  v = Identity (u)  y = com.microsoft.FusedConv <pads = [1, 1, 1, 1]> ({operands}) }}""")
+    outcome = outcome_of(model, in_place=True)
+    assert outcome.figures["offsets"]["y"] != outcome.figures["offsets"]["x"]
+    assert runs_right(model, outcome, ones_for(model), tmp_path)
 
 
 def test_minilm_as_onnx_runtime_saves_it(minilm, tmp_path):

@@ -53,6 +53,7 @@ class InPlace:
         self._is_view = [key in _VIEWS for key in keys]
         self._places = [_places(node, key) for node, key in zip(index.kinds, keys, strict=True)]
         self.aliases: list[Alias] = []
+        self._owners: dict[int, int] = {}  # of the views' bytes
 
     def entries_of(self, graph: Graph) -> list[Sequence[MayShare]]:
         """The `in_place` entries of each node. Its views join `aliases`."""
@@ -67,17 +68,20 @@ class InPlace:
                 entries[node] = self._overwritable(result, operands, places)
             elif operands[0] >= 0:
                 self.aliases.append(Alias(result, operands[0]))
+                self._owners[result] = self._owners.get(operands[0], operands[0])
         return entries
 
     def _overwritable(self, result: int, operands: Tensors, places: Sequence[int]) -> list[MayShare]:
         facts, unsteady = self._findings.facts, self._findings.unsteady
-        tensors = [operands[place] for place in places]
+        owner = self._owners.get
+        # Under another name, an operand's bytes may also be read in a way that is not element-wise.
+        needed = [owner(tensor, tensor) for place, tensor in enumerate(operands) if place not in places]
         return [
             MayShare(result, tensor)
-            for tensor in dict.fromkeys(tensors)
+            for tensor in dict.fromkeys(map(operands.__getitem__, places))
             if tensor >= 0
             and facts[tensor].layout == facts[result].layout
-            and operands.count(tensor) == tensors.count(tensor)
+            and owner(tensor, tensor) not in needed
             and tensor not in unsteady
             and result not in unsteady
         ]
