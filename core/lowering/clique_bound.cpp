@@ -30,13 +30,13 @@ void search_moments(const clique::Sharing& sharing, clique::Padding padding, cli
 
 }  // namespace
 
-Clique heaviest_clique(const Problem& problem, std::optional<Ticks> effort) {
+Clique heaviest_clique(const Problem& problem, std::optional<Ticks> effort, const Interrupt& interrupt) {
   const Ticks buffers = std::ssize(problem.size);
   const Ticks entries = entries_of(problem);
   const Ticks granted = effort.value_or((problem.has_clocks() ? tuning::kBoundEffortWithClocks : tuning::kBoundEffort) +
                                         tuning::kBoundEffortPerBuffer * buffers +
                                         tuning::kBoundEffortPerEntry * (entries + std::ssize(problem.separations)));
-  clique::Meter meter{granted};
+  clique::Meter meter{granted, interrupt};
   const clique::Sharing sharing(problem);
   const clique::Padding padding = clique::padding_of(problem);
   Clique best;
@@ -53,7 +53,7 @@ Clique heaviest_clique(const Problem& problem, std::optional<Ticks> effort) {
   std::ranges::sort(best.buffers);
   if (best.time == std::numeric_limits<Time>::min()) best.time.reset();  // only exclusive buffers
   best.cut_short = meter.fell_short || meter.left <= 0;
-  best.ticks = granted - meter.left + kTicksPerBuffer * buffers + kTicksPerEntry * entries;
+  best.ticks = granted - meter.left - meter.forfeited + kTicksPerBuffer * buffers + kTicksPerEntry * entries;
   return best;
 }
 

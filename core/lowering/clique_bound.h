@@ -20,13 +20,15 @@ struct Clique {
 };
 
 // Takes all buffers as lying in one pool. The problem must be valid, and have no graph. Beyond a few passes over the
-// problem, it spends at most about `effort`, which by default grows with the problem. Less effort may give a lighter
-// set.
-[[nodiscard]] Clique heaviest_clique(const Problem& problem, std::optional<Ticks> effort = std::nullopt);
+// problem, it spends at most about `effort`, which by default grows with the problem. Less effort, or an interrupt,
+// may give a lighter set.
+[[nodiscard]] Clique heaviest_clique(const Problem& problem, std::optional<Ticks> effort = std::nullopt,
+                                     const Interrupt& interrupt = {});
 
 // No plan has a lower peak.
-[[nodiscard]] inline Bytes clique_bound(const Problem& problem, std::optional<Ticks> effort = std::nullopt) {
-  return heaviest_clique(problem, effort).bytes;
+[[nodiscard]] inline Bytes clique_bound(const Problem& problem, std::optional<Ticks> effort = std::nullopt,
+                                        const Interrupt& interrupt = {}) {
+  return heaviest_clique(problem, effort, interrupt).bytes;
 }
 
 }  // namespace snugfit

@@ -253,5 +253,16 @@ TEST_F(CliqueBound, KeepsToItsEffort) {
   EXPECT_LT(more.ticks, least.ticks + 12 * kMillisecond);
 }
 
+TEST_F(CliqueBound, StopsAtAnInterrupt) {
+  Problem tangled = random_lifetimes(1500, 1500, 300, random);
+  tangled.exclusions = pairs_among(1500, 20'000);
+  const std::atomic<bool> cancel = true;
+  for (const Problem& problem : {tangled, random_streams(5'000, 16, 50, random)}) {
+    const Clique cut = heaviest_clique(problem, 1'000 * kMillisecond, Interrupt(std::nullopt, &cancel));
+    EXPECT_TRUE(cut.cut_short);
+    EXPECT_LT(cut.ticks, heaviest_clique(problem, 0).ticks + kMillisecond);
+  }
+}
+
 }  // namespace
 }  // namespace snugfit::test

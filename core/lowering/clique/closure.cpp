@@ -67,7 +67,7 @@ class WindowCut {
     if (!cover_by_chains() || !link_chains()) return false;
     const Bytes most = build_network();
     if (window.before + most <= best.weight) return true;
-    const bool finished = flow_.solve(kSource, kSink, meter_.left);
+    const bool finished = flow_.solve(kSource, kSink, meter_.left, meter_.interrupt);
     meter_.left -= flow_.ticks();
     if (!finished || window.before + most - flow_.flow() <= best.weight) return finished;
     best.weight = window.before + most - flow_.flow();

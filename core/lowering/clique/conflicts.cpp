@@ -283,12 +283,12 @@ void search_conflicts(const Sharing& sharing, Padding padding, Meter& meter, Cli
     setup += std::ssize(sharing.arms_of(buffer)) * (std::ssize(problem.size) / 64 + 10);
   }
   meter.fell_short |= setup >= meter.left;
-  if (setup >= meter.left) return;
-  meter.left -= setup;
+  if (setup >= meter.left || !meter.spend(1, setup)) return;
   const Ticks granted = std::min(meter.left, tuning::kConflictEffort + tuning::kConflictEffortPerPair * pairs);
-  Meter own{granted};
+  Meter own{granted, meter.interrupt};
   Search(sharing, padding, own, best).run();
-  meter.left -= granted - own.left;
+  meter.left -= granted - own.left - own.forfeited;
+  meter.fell_short |= own.forfeited > 0;
 }
 
 }  // namespace snugfit::clique

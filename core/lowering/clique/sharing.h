@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/effort.h"
@@ -40,10 +41,21 @@ struct ArmOf {
 // The effort that is left to all the searches together.
 struct Meter {
   Ticks left = 0;
+  Interrupt interrupt{};
   bool fell_short = false;  // a search gave up before it was all spent
+  Ticks forfeited = 0;      // what was left when the interrupt came
+  Ticks next_poll = left;
 
   // Returns whether any is left.
-  bool spend(std::size_t steps, Ticks each) { return (left -= static_cast<Ticks>(steps) * each) > 0; }
+  bool spend(std::size_t steps, Ticks each) {
+    constexpr Ticks kBetweenPolls = 100 * kMicrosecond;
+    left -= static_cast<Ticks>(steps) * each;
+    if (left > 0 && left <= next_poll) {
+      next_poll = left - kBetweenPolls;
+      if (interrupt.due()) forfeited = std::exchange(left, 0);
+    }
+    return left > 0;
+  }
 };
 
 class Sharing {
