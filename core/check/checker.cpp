@@ -7,6 +7,7 @@
 #include "core/check/checker_clocks.h"
 #include "core/check/checker_order.h"
 #include "core/check/checker_sweep.h"
+#include "core/graph.h"
 
 namespace snugfit {
 namespace {
@@ -227,15 +228,12 @@ void measure_peaks(const PlanView& plan, std::optional<Bytes> limit, CheckResult
   }
 }
 
-}  // namespace
-
-CheckResult check(const Problem& problem, std::span<const Bytes> offsets, std::optional<Bytes> capacity,
-                  std::span<const PoolIndex> pools, std::span<const std::size_t> order) {
-  if (problem.has_graph()) return checking::check_graph(problem, offsets, capacity, pools, order);
+CheckResult check_offsets(const Problem& problem, std::span<const Bytes> offsets, std::optional<Bytes> capacity,
+                          std::span<const PoolIndex> pools, checking::Schedule schedule) {
   CheckResult result;
   result.pool_peaks.resize(problem.pool_count());
   result.fault = shape_fault(problem, offsets, pools);
-  const PlanView plan(problem, offsets, result.fault ? std::span<const PoolIndex>() : pools);
+  const PlanView plan(problem, offsets, result.fault ? std::span<const PoolIndex>() : pools, schedule);
   if (!result.fault) check_placements(plan, result);
   if (!result.fault) result.fault = pair_fault(plan);
   for (PoolIndex pool = 0; pool < problem.pool_count(); ++pool) {
@@ -244,6 +242,18 @@ CheckResult check(const Problem& problem, std::span<const Bytes> offsets, std::o
   }
   if (!result.fault) measure_costs(plan, result.values);
   measure_peaks(plan, capacity, result);
+  return result;
+}
+
+}  // namespace
+
+CheckResult check(const Problem& problem, std::span<const Bytes> offsets, std::optional<Bytes> capacity,
+                  std::span<const PoolIndex> pools, std::span<const std::size_t> order) {
+  if (!problem.has_graph()) return check_offsets(problem, offsets, capacity, pools, {});
+  CheckResult result;
+  result.fault = checking::order_fault(problem, order);
+  if (!result.fault) return check_offsets(scheduled(problem, order), offsets, capacity, pools, {&problem.graph, order});
+  result.pool_peaks.resize(problem.pool_count());
   return result;
 }
 

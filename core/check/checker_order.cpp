@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/graph.h"
 #include "core/graph/dependencies.h"
 
 namespace snugfit::checking {
@@ -48,15 +47,6 @@ std::optional<std::string> order_fault(const Problem& problem, std::span<const s
            " are counted";
   }
   return std::nullopt;
-}
-
-CheckResult check_graph(const Problem& problem, std::span<const Bytes> offsets, std::optional<Bytes> capacity,
-                        std::span<const PoolIndex> pools, std::span<const std::size_t> order) {
-  CheckResult result;
-  result.fault = order_fault(problem, order);
-  if (!result.fault) return check(scheduled(problem, order), offsets, capacity, pools);
-  result.pool_peaks.resize(problem.pool_count());
-  return result;
 }
 
 }  // namespace snugfit::checking

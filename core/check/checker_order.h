@@ -5,16 +5,11 @@
 #include <span>
 #include <string>
 
-#include "core/checker.h"
+#include "core/problem.h"
 
 namespace snugfit::checking {
 
 // Why the operators cannot run in `order`, which may be anything. No `order` means the listed one.
 [[nodiscard]] std::optional<std::string> order_fault(const Problem& problem, std::span<const std::size_t> order);
-
-// The order, and then the offsets under it.
-[[nodiscard]] CheckResult check_graph(const Problem& problem, std::span<const Bytes> offsets,
-                                      std::optional<Bytes> capacity, std::span<const PoolIndex> pools,
-                                      std::span<const std::size_t> order);
 
 }  // namespace snugfit::checking

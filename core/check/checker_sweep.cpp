@@ -10,8 +10,6 @@
 namespace snugfit::checking {
 namespace {
 
-using std::to_string;
-
 // From `lower` until `upper`, a buffer holds its bytes [low, high).
 struct Piece {
   std::size_t buffer;
@@ -186,7 +184,7 @@ std::string describe_overlap(const PlanView& plan, const Piece& older, const Pie
   const std::span<const Bytes> offsets = plan.offsets;
   const Bytes begin = std::max(offsets[older.buffer] + older.low, offsets[newer.buffer] + newer.low);
   const Bytes end = std::min(offsets[older.buffer] + older.high, offsets[newer.buffer] + newer.high);
-  return plan.describe_overlap(older.buffer, newer.buffer, "at time " + to_string(newer.lower), {begin, end});
+  return plan.describe_overlap(older.buffer, newer.buffer, plan.describe_time(newer.lower), {begin, end});
 }
 
 // Measures the load, and looks for an overlap as long as there is a space to look in.

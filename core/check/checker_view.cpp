@@ -4,12 +4,14 @@
 #include <numeric>
 
 #include "core/check/checker_sort.h"
+#include "core/graph/dependencies.h"
 #include "core/util/disjoint_sets.h"
 
 namespace snugfit::checking {
 
-PlanView::PlanView(const Problem& planned, std::span<const Bytes> its_offsets, std::span<const PoolIndex> its_pools)
-    : problem(planned), offsets(its_offsets), pools_(its_pools) {
+PlanView::PlanView(const Problem& planned, std::span<const Bytes> its_offsets, std::span<const PoolIndex> its_pools,
+                   Schedule schedule)
+    : problem(planned), offsets(its_offsets), pools_(its_pools), schedule_(schedule) {
   if (!problem.aliases.empty()) {
     DisjointSets sets(problem.buffers());
     for (const Alias& alias : problem.aliases) sets.join(alias.buffer, alias.base);
@@ -66,12 +68,32 @@ bool PlanView::permits(std::size_t a, std::size_t b) const {
   return shares || excluded(a, b);
 }
 
-std::string PlanView::describe_overlap(std::size_t a, std::size_t b, const std::string& when, ByteRange bytes) const {
-  const bool listed =
+std::string PlanView::describe_time(Time time) const {
+  if (schedule_.graph == nullptr) return "at time " + std::to_string(time);
+  const auto position = static_cast<std::size_t>(time);
+  return "while " + quoted_operator(*schedule_.graph, schedule_.order.empty() ? position : schedule_.order[position]) +
+         " runs";
+}
+
+std::string PlanView::describe_entries(std::size_t a, std::size_t b) const {
+  const bool applies =
       lists(a, b, MayShare::kSameOffset, kMaxTotalBytes) || lists(b, a, MayShare::kSameOffset, kMaxTotalBytes);
+  const auto joins = [&](const MayShare& entry) { return std::minmax(entry.buffer, entry.other) == std::minmax(a, b); };
+  for (std::size_t index = 0; schedule_.graph != nullptr && index < schedule_.graph->operators.size(); ++index) {
+    const std::vector<MayShare>& entries = schedule_.graph->operators[index].in_place;
+    const auto entry = std::ranges::find_if(entries, joins);
+    if (entry == entries.end()) continue;
+    if (applies) return ", and not in the way that in_place allows";
+    return "; in_place does not apply, since the bytes of " + problem.quoted_name_of(entry->other) +
+           " may be needed after " + quoted_operator(*schedule_.graph, index);
+  }
+  return applies ? ", and not in the way that may_share allows" : "";
+}
+
+std::string PlanView::describe_overlap(std::size_t a, std::size_t b, const std::string& when, ByteRange bytes) const {
   return "buffers " + problem.quoted_name_of(std::min(a, b)) + " and " + problem.quoted_name_of(std::max(a, b)) +
          " overlap " + when + ", in bytes " + std::to_string(bytes.begin) + " to " + std::to_string(bytes.end) +
-         (listed ? ", and not in the way that may_share allows" : "");
+         describe_entries(a, b);
 }
 
 void Scope::add_inner_scopes(const PlanView& plan, std::vector<Scope>& scopes) const {

@@ -37,9 +37,16 @@ struct Arm {
   auto operator<=>(const Arm&) const = default;
 };
 
+// Where the lifetimes came from, if from a graph, so that faults can be told in its words.
+struct Schedule {
+  const Graph* graph = nullptr;
+  std::span<const std::size_t> order{};  // none means the listed one
+};
+
 class PlanView {
  public:
-  PlanView(const Problem& planned, std::span<const Bytes> its_offsets, std::span<const PoolIndex> its_pools);
+  PlanView(const Problem& planned, std::span<const Bytes> its_offsets, std::span<const PoolIndex> its_pools,
+           Schedule schedule);
 
   [[nodiscard]] PoolIndex pool_of(std::size_t buffer) const {
     if (!pools_.empty()) return pools_[buffer];
@@ -59,6 +66,7 @@ class PlanView {
   [[nodiscard]] bool live_buffers_may_share() const {
     return !groups_.empty() || !exclusions_.empty() || !may_share_.empty() || !arms_.empty();
   }
+  [[nodiscard]] std::string describe_time(Time time) const;
   // `when` says how it is known that the two are live together.
   [[nodiscard]] std::string describe_overlap(std::size_t a, std::size_t b, const std::string& when,
                                              ByteRange bytes) const;
@@ -70,8 +78,11 @@ class PlanView {
   void index_arms();
   // Whether a may_share entry joins the two, in this order, with a distance from `least` to `most`.
   [[nodiscard]] bool lists(std::size_t buffer, std::size_t other, Bytes least, Bytes most) const;
+  // Why the entries that join two overlapping buffers do not excuse them; empty if there are none.
+  [[nodiscard]] std::string describe_entries(std::size_t a, std::size_t b) const;
 
   std::span<const PoolIndex> pools_;
+  Schedule schedule_;
   std::vector<std::size_t> groups_;                                     // by buffer; empty if there are no aliases
   std::vector<std::pair<std::size_t, std::size_t>> exclusions_;         // sorted, the lower index first
   std::vector<std::tuple<std::size_t, std::size_t, Bytes>> may_share_;  // sorted

@@ -124,7 +124,11 @@ TEST(Graph, CheckerVerifiesTheOrderAndTheOffsetsUnderIt) {
     return check(problem, std::vector<Bytes>{0, 0, 64, 64}, std::nullopt, {}, order).fault;
   };
   EXPECT_FALSE(fault(side_first));
-  EXPECT_THAT(fault({}), Optional(HasSubstr("'x' and 'a'")));
+  EXPECT_THAT(fault({}),
+              Optional(HasSubstr("'x' and 'a' overlap while 'relu' runs, in bytes 0 to 64; in_place does not "
+                                 "apply, since the bytes of 'x' may be needed after 'relu'")));
+  EXPECT_THAT(check(problem, std::vector<Bytes>{0, 8, 72, 72}, std::nullopt, {}, side_first).fault,
+              Optional(HasSubstr("while 'relu' runs, in bytes 8 to 64, and not in the way that in_place allows")));
   EXPECT_THAT(fault({2, 1, 0}), Optional(HasSubstr("'pool' comes before 'relu', which writes its input 'a'")));
   EXPECT_THAT(fault({2, 0}), Optional(HasSubstr("lacks operator 'pool'")));
   EXPECT_THAT(fault({2, 0, 0}), Optional(HasSubstr("'relu' twice")));
