@@ -31,6 +31,7 @@ class FileError : public std::runtime_error {
 }
 
 inline constexpr const char* kNotText =
-    "the file has a NUL byte, so it is UTF-16, compressed, a workbook or not text; save it as plain text in UTF-8";
+    "the file has a NUL byte, so it is UTF-16, compressed, a workbook or not text; "
+    "give a model by its name, which must end in .onnx, .tflite or .pt2, and save a table as plain text in UTF-8";
 
 }  // namespace snugfit
