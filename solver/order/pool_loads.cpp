@@ -42,6 +42,19 @@ Bytes least_first_load(const LoadModel& model) {
   return least + model.unused;
 }
 
+// A step's own inputs and outputs are live in any order. That is all that is known before a search.
+Bytes heaviest_step(const LoadGraph& graph) {
+  Bytes lasting = graph.start;
+  for (const auto [bytes, writer] : graph.holds) lasting -= writer == kNone ? bytes : 0;
+  Bytes heaviest = 0;
+  for (Index step = 0; step < graph.size(); ++step) {
+    Freed inputs;
+    for (const auto [hold, release] : graph.reads[step]) inputs.add(release, graph.holds[hold].bytes);
+    heaviest = std::max(heaviest, inputs.all() + graph.steps[step].rise(inputs));
+  }
+  return lasting + heaviest;
+}
+
 // Those that the most bytes prefer.
 std::vector<PoolIndex> fullest_pools(const Problem& problem) {
   std::vector<Bytes> bytes(problem.pool_count());
@@ -113,7 +126,7 @@ PoolLoads::View& PoolLoads::add_view(PoolIndex pool, Counting counting, std::opt
   }
   view.model = load_model(problem_, given_, std::move(sizes), counting, view.unit);
   view.model.leaves_out |= leaves_out;
-  view.least = least_first_load(view.model);
+  view.least = std::max(least_first_load(view.model), heaviest_step(view.model.graph));
   return view;
 }
 

@@ -47,7 +47,7 @@ class PoolLoads {
     Bytes reserved = 0;
     Bytes unit = 1;     // all offsets are multiples of this, and sizes are rounded up to it
     Bytes padding = 0;  // the most of that rounding that a peak may lack
-    Bytes least = 0;    // load of the first step
+    Bytes least = 0;    // load, by the first step and by each step alone
     bool proves = false;
     bool guides = false;
     std::optional<OrderSearch> search{};

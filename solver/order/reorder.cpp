@@ -48,6 +48,7 @@ class Reorderer {
     Problem timed = scheduled(problem, given_order_);
     given_ = {numbered_order(static_cast<Index>(given_order_.size())), Placer(timed, limit_).bounds()};
     given_load_ = given_.result.load;
+    for (const Bytes size : problem.size) largest_buffer_ = std::max(largest_buffer_, size);
     fixed_.by_pool.resize(problem.pool_count());
     if (!problem.pin.empty() || !problem.pools.empty() || !problem.aliases.empty() || !problem.separations.empty()) {
       least_spill_ = pool_choices(timed).least_spill;
@@ -55,28 +56,37 @@ class Reorderer {
     }
   }
 
-  // `own` is what the search for other orders may spend by default. With a limit that the user set it is none, and the
-  // given order then shares that limit.
-  Result solve(Budget& budget, std::optional<Ticks> own) {
+  // `work` is the limit of a solve without reordering; only the clock limits `budget`. Unless it is beaten first, the
+  // given order starts afresh with all of `work`, so that no plan is the worse for reordering.
+  Result solve(Budget& budget, Ticks work) {
+    const bool is_timed = budget.options().time_limit.has_value();
+    const auto rest = [&] { return budget.share(1, std::max<Ticks>(work - budget.spent(), 0)); };
+    const auto ahead_of_given = [&] {
+      return budget.share(is_timed ? tuning::kOrderAheadOfGivenParts : 1,
+                          std::max<Ticks>(work / tuning::kOrderDefaultParts - budget.spent(), 0));
+    };
     budget.attempt([&] {
-      if (!is_finished() && may_beat_best(given_.result)) {
-        place(given_, budget.share(budget.options().time_limit ? tuning::kOrderAheadOfGivenParts : 1, placing_));
+      if (given_may_win()) place(given_, ahead_of_given().share(is_timed ? 1 : 2, placing_));
+      if (is_finished() || work == 0 || budget.exhausted()) return;
+      if (Budget first = rest(); !first.exhausted()) {
+        loads_.emplace(problem_, given_order_, objective_, first);
+        loads_->run(0, first);
+        search(ahead_of_given());
       }
-      if (is_finished() || budget.exhausted()) return;
-      loads_.emplace(problem_, given_order_, objective_, budget);
-      loads_->run(0, budget);
-      search(own ? budget.share(1, *own / tuning::kOrderDefaultParts) : budget.share(tuning::kOrderAheadOfGivenParts));
-      if (!is_finished() && may_beat_best(given_.result)) {
-        if (own) given_.result.status = Status::kUnknown;  // it starts afresh, as it would without reordering
-        place(given_, budget.share(1, own.value_or(Budget::kUnlimited)));
+      if (given_may_win() && !budget.exhausted()) {
+        if (work != Budget::kUnlimited) given_.result.status = Status::kUnknown;
+        place(given_, budget.share(1, work));
       }
-      if (!own) search(budget.share(1));
+      if (!loads_) return;
+      if (is_timed || budget.options().work_limit) search(rest());  // by default, its first share is all that it gets
       if (!best_) note_lowest_loads(budget);
     });
     return take_result(budget);
   }
 
  private:
+  [[nodiscard]] bool given_may_win() const { return !is_finished() && may_beat_best(given_.result); }
+
   [[nodiscard]] Bytes bound_of(PoolIndex pool) const {
     return std::max(fixed_.by_pool[pool].lower_bound, loads_ ? loads_->bound_of(pool) : 0);
   }
@@ -89,7 +99,7 @@ class Reorderer {
       total += bound_of(pool);
       largest = std::max(largest, bound_of(pool));
     }
-    if (term == Term::kTotalPeak) return std::max(total, loads_ ? loads_->total_bound() : 0);
+    if (term == Term::kTotalPeak) return std::max({total, largest_buffer_, loads_ ? loads_->total_bound() : 0});
     return term == Term::kMaxPeak ? largest : term == Term::kSpill ? least_spill_ : 0;
   }
 
@@ -333,6 +343,7 @@ class Reorderer {
   Ticks placing_;                         // likewise, of placing one order
 
   Result fixed_;  // bounds that owe nothing to lifetimes
+  Bytes largest_buffer_ = 0;
   Cost least_spill_ = 0;
   Bytes given_load_ = 0;
   std::optional<PoolLoads> loads_;
@@ -354,15 +365,11 @@ Result solve_reordered(const Problem& problem, std::vector<std::size_t> given, c
   Reorderer reorderer(problem, std::move(given), options, on_progress);
   const Budget::Clock::duration lowering = Budget::Clock::now() - lowering_start;
 
-  // By default the given order keeps all the work that it has without reordering, so that no plan is the worse for it.
   Options limits = options;
-  std::optional<Ticks> own;
-  if (!options.work_limit && !options.time_limit) {
-    own = Budget(options, problem.buffers(), start).left();
-    limits.work_limit = 2 * *own / kMicrosecond;
-  }
+  limits.work_limit = Budget::kUnlimited;
   Budget budget(limits, problem.buffers(), start, 2 * lowering);
-  Result result = reorderer.solve(budget, own);
+  limits.work_limit = options.work_limit;  // the placement asks whether the limit is the caller's own
+  Result result = reorderer.solve(budget, Budget(options, problem.buffers(), start).left());
   budget.account_to(result);
   return result;
 }

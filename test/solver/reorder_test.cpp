@@ -126,6 +126,12 @@ TEST(Reorder, ProvesAWideGraphAndReportsTheGivenLoad) {
   EXPECT_EQ(result.given_load, 20'001);
 }
 
+TEST(Reorder, HasABoundWithNoWork) {
+  Options options = reordering();
+  options.work_limit = 0;
+  EXPECT_EQ(solve(fan(200), options).lower_bound, 100);
+}
+
 TEST(Reorder, ProvesThePaddingAtTheTop) {
   Problem problem = fan(100, 60, 7);
   problem.size.push_back(1);  // has more padding than any buffer at the peak
@@ -162,6 +168,23 @@ TEST(Reorder, IsNoWorseThanTheGivenOrderUnderASmallLimit) {
     const Bytes given = solve(problem, options).peak;
     options.reorder = true;
     EXPECT_LE(solve(problem, options).peak, given) << limit;
+  }
+}
+
+// Only two idle operators can move, so any work that goes to other orders is lost to the placement.
+TEST(Reorder, LeavesTheGivenOrderAllOfAWorkLimit) {
+  Problem problem = tangle(300);
+  std::vector<Operator>& operators = problem.graph.operators;
+  for (std::size_t index = 1; index < operators.size(); ++index) operators[index].after = {index - 1};
+  operators.resize(operators.size() + 2);
+  for (std::size_t buffer = 0; buffer < problem.buffers(); ++buffer) problem.alignment.push_back(1 << buffer % 8);
+  for (const std::int64_t limit : {1'000, 3'000, 10'000, 30'000}) {
+    Options options;
+    options.work_limit = limit;
+    const Result given = solve(problem, options);
+    ASSERT_EQ(given.status, Status::kFeasible);
+    options.reorder = true;
+    EXPECT_LE(solve(problem, options).peak, given.peak) << limit;
   }
 }
 
