@@ -256,13 +256,16 @@ class Indexer {
     string_view name;
     string_view op_type;
     string_view modules;
+    int outputs = 0;
     for (Field field(message); field.next();) {
       if (field.tag == node_proto::kInput) node.inputs.push_back(use(field.bytes));
       if (field.tag == node_proto::kName) name = field.bytes;
       if (field.tag == node_proto::kOpType) op_type = field.bytes;
       if (field.tag == node_proto::kInput || field.tag == node_proto::kOutput) {
-        append_field(kind, field.tag, field.bytes.empty() ? "" : "x");
-      } else if (field.tag == node_proto::kOpType || field.tag == node_proto::kDomain) {
+        const std::string place = field.tag == node_proto::kInput ? "input" + std::to_string(node.inputs.size() - 1)
+                                                                  : "output" + std::to_string(outputs++);
+        append_field(kind, field.tag, field.bytes.empty() ? "" : place);
+      } else if (field.tag == node_proto::kOpType || (field.tag == node_proto::kDomain && field.bytes != "ai.onnx")) {
         kind += field.record;
       } else if (field.tag == node_proto::kAttribute) {
         append_field(kind, field.tag, light_attribute(field.bytes, &node));

@@ -51,7 +51,7 @@ struct Index {
   std::vector<std::string_view> names;       // of each tensor
   std::vector<std::int32_t> declaration_of;  // each tensor
   std::vector<std::string> declarations;     // GraphProtos with only nameless `value_info`; the first is empty
-  std::vector<std::string> kinds;            // NodeProtos with no names and no graphs
+  std::vector<std::string> kinds;            // NodeProtos with no graphs, and operands named by their places
   std::vector<std::string>
       constants;  // AttributeProtos, as of a Constant. A weight is marked as external, with no file.
   std::vector<std::pair<TensorId, TensorId>> defaults;  // an input, and the constant that a caller may override

@@ -188,6 +188,37 @@ def test_sizes_on_which_inference_differs_from_the_runtime(opset, inputs, consta
     assert sizes_of(problem(model, sample=False))["y"] == runner(model)(**ones_for(model))["y"] == size
 
 
+BYTES = "float s = {0.5}, uint8 z = {0}"
+
+
+@pytest.mark.parametrize(
+    ("inputs", "constants", "node"),
+    [
+        ("float[1, 2, 9] x, float[6, 2, 3] w", "", 'y = M.FusedConv <strides = [2], activation = "Relu"> (x, w)'),
+        ("float[3, 2] x, float[5, 3] w", "", 'y = M.FusedGemm <transA = 1, transB = 1, activation = "Relu"> (x, w)'),
+        ("float[7, 3, 2] x, float[5, 3] w", "", "y = M.FusedMatMul <transA = 1, transB = 1> (x, w)"),
+        ("float[3] x, float[2, 3, 5] w", "", "y = M.FusedMatMul <transA = 1> (x, w)"),
+        ("float[2, 3] x, uint8[3, 5] w", BYTES, "y = M.DynamicQuantizeMatMul (x, w, s, z)"),
+        ("uint8[2, 3] x, uint8[3, 5] w", BYTES, "y = M.MatMulIntegerToFloat (x, w, s, s)"),
+        ("uint8[2, 1] x, uint8[5] w", BYTES, "y = M.QLinearAdd (x, s, z, w, s, z, s, z)"),
+        ("uint8[2, 1] x, uint8[5] w", BYTES, "y = M.QLinearMul (x, s, z, w, s, z, s, z)"),
+        ("uint8[2, 3] x", BYTES, "a = M.QLinearSigmoid (x, s, z, s, z)  y = M.QLinearLeakyRelu (a, s, z, s, z)"),
+        (
+            "float[2, 3] x, float[3] w",
+            "",
+            "a = M.BiasGelu (x, w)  b = M.FastGelu (a)  c = M.Gelu (b)  y = M.QuickGelu (c)",
+        ),
+        ("float[2, 3] x, float[3] w", "", "a = LayerNormalization (x, w)  y = SimplifiedLayerNormalization (a, w)"),
+        ("float[1, 2, 3] x, float[3] w", "", 'a, "", "", y = M.SkipLayerNormalization (x, x, w)'),
+        ("float[1, 2, 3] x, float[3] w", "", 'a, "", "", y = M.SkipSimplifiedLayerNormalization (x, x, w)'),
+    ],
+)
+def test_fused_operators_need_no_run(inputs, constants, node):
+    model = parse(f"g ({inputs}) => (float y) <{constants}> {{ {node.replace('M.', 'com.microsoft.')} }}", 16)
+    model.graph.output[0].ClearField("type")
+    assert runner(model)(**ones_for(model)).items() < sizes_of(problem(model, sample=False)).items()
+
+
 def test_a_length_that_runtimes_round_differently_may_be_either():
     model = parse("""g (float[100] x) => (float[?] y) <float[1] scale = {0.7}, int64[1] full = {72}> {
       small = Resize (x, "", scale)  length = Shape (small)

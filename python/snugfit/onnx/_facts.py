@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from math import prod
 from typing import Any, TypeAlias
@@ -22,37 +21,27 @@ SMALL = 256
 Shape: TypeAlias = Sequence[Number]
 
 
-@dataclass(frozen=True, eq=False)
 class Fact:
-    element: int = TensorProto.UNDEFINED
-    dims: tuple[Number | None, ...] | None = None
-    """None stands for a length, or a rank, that is open."""
-    value: NDArray[Any] | None = None
-    """An array of objects if some of its elements are spans."""
+    """It is never changed. None in `dims` stands for a length that is open, and in place of them for a rank.
 
-    @cached_property
-    def key(self) -> Hashable:
-        """Two facts with one key are alike."""
-        if self.value is None:
-            return self.element, self.dims
-        return self.element, self.dims, tuple(self.value.flat) if self.value_varies else self.value.tobytes()
+    `value` is an array of objects if some of its elements are spans.
+    """
 
-    @cached_property
-    def is_bounded(self) -> bool:
-        return self.element != TensorProto.UNDEFINED and self.dims is not None and None not in self.dims
-
-    @cached_property
-    def shape(self) -> Shape:
+    def __init__(
+        self,
+        element: int = TensorProto.UNDEFINED,
+        dims: tuple[Number | None, ...] | None = None,
+        value: NDArray[Any] | None = None,
+    ) -> None:
+        self.element, self.dims, self.value = element, dims, value
+        self.shape: Shape = [length for length in dims or () if length is not None]
         """Of a tensor that is bounded."""
-        return [length for length in self.dims or () if length is not None]
-
-    @property
-    def shape_varies(self) -> bool:
-        return any(isinstance(length, Span) for length in self.shape)
-
-    @property
-    def value_varies(self) -> bool:
-        return self.value is not None and self.value.dtype == object
+        self.is_bounded = bool(element) and dims is not None and len(dims) == len(self.shape)
+        self.shape_varies = Span in map(type, self.shape)
+        self.value_varies = value is not None and value.dtype == object
+        contents = None if value is None else tuple(value.flat) if self.value_varies else value.tobytes()
+        self.key: Hashable = element, dims, contents
+        """Two facts with one key are alike."""
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -76,7 +65,8 @@ class Fact:
     def size_at(self, bound: Callable[[Number], int]) -> int | None:
         if not self.is_bounded or self.element == TensorProto.STRING:
             return None
-        return round_up(prod(map(bound, self.shape)) * _bits_of(self.element), 8) // 8
+        count: Any = prod(map(bound, self.shape) if self.shape_varies else self.shape)
+        return round_up(count * _bits_of(self.element), 8) // 8
 
     def value_at(self, bound: Callable[[Number], int]) -> NDArray[Any] | None:
         return self.with_numbers([*map(bound, self.numbers or ())]).value if self.value_varies else self.value
@@ -102,10 +92,10 @@ def fact_of_type(kind: TypeProto, named: Callable[[str], Number | None]) -> Fact
     if not tensor.HasField("shape"):
         return Fact(tensor.elem_type)
     # Some exporters write -1 for a length that is open.
-    lengths = (
-        dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else named(dim.dim_param)
+    lengths = [
+        length if (length := dim.dim_value) > 0 or (not length and dim.HasField("dim_value")) else named(dim.dim_param)
         for dim in tensor.shape.dim
-    )
+    ]
     return Fact(tensor.elem_type, tuple(lengths))
 
 

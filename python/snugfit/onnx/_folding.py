@@ -52,14 +52,14 @@ _MOST_CORNERS = 16
 
 
 def folded(node: NodeProto, inputs: Sequence[Fact], result: Fact, opsets: Mapping[str, int]) -> Fact:
-    """The fact of a node's only result, with its value if that is small and can be known."""
+    """The fact of a node's only result, with its value if that is small and can be known. All operands are bounded."""
     name = operator_of(node)
+    if name != "Size" and (name not in _FOLDED or any(fact.value is None and fact.element for fact in inputs)):
+        return result
     if result.size is None or result.shape_varies or prod(map(high, result.shape)) > SMALL:
         return result
     if name == "Size":
         return result.with_numbers([product(inputs[0].shape)])
-    if name not in _FOLDED or any(fact.value is None for fact, used in zip(inputs, node.input, strict=True) if used):
-        return result
     # On these, ONNX's evaluator and ONNX Runtime disagree.
     if attribute_of(node, "reduction", b"none") != b"none" or (name == "OneHot" and inputs[0].dtype.kind == "f"):
         return result

@@ -44,7 +44,7 @@ def domain_of(name: str) -> str:
 
 def operator_of(node: NodeProto) -> str:
     """Empty unless it is a standard one."""
-    return "" if domain_of(node.domain) else str(node.op_type)
+    return str(node.op_type) if node.domain in ("", "ai.onnx") else ""
 
 
 def attribute_of(node: NodeProto, name: str, default: Any = None) -> Any:  # noqa: ANN401

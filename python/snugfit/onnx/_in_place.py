@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from onnx import NodeProto
 
 from snugfit._problem import Alias, MayShare
-from snugfit.onnx._graphs import domain_of
 from snugfit.onnx._index import Graph, Index, Tensors
 from snugfit.onnx._shapes import Findings
 
@@ -49,7 +48,7 @@ _ELEMENTWISE: dict[tuple[str, str], tuple[int, ...]] = {
 class InPlace:
     def __init__(self, index: Index, findings: Findings) -> None:
         self._findings = findings
-        keys = [(domain_of(node.domain), node.op_type) for node in index.kinds]
+        keys = [(node.domain, node.op_type) for node in index.kinds]
         self._is_view = [key in _VIEWS for key in keys]
         self._places = [_places(node, key) for node, key in zip(index.kinds, keys, strict=True)]
         self.aliases: list[Alias] = []

@@ -58,7 +58,7 @@ class Index:
         )
         self.opsets = {domain_of(each.domain): each.version for each in ModelProto.FromString(header).opset_import}
         self.kinds: list[NodeProto] = [*map(NodeProto.FromString, kinds)]
-        """Nodes without names or graphs."""
+        """Nodes without graphs. Each operand and result is named by its place, and the standard domain is empty."""
         self.graph = self._graph_of(graph, "")
         self.graphs = list(self.graph.with_bodies())
         self.bare_names: Sequence[str] = names

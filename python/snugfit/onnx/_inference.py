@@ -10,7 +10,8 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 from snugfit._adapter import ModelError
 from snugfit.onnx._facts import UNKNOWN, Fact, Shape, either_fact, fact_of_type
 from snugfit.onnx._folding import folded
-from snugfit.onnx._graphs import attribute_of, domain_of, operator_of
+from snugfit.onnx._fused import as_standard
+from snugfit.onnx._graphs import attribute_of, operator_of
 from snugfit.onnx._kernels import KERNELS
 from snugfit.onnx._rules import ALWAYS, RULES, operand, split, squeezed
 from snugfit.onnx._spans import Number, Span, at_least, between, high, low
@@ -45,20 +46,27 @@ class NodeError(ModelError):
 class Inference:
     def __init__(self, kinds: Sequence[NodeProto], opsets: Mapping[str, int]) -> None:
         self._kinds, self._opsets = kinds, opsets
+        self._header = ModelProto(
+            ir_version=onnx.IR_VERSION, opset_import=[helper.make_opsetid(*each) for each in opsets.items()]
+        ).SerializeToString()
         # Layers repeat, and so do the questions about them.
         self._answers: dict[Hashable, list[list[Fact]]] = {}
 
     def cases_of(self, kind: int, inputs: Sequence[Fact]) -> list[list[Fact]]:
         """A fact for each output. There are several cases only if a rank depends on the data."""
-        question = (kind, *(each.key for each in inputs))
+        question = (kind, *[each.key for each in inputs])
         if (answer := self._answers.get(question)) is None:
-            answer = self._answers[question] = self._work_out(_anonymous(self._kinds[kind]), inputs)
+            answer = self._answers[question] = self._work_out(self._kinds[kind], inputs)
         return answer
 
     def _work_out(self, node: NodeProto, inputs: Sequence[Fact]) -> list[list[Fact]]:
         name = operator_of(node)
         if not all(fact.is_bounded for fact, used in zip(inputs, node.input, strict=True) if used):
             return [[UNKNOWN] * len(node.output)]
+        if (fused := as_standard(node, inputs)) and not self._is_standard(name):
+            standard, operands, alike = fused
+            ((result,),) = self._work_out(standard, operands)
+            return [[result if at in alike else UNKNOWN for at in range(len(node.output))]]
         if name == "Shape" and len(node.output) == 1:
             lengths = inputs[0].shape[attribute_of(node, "start", 0) : attribute_of(node, "end")]
             return [[Fact(TensorProto.INT64, (len(lengths),)).with_numbers(lengths)]]
@@ -82,6 +90,10 @@ class Inference:
         if len(results) == 1:
             return [[folded(node, inputs, result, self._opsets)] for (result,) in cases]
         return cases
+
+    def _is_standard(self, name: str) -> bool:
+        """ONNX Runtime had LayerNormalization, under that name, before operator set 17 did."""
+        return bool(onnx.defs.has(name, self._opsets.get("", 0), ""))
 
     def _exactly(self, node: NodeProto, inputs: Sequence[Fact]) -> list[Fact]:
         """A length on which ONNX and ONNX Runtime differ may be either."""
@@ -117,15 +129,23 @@ class Inference:
 
     def _ask_onnx(self, node: NodeProto, inputs: Sequence[Fact]) -> list[Fact]:
         names: dict[Span, str] = {}
-        model = ModelProto(ir_version=onnx.IR_VERSION)
-        model.opset_import.extend(helper.make_opsetid(*each) for each in self._opsets.items())
-        model.graph.node.append(node)
+        model = ModelProto.FromString(self._header)
+        graph = model.graph
+        graph.node.append(node)
         for name, fact in zip(node.input, inputs, strict=True):
             if name and fact.value is not None and not fact.value_varies:
-                model.graph.initializer.append(numpy_helper.from_array(fact.value, name))
+                graph.initializer.append(numpy_helper.from_array(fact.value, name))
             elif name:
-                dims = [names.setdefault(n, f"n{len(names)}") if isinstance(n, Span) else n for n in fact.shape]
-                model.graph.input.append(helper.make_tensor_value_info(name, fact.element, dims))
+                # In place, since onnx.helper would take longer than the inference does.
+                tensor = graph.input.add(name=name).type.tensor_type
+                tensor.elem_type = fact.element
+                tensor.shape.SetInParent()
+                add_dim = tensor.shape.dim.add
+                for length in fact.shape:
+                    if isinstance(length, Span):
+                        add_dim().dim_param = names.setdefault(length, f"n{len(names)}")
+                    else:
+                        add_dim().dim_value = length
         try:
             inferred = onnx.shape_inference.infer_shapes(model, strict_mode=True).graph.value_info
         except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError) as error:
@@ -133,15 +153,6 @@ class Inference:
         spans = {name: span for span, name in names.items()}
         facts = {each.name: fact_of_type(each.type, spans.get) for each in inferred}
         return [facts.get(name, UNKNOWN) for name in node.output]
-
-
-def _anonymous(node: NodeProto) -> NodeProto:
-    """With a name of its own for each operand, even if two are one tensor."""
-    inputs = [name and f"input{at}" for at, name in enumerate(node.input)]
-    outputs = [name and f"output{at}" for at, name in enumerate(node.output)]
-    return NodeProto(
-        op_type=node.op_type, domain=domain_of(node.domain), input=inputs, output=outputs, attribute=node.attribute
-    )
 
 
 def _grows(node: NodeProto, inputs: Sequence[Fact]) -> bool:

@@ -9,7 +9,7 @@ import onnx
 from snugfit._adapter import ModelError
 from snugfit.onnx._declared import dim_names
 from snugfit.onnx._facts import Fact
-from snugfit.onnx._graphs import domain_of, operator_of
+from snugfit.onnx._graphs import operator_of
 from snugfit.onnx._index import Index
 from snugfit.onnx._shapes import Findings
 
@@ -83,7 +83,7 @@ def _causes(index: Index, findings: Findings, unbounded: set[int]) -> Iterator[t
                 inner = [tensor for body in bodies for tensor in body.inputs if tensor in unbounded - findings.growing]
                 yield from (described(tensor, f"an input of {node.op_type}'s body") for tensor in inner)
             sources += (tensor for body in bodies for tensor in (*body.inputs, *body.outputs))
-            if unbounded.isdisjoint(sources) or not onnx.defs.has(node.op_type, domain_of(node.domain)):
+            if unbounded.isdisjoint(sources) or not onnx.defs.has(node.op_type, node.domain):
                 yield from (described(tensor, f"from {node.op_type}") for tensor in writes if tensor in unbounded)
 
 

@@ -15,10 +15,11 @@ _WITH_HEADS = 4
 
 
 def fault_of(node: NodeProto, inputs: Sequence[Fact]) -> str | None:
-    for flag in ("allowzero", "noop_with_empty_axes"):
-        if operator_of(node) and attribute_of(node, flag, 0) not in (0, 1):
-            return f"its {flag} is neither 0 nor 1"
-    return _fault_of_attention(node, inputs) if operator_of(node) == "Attention" else None
+    name = operator_of(node)
+    for each in node.attribute if name else ():
+        if each.name in ("allowzero", "noop_with_empty_axes") and attribute_of(node, each.name) not in (0, 1):
+            return f"its {each.name} is neither 0 nor 1"
+    return _fault_of_attention(node, inputs) if name == "Attention" else None
 
 
 def can_make(node: NodeProto, source: Fact, result: Fact) -> bool:
