@@ -168,6 +168,9 @@ STEPS = [
     lambda a, b: a @ b.tanh(),
     lambda a, b: torch.cat([a, b]).chunk(2)[1],
     lambda a, _: a * torch.rand(4),
+    lambda a, _: torch.einsum("ij->ji", a),
+    lambda a, b: torch.einsum("ij->j", a) + torch.einsum("ii", b) + torch.meshgrid(a[0], b[0], indexing="ij")[1],
+    lambda a, _: torch.cartesian_prod(a.flatten()).view(4, 4).to_dense().conj_physical(),
 ]
 
 
@@ -262,6 +265,38 @@ def test_dynamic_sizes(tmp_path):
         assert problem.size == [320, 640, 8 * 1023]
     with pytest.raises(ModelError, match="cannot be 65"):
         Graph(exported, dims={"x.0": 65})
+
+
+def test_derived_dimensions_and_integer_inputs():
+    twice = export(torch.sin, torch.randn(8), dynamic_shapes=[({0: 2 * torch.export.Dim("half", max=50)},)])
+    assert Graph(twice).notes == ["the plan holds only for the example's sizes: --dim given_0.0=8"]
+    assert Graph(twice, dims={"given_0.0": 20}).problem.size == [80, 80]
+    with pytest.raises(ModelError, match="cannot be 21"):
+        Graph(twice, dims={"given_0.0": 21})
+    repeated = export(torch.Tensor.repeat, torch.randn(8), 3, dynamic_shapes=[(None, torch.export.Dim.DYNAMIC)])
+    with pytest.raises(ModelError, match="no bound: give --dim"):
+        Graph(repeated)
+
+
+def test_an_example_that_is_a_slice_takes_only_its_own_bytes():
+    exported = export(lambda x: x[1:].sin(), torch.randn(1000, 4)[990:])
+    assert Graph(exported).problem.size == Graph(exported.module()).problem.size == [160, 144]
+
+
+def test_a_reordered_program_takes_other_strides(command, tmp_path):
+    def program(x):
+        y = x.sin()
+        y[:, 0].zero_()
+        return y.flatten(1) + 1  # a view in the example, and a copy with the channels last
+
+    example = torch.randn(2, 3, 4, 4)
+    exported, other = export(program, example), example.contiguous(memory_format=torch.channels_last)
+    torch.export.save(exported, tmp_path / "m.pt2")
+    assert command("torch", tmp_path / "m.pt2", "--reorder", "-o", tmp_path / "planned.pt2").returncode == 0
+    graph = Graph(exported)
+    graph.reorder(snugfit.solve(graph.problem, reorder=True).order)
+    for each in (exported, torch.export.load(tmp_path / "planned.pt2")):
+        assert torch.equal(each.module()(other), program(other))
 
 
 def test_the_reordered_file_runs(command, tmp_path):

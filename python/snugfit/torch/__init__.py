@@ -65,6 +65,7 @@ class Graph:
         source = FxProgram(program)
         translation = Translation(source.program, Settings(**keywords))
         self._module = source.module
+        self._waits = {source.nodes[view]: source.nodes[changer] for view, changer in translation.waits.items()}
         self.problem: Problem = translation.problem
         self.owners: dict[str, str] = translation.owners
         """For each tensor in the arena, the name of the buffer that holds it. Views share their base's."""
@@ -78,7 +79,7 @@ class Graph:
 
         if order is not None:
             lifetimes(self.problem, order)  # refuses an order that would change the results
-            reorder(self._module, [self.nodes[at] for at in order])
+            reorder(self._module, [self.nodes[at] for at in order], self._waits)
 
 
 def training_step(
@@ -108,12 +109,13 @@ class _File(Model):
     def outcome(self, result: Result) -> Outcome:
         order = range(len(self.problem.operators)) if result.order is None else result.order.tolist()
         views = {name: owner for name, owner in self._translation.owners.items() if name != owner}
+        calls = [self._translation.calls[at] for at in order]
         return Outcome(
             headline_of(result),
             [("tensors", f"{sum(self.problem.size):,} bytes with no reuse")],
             figures_of(self.problem, result)
             | {"views": views, "order": [self.problem.operators[at].name for at in order]},
-            {".pt2": lambda _: self._archive.reordered([self._translation.calls[at] for at in order])},
+            {".pt2": lambda _: self._archive.reordered(calls, self._translation.waits)},
         )
 
     def remedies(self) -> dict[str, Problem]:

@@ -6,7 +6,7 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ _ELEMENT_SIZES = {
     }.items()
     for dtype in dtypes
 }
+_COMPLEX = (9, 10, 11)
 _STRIDED, _KEYWORD = 7, 2
 _WEIGHT_PATHS = {"parameter": "parameter_name", "buffer": "buffer_name", "tensor_constant": "tensor_constant_name"}
 
@@ -56,12 +57,12 @@ class Archive:
         }
         self.program = Program(_body(module["graph"]), weights, ranges)
 
-    def reordered(self, operators: Sequence[Call]) -> bytes:
+    def reordered(self, operators: Sequence[Call], waits: Mapping[Call, Call]) -> bytes:
         """The same archive, with its nodes in another order."""
         calls, module = self.program.body.calls, self._document["graph_module"]
         nodes = dict(zip(calls, module["graph"]["nodes"], strict=True))
         makers = {name: call for call in calls for name in call.results}
-        order = arranged(calls, lambda call: [makers[name] for name in call.needs if name in makers], operators)
+        order = arranged(calls, lambda call: [makers[name] for name in call.needs if name in makers], operators, waits)
         graph = module["graph"] | {"nodes": [nodes[call] for call in order]}
         text = json.dumps(self._document | {"graph_module": module | {"graph": graph}})
         contents = io.BytesIO()
@@ -89,6 +90,7 @@ def _type(name: str, meta: dict[str, Any]) -> TensorType:
         [*map(_size, meta["sizes"])],
         [*map(_size, meta["strides"])],
         _size(meta["storage_offset"]),
+        meta["dtype"] in _COMPLEX,
     )
 
 
@@ -119,7 +121,7 @@ def _call(node: dict[str, Any], types: dict[str, TensorType]) -> Call:
         name = each["name"] or str(position)
         if form == "as_graph":
             call.bodies.append(_body(value["graph"]))
-        elif form in ("as_bool", "as_int", "as_float"):
+        elif form in ("as_bool", "as_int", "as_float", "as_string"):
             call.settings[name] = value
         elif form != "as_ints":
             names = [*_names(value)]

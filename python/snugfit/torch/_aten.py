@@ -18,15 +18,16 @@ def _names(text: str) -> frozenset[str]:
 VIEWS = _names("""
     _conj _fw_primal _make_dual _neg_view _reshape_alias _unsafe_view adjoint alias as_strided atleast_1d atleast_2d
     atleast_3d broadcast_tensors broadcast_to chunk conj data detach diagonal dsplit expand expand_as hsplit imag
-    lift_fresh linalg_diagonal mH mT matrix_H moveaxis movedim narrow numpy_T permute positive real select slice
-    slice_inverse split split_with_sizes squeeze swapaxes swapdims t tensor_split transpose unbind unflatten unfold
-    unsafe_chunk unsafe_split unsafe_split_with_sizes unsqueeze view view_as view_as_complex view_as_real vsplit
+    lift_fresh linalg_diagonal mH mT matrix_H meshgrid moveaxis movedim narrow numpy_T permute positive real select
+    slice slice_inverse split split_with_sizes squeeze swapaxes swapdims t tensor_split transpose unbind unflatten
+    unflatten_dense_tensors unfold unsafe_chunk unsafe_split unsafe_split_with_sizes unsqueeze view view_as
+    view_as_complex view_as_real vsplit
 """)
 _DROPOUTS = _names("alpha_dropout dropout feature_alpha_dropout feature_dropout")
 # These copy only if the result's type or layout needs it.
 VIEWS_IF_POSSIBLE = _DROPOUTS | _names("""
-    _autocast_to_full_precision _autocast_to_reduced_precision contiguous flatten ravel reshape reshape_as resolve_conj
-    resolve_neg sum_to_size to type_as
+    _autocast_to_full_precision _autocast_to_reduced_precision cartesian_prod conj_physical contiguous dequantize
+    flatten flatten_dense_tensors ravel reshape reshape_as resolve_conj resolve_neg sum_to_size to to_dense type_as
 """)
 READ_NO_DATA = _names("_assert_tensor_metadata sym_numel sym_size sym_storage_offset sym_stride")
 RANDOM = _DROPOUTS | _names("""
@@ -57,10 +58,18 @@ def is_training(call: Call) -> bool:
     return all(call.settings.get(name, True) for name in ("train", "training", "use_input_stats"))
 
 
-def must_copy(call: Call) -> bool:
-    return (
-        is_training(call) and call.settings.get("p") != 0 if call.kind in _DROPOUTS else bool(call.settings.get("copy"))
-    )
+def is_view(call: Call) -> bool:
+    if call.kind != "einsum" or len(call.tensors["tensors"]) > 1:
+        return call.kind in VIEWS
+    axes, arrow, kept = str(call.settings["equation"]).replace(" ", "").partition("->")
+    letters = axes.replace(".", "")
+    return set(axes) <= set(kept) if arrow else len(set(letters)) == len(letters)  # it sums nothing
+
+
+def must_copy(call: Call, *, is_complex: bool) -> bool:
+    if call.kind in _DROPOUTS:
+        return is_training(call) and call.settings.get("p") != 0
+    return is_complex if call.kind == "conj_physical" else bool(call.settings.get("copy"))
 
 
 def is_random(call: Call) -> bool:

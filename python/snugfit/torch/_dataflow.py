@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -110,10 +110,16 @@ class Dataflow:
         return Problem(size=sizes, names=names, alignment=alignment, operators=self.operators, outputs=outputs)
 
 
-def arranged(nodes: Sequence[Node], needs: Callable[[Node], Iterable[Node]], operators: Iterable[Node]) -> list[Node]:
-    """The `operators` in the order given. Any other node, such as a view, comes as soon as all that it needs has."""
+def arranged(
+    nodes: Sequence[Node],
+    needs: Callable[[Node], Iterable[Node]],
+    operators: Iterable[Node],
+    waits: Mapping[Node, Node],
+) -> list[Node]:
+    """The `operators` in the order given. Any other node, such as a view, follows what it needs or waits for."""
     turns = {node: (turn, 0) for turn, node in enumerate(dict.fromkeys(operators))}
     for position, node in enumerate(nodes, 1):
         if node not in turns:
-            turns[node] = (max((turns[each][0] for each in needs(node)), default=-1), position)
+            earlier = [*needs(node), waits[node]] if node in waits else needs(node)
+            turns[node] = (max((turns[each][0] for each in earlier), default=-1), position)
     return sorted(nodes, key=turns.__getitem__)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from snugfit._adapter import ModelError, needs_extra
@@ -19,6 +19,8 @@ with needs_extra("torch"):
 
 # On a placeholder: its path in the model.
 _WEIGHT = "snugfit_weight"
+# `ExportedProgram.module` calls this submodule, which reads only the inputs' shapes.
+_INPUT_CHECKS = "_guards_fn"
 
 
 class FxProgram:
@@ -59,7 +61,7 @@ class FxProgram:
             for name, each in zip(tree_leaves(names[node]), tree_leaves(value), strict=False):
                 if isinstance(each, torch.Tensor):
                     types[name] = self._type(name, each)
-            if node.op.startswith("call_"):
+            if node.op.startswith("call_") and node.target != _INPUT_CHECKS:
                 body.calls.append(self._call(module, node, names, types))
         return body._replace(types=types)
 
@@ -68,7 +70,8 @@ class FxProgram:
             raise ModelError(f"the size of {name} is not known, since it is sparse or nested")
         sizes, strides = [*map(self._size, tensor.shape)], [*map(self._size, tensor.stride())]
         offset = self._size(tensor.storage_offset())
-        return TensorType(tensor.dtype, tensor.dtype.itemsize, str(tensor.device), sizes, strides, offset)
+        dtype = tensor.dtype
+        return TensorType(dtype, dtype.itemsize, str(tensor.device), sizes, strides, offset, dtype.is_complex)
 
     def _size(self, size: int | torch.SymInt) -> int | Symbolic:
         if isinstance(size, int):
@@ -87,7 +90,7 @@ class FxProgram:
         schema = node.target._schema if isinstance(node.target, torch._ops.OpOverload) else None
         positional = [each.name for each in schema.arguments] if schema else map(str, range(len(node.args)))
         for name, value in [*zip(positional, node.args, strict=False), *node.kwargs.items()]:
-            if isinstance(value, bool | int | float):
+            if isinstance(value, bool | int | float | str):
                 call.settings[name] = value
             elif isinstance(value, Node) and value.op == "get_attr" and value.target not in types:
                 body = operator.attrgetter(value.target)(module)
@@ -157,9 +160,9 @@ def signature_of(schema: torch.FunctionSchema) -> Signature:
     return Signature([each.name for each in aliased if each.alias_info.is_write], viewed)
 
 
-def reorder(module: GraphModule, operators: Iterable[Node]) -> None:
+def reorder(module: GraphModule, operators: Iterable[Node], waits: Mapping[Node, Node]) -> None:
     *nodes, output = module.graph.nodes
-    for node in arranged(nodes, lambda node: node.all_input_nodes, operators):
+    for node in arranged(nodes, lambda node: node.all_input_nodes, operators, waits):
         output.prepend(node)
     module.graph.lint()
     module.recompile()

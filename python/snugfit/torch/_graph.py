@@ -35,6 +35,7 @@ class _Layout(NamedTuple):
     device: str
     element_size: int
     offset: int
+    """In bytes, from the first element of the tensor that owns the storage."""
     axes: list[tuple[int, int]]
     """The size and stride of each that is longer than 1."""
 
@@ -42,7 +43,7 @@ class _Layout(NamedTuple):
     def extent(self) -> int:
         if any(size <= 0 for size, _ in self.axes):
             return 0
-        return (self.offset + 1 + sum((size - 1) * stride for size, stride in self.axes)) * self.element_size
+        return self.offset + (1 + sum((size - 1) * stride for size, stride in self.axes)) * self.element_size
 
     def walk(self) -> tuple[object, ...]:
         """Equal for two layouts that visit the same elements in the same order."""
@@ -73,6 +74,8 @@ class Translation:
         self._flow, self._sizes, self._settings = Dataflow(), Sizes(program, settings.dims or {}), settings
         self._weight_modules: dict[Storage, str] = {}
         self._devices: set[str] = set()
+        self._origins: dict[Storage, int] = {}
+        self._changers: dict[Call, int] = {}
         body = program.body
         scope = _Scope(body, "")
         inputs = [name for name in body.inputs if name in body.types]
@@ -87,6 +90,9 @@ class Translation:
             self._add(call, scope)
             self.calls += [call] * (len(self._flow.operators) - len(self.calls))
 
+        self.waits = {call: self.calls[self._changers[call]] for call in body.calls if call in self._changers}
+        """For each view that other strides would make a copy, the last change before it, which it may not pass."""
+
         kept = [scope.tensors[name].storage for name in body.outputs if name in body.types]
         kept += [each for name in inputs if (each := scope.tensors[name].storage).changer is not None]
         self.problem = self._flow.problem([*kept, *self._weight_modules], settings.alignment)
@@ -100,11 +106,15 @@ class Translation:
     def _layout(self, tensor: TensorType) -> _Layout:
         sizes, strides = map(self._sizes, tensor.sizes), map(self._sizes, tensor.strides)
         axes = [axis for axis in zip(sizes, strides, strict=True) if axis[0] != 1]
-        return _Layout(tensor.dtype, tensor.device, tensor.element_size, self._sizes(tensor.offset), axes)
+        offset = self._sizes(tensor.offset) * tensor.element_size
+        return _Layout(tensor.dtype, tensor.device, tensor.element_size, offset, axes)
 
     def _create(self, scope: _Scope, name: str, module: str, *, planned: bool = True) -> Storage:
-        layout = self._layout(scope.types[name])
+        # An example may be a slice of a whole data set, of which the arena needs nothing else.
+        example = self._layout(scope.types[name])
+        layout = example._replace(offset=0)
         storage = self._flow.storage(scope.prefix + name, layout.extent, planned=planned)
+        self._origins[storage] = example.offset
         scope.tensors[name] = _Tensor(storage, layout, module)
         if planned and layout.axes:
             self._devices.add(layout.device)
@@ -112,6 +122,7 @@ class Translation:
 
     def _view(self, scope: _Scope, name: str, base: _Tensor) -> None:
         layout = self._layout(scope.types[name])
+        layout = layout._replace(offset=max(layout.offset - self._origins[base.storage], 0))
         base.storage.size = max(base.storage.size, layout.extent)  # as resize_ needs
         scope.tensors[name] = _Tensor(base.storage, layout, base.module)
 
@@ -127,6 +138,8 @@ class Translation:
         elif bases := self._viewed(call, scope, results):
             for name, base in zip(results, bases, strict=True):
                 self._view(scope, name, base)
+            if call.kind in _aten.VIEWS_IF_POSSIBLE and (changer := bases[0].storage.changer) is not None:
+                self._changers[call], after = changer, after | {changer}
         elif results or (operands and call.kind not in _aten.READ_NO_DATA):
             after = frozenset([self._add_operator(call, scope, operands, results, after)])
         for name in call.results:
@@ -137,11 +150,11 @@ class Translation:
         if call.namespace != "aten" or not call.tensors or not results:
             return []
         first = _tensors_of(call, scope, next(iter(call.tensors)))
-        if call.kind in _aten.VIEWS:
+        if _aten.is_view(call):
             return first if len(first) > 1 else first * len(results)
-        if call.kind in _aten.VIEWS_IF_POSSIBLE and not _aten.must_copy(call):
-            return first if self._layout(scope.types[results[0]]).walk() == first[0].layout.walk() else []
-        return []
+        result = scope.types[results[0]]
+        may_view = call.kind in _aten.VIEWS_IF_POSSIBLE and not _aten.must_copy(call, is_complex=result.is_complex)
+        return first if may_view and len(first) == 1 and self._layout(result).walk() == first[0].layout.walk() else []
 
     def _add_operator(
         self, call: Call, scope: _Scope, operands: list[_Tensor], results: list[str], after: frozenset[int]

@@ -21,6 +21,7 @@ class TensorType(NamedTuple):
     strides: Sequence[int | Symbolic]
     offset: int | Symbolic
     """In its storage, in elements."""
+    is_complex: bool
 
 
 class Signature(NamedTuple):
@@ -41,7 +42,7 @@ class Call:
     keywords: list[str] = field(default_factory=list)
     """The arguments among those that go only by name."""
     settings: dict[str, object] = field(default_factory=dict)
-    """The arguments that are plain numbers or truth values."""
+    """The arguments that are plain numbers, truth values or text."""
     needs: list[str] = field(default_factory=list)
     """All the values that it takes, tensors or not."""
     results: list[str] = field(default_factory=list)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from snugfit._adapter import ModelError
 from snugfit.torch._program import Program, Symbolic
@@ -59,6 +59,26 @@ def _evaluate(node: ast.expr, symbols: Mapping[str, int]) -> Any:  # noqa: ANN40
     raise ModelError(f"a size has a form that is not known here: {ast.unparse(node)[:80]}")
 
 
+class _Axis(NamedTuple):
+    """A dynamic dimension of an input, which an export lets be `step * symbol + start`."""
+
+    symbol: str
+    step: int = 1
+    start: int = 0
+
+    def length(self, value: int) -> int:
+        return self.step * value + self.start
+
+
+def _axis_of(size: Symbolic) -> _Axis | None:
+    symbol, *others = {*_SYMBOL.findall(size.expression)} or [""]
+    if others or not symbol:
+        return None
+    tree = ast.parse(size.expression, mode="eval").body
+    start, second, third = (int(_evaluate(tree, {symbol: value})) for value in range(3))
+    return _Axis(symbol, second - start, start) if third - second == second - start > 0 else None
+
+
 class Sizes:
     """A symbol is what `dims` says, else what it was in the example; one that depends on data is at its worst."""
 
@@ -67,29 +87,34 @@ class Sizes:
         self._values: dict[str, int] = {}
         self._known: dict[Symbolic, int] = {}
         self._unbounded: set[str] = set()
-        self._axes: dict[str, str] = {}
+        self._axes: dict[str, _Axis] = {}
         for name in program.body.inputs:
             for axis, size in enumerate(program.body.types[name].sizes if name in program.body.types else ()):
-                if isinstance(size, Symbolic) and (symbol := _SYMBOL.fullmatch(size.expression)):
-                    self._axes[f"{name}.{axis}"] = symbol[1]
+                if isinstance(size, Symbolic) and (found := _axis_of(size)):
+                    self._axes[f"{name}.{axis}"] = found
                     if size.example is not None:
-                        self._values[symbol[1]] = size.example
+                        self._values[found.symbol] = (size.example - found.start) // found.step
         self._given: dict[str, int] = {}
         for name, value in dims.items():
             self._bind(name, value)
         self._values |= self._given
 
-    def _bind(self, name: str, value: int) -> None:
-        symbol = self._axes.get(name, name)
+    def _bind(self, name: str, length: int) -> None:
+        axis = self._axes.get(name, _Axis(name))
+        symbol = axis.symbol
         if symbol not in self._ranges and symbol not in self._values:
-            known = [*self._axes, *sorted(self._ranges.keys() - self._axes.values())]
+            known = [*self._axes, *sorted(filter(str.isidentifier, self._ranges.keys() - self._values.keys()))]
             raise ModelError(f"there is no dimension {name}; the program has {', '.join(known) or 'none that varies'}")
+        value, remainder = divmod(length - axis.start, axis.step)
+        if remainder:
+            raise ModelError(f"{name} cannot be {length}: the nearest below that is {axis.length(value)}")
         least, most = self._ranges.get(symbol, (0, None))
         # An export assumes that a dimension is at least 2, though its program takes 1.
         if value < (0 if least in (None, 2) else least or 0) or (most is not None and value > most):
-            raise ModelError(f"{name} cannot be {value}: it was exported as {least} to {most or 'any size'}")
+            span = f"{axis.length(least or 0)} to {axis.length(most) if most else 'any size'}"
+            raise ModelError(f"{name} cannot be {length}: it was exported as {span}")
         if self._given.setdefault(symbol, value) != value:
-            raise ModelError(f"{name} is the same dimension as another, which is {self._given[symbol]}")
+            raise ModelError(f"{name} is tied to another dimension, which makes it {axis.length(self._given[symbol])}")
 
     def __call__(self, size: int | Symbolic) -> int:
         if not isinstance(size, Symbolic):
@@ -99,9 +124,9 @@ class Sizes:
         return self._known[size]
 
     def _largest(self, size: Symbolic) -> int:
-        if size.example is not None and not self._has_dims:
-            return size.example
         free = sorted({*_SYMBOL.findall(size.expression)} - self._values.keys())
+        if size.example is not None and not (self._has_dims or free):
+            return size.example
         ranges = [self._ranges.get(symbol, (0, None)) for symbol in free]
         # The ends of its symbols' ranges say nothing of a remainder.
         unknown = {
@@ -117,8 +142,10 @@ class Sizes:
     def notes(self) -> list[str]:
         """Raises `ModelError` if any size was not known, naming all the symbols at once."""
         if self._unbounded:
-            flags = " ".join(f"--dim {symbol}=N" for symbol in sorted(self._unbounded))
-            raise ModelError(f"some sizes have no bound: give {flags}, or bound them with torch._check before export")
-        examples = {symbol: name for name, symbol in reversed(self._axes.items()) if symbol not in self._given}
-        flags = " ".join(f"--dim {name}={self._values.get(symbol)}" for symbol, name in reversed(examples.items()))
-        return [f"the plan holds only for the example's sizes: {flags}"] if examples else []
+            needed = " ".join(f"--dim {symbol}=N" for symbol in sorted(self._unbounded))
+            raise ModelError(f"some sizes have no bound: give {needed}, or bound them with torch._check before export")
+        flags: dict[str, str] = {}
+        for name, axis in self._axes.items():
+            if axis.symbol in self._values and axis.symbol not in self._given:
+                flags.setdefault(axis.symbol, f"--dim {name}={axis.length(self._values[axis.symbol])}")
+        return [f"the plan holds only for the example's sizes: {' '.join(flags.values())}"] if flags else []
