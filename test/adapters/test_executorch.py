@@ -159,3 +159,30 @@ def test_same_outputs_in_an_arena_no_larger(name, partitioner):
     if not has_state:
         eager = model(example)
         assert (outputs[0][0] - eager).abs().max() < 1e-3 * eager.abs().max()
+
+
+class Conditions(torch.nn.Module):
+    """ExecuTorch leaves a condition's result in the memory of its body."""
+
+    def __init__(self, *, overlapping):
+        super().__init__()
+        self.overlapping = overlapping
+
+    def forward(self, x):
+        def nested(a):
+            return torch.cond(a.sum() < 0, torch.tanh, lambda b: b.t() @ b, (a,)) + 1
+
+        first = torch.cond(x.sum() > 0, torch.sin, torch.cos, (x,))
+        kept = first if self.overlapping else first.repeat(1, 16)  # which a reordering would like to put off
+        second = torch.cond(x.sum() > 0, nested, torch.exp, (x.repeat(16, 1)[4:12] * 2,))
+        return kept.sum(1) + second
+
+
+@pytest.mark.parametrize("reorder", [False, True])
+@pytest.mark.parametrize("overlapping", [False, True])
+def test_a_later_body_spares_the_result_of_a_condition(overlapping, reorder):
+    model, example = Conditions(overlapping=overlapping), torch.rand(8, 8)
+    exported, inputs = torch.export.export(model, (example,)), [example, -example]
+    arena, outputs = arena_and_outputs(exported, memory_planning_pass({"reorder": reorder}), inputs, None)
+    torch.testing.assert_close(outputs, [*map(model, inputs)])
+    assert overlapping or arena <= arena_and_outputs(exported, MemoryPlanningPass(), inputs, None)[0]

@@ -17,12 +17,13 @@ from snugfit._solve import check
 with needs_extra("executorch"):
     from executorch.exir import memory_planning
     from executorch.exir.memory_planning import MemoryAlgoResult, MemoryPlanningAlgorithmSuite, SpecAllocResult, greedy
-    from executorch.exir.passes import MemoryPlanningPass
 
+    from snugfit.executorch._bodies import SeparatingPass, taken_by_bodies
     from snugfit.executorch._homes import home_of
     from snugfit.executorch._order import ReorderingPass
 
 if TYPE_CHECKING:
+    from executorch.exir.passes import MemoryPlanningPass
     from executorch.exir.tensor import TensorSpec
     from torch.export import ExportGraphSignature
     from torch.fx import GraphModule
@@ -46,7 +47,7 @@ def memory_planning_pass(options: Options | None = None, **arguments: Any) -> Me
     suite = MemoryPlanningAlgorithmSuite(algo_list=[partial(snugfit_algorithm, options=placing)])
     if reorders:
         return ReorderingPass(placing, memory_planning_algo=suite, **arguments)
-    return MemoryPlanningPass(memory_planning_algo=suite, **arguments)
+    return SeparatingPass(memory_planning_algo=suite, **arguments)
 
 
 def snugfit_algorithm(  # noqa: PLR0913 - ExecuTorch's signature
@@ -64,7 +65,8 @@ def snugfit_algorithm(  # noqa: PLR0913 - ExecuTorch's signature
     homes = {spec: home_of(spec) for spec in specs}
     arenas = _owners_by_arena(homes)
 
-    sizes = _sizes_of_bodies(graph_module)
+    sizes = taken_by_bodies(graph_module)
+    graph_module.input_mem_buffer_sizes = sizes.copy()  # for `greedy`
     sizes += [0] * (max([_DEFAULT_MEM_ID, *arenas]) + 1 - len(sizes))
     places = {}
     theirs = None
@@ -89,16 +91,11 @@ def snugfit_algorithm(  # noqa: PLR0913 - ExecuTorch's signature
     return MemoryAlgoResult(results, sizes)
 
 
-def _sizes_of_bodies(graph_module: GraphModule) -> list[int]:
-    """The bodies of conditions and loops are already planned, at the start of each arena."""
-    return list(getattr(graph_module, "input_mem_buffer_sizes", None) or [])
-
-
 def _counting_bodies(total_sizes: Callable[..., list[int]]) -> Callable[..., list[int]]:
     @wraps(total_sizes)
     def counted(shared_objects: object, graph_module: GraphModule, *others: object) -> list[int]:
         sizes = total_sizes(shared_objects, graph_module, *others)
-        return [*map(max, zip_longest(sizes, _sizes_of_bodies(graph_module), fillvalue=0))]
+        return [*map(max, zip_longest(sizes, taken_by_bodies(graph_module), fillvalue=0))]
 
     return counted
 

@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
+
+from executorch.exir import memory
+from executorch.exir.memory_planning import get_node_tensor_specs
 
 from snugfit._adapter import ModelError
 
 if TYPE_CHECKING:
     from executorch.exir.tensor import TensorSpec
+    from torch.fx import Node
+
+
+def owners_in(nodes: Iterable[Node]) -> list[TensorSpec]:
+    """The tensors that own the storage of these nodes' values. An allocation is no value yet."""
+    specs = (spec for node in nodes if node.target is not memory.alloc for spec in get_node_tensor_specs(node))
+    return [*dict.fromkeys(home_of(getattr(spec, "_base", spec))[0] for spec in specs)]
 
 
 def home_of(spec: TensorSpec) -> tuple[TensorSpec, int]:

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from executorch.exir import memory
-from executorch.exir.memory_planning import collect_specs_from_nodes, get_node_tensor_specs
-from executorch.exir.passes import MemoryPlanningPass
+from executorch.exir.memory_planning import collect_specs_from_nodes
 from torch.fx import map_arg
 
 from snugfit._solve import solve
-from snugfit.executorch._homes import home_of
+from snugfit.executorch._bodies import SeparatingPass, bodies_of
+from snugfit.executorch._homes import owners_in
 from snugfit.torch import _aten
 from snugfit.torch._dataflow import Dataflow, Storage
 from snugfit.torch._fx import reorder, signature_of
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _PURE_NAMESPACES = _aten.PURE_NAMESPACES | {"dim_order_ops", "executorch_prim"}
 
 
-class ReorderingPass(MemoryPlanningPass):  # type: ignore[misc]
+class ReorderingPass(SeparatingPass):
     def __init__(self, options: Options, **arguments: Any) -> None:  # noqa: ANN401
         super().__init__(**arguments)
         self._options = options
@@ -48,7 +48,7 @@ class ReorderingPass(MemoryPlanningPass):  # type: ignore[misc]
             problem = method.flow.problem(method.kept, self.alignment)
             order = solve(problem, **(self._options | {"reorder": True})).order
             if order is not None:
-                reorder(graph_module, [node for at in order for node in method.nodes[at]])
+                reorder(graph_module, [node for at in order for node in method.nodes[at]], {})
         return super().run(graph_module, graph_signature)
 
 
@@ -60,6 +60,9 @@ class _Method:
         self._planned = planned
         self._storages: dict[TensorSpec, Storage] = {}
         self._follows: dict[Node, frozenset[int]] = {}
+        # A result that outlived the next body would keep that from reusing the bodies' memory.
+        self._memory_of_bodies = self.flow.storage("bodies", 0, planned=False)
+        self._results_of_bodies: set[Storage] = set()
         inputs = self._storages_of(module.graph.find_nodes(op="placeholder"))
         for node in module.graph.nodes:
             if node.op == "call_function" and node.target is not memory.alloc:
@@ -68,8 +71,7 @@ class _Method:
         self.kept = outputs + [each for each in inputs if each.changer is not None]
 
     def _storages_of(self, nodes: Iterable[Node]) -> list[Storage]:
-        specs = (spec for node in nodes if node.target is not memory.alloc for spec in get_node_tensor_specs(node))
-        owners = dict.fromkeys(home_of(getattr(spec, "_base", spec))[0] for spec in specs)
+        owners = owners_in(nodes)
         for owner in owners:
             if owner not in self._storages:
                 planned = owner in self._planned
@@ -92,6 +94,11 @@ class _Method:
             return
         # A delegate or a body might change anything that it is given.
         changed = reads if schema is None else self._storages_of(_changed_operands(node))
+        if not self._results_of_bodies.isdisjoint(reads):
+            reads = [*reads, self._memory_of_bodies]
+        if bodies_of(node):
+            changed = [*changed, self._memory_of_bodies]
+            self._results_of_bodies.update(results)
         position = self.flow.add(
             node.name,
             reads=reads,
