@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from snugfit._adapter import Model, ModelError, blaming_model
 from snugfit._files import dump
-from snugfit._outputs import protect, write_whole
+from snugfit._outputs import is_standard_output, protect, require_writable, write_whole
 from snugfit._problem import Options
 from snugfit._solve import solve
 
@@ -48,6 +48,7 @@ def _plan(model: Model, arguments: argparse.Namespace) -> None:
     if arguments.planned:
         endings[arguments.planned] = model.endings[0]
     protect([arguments.input, *model.sources], filter(None, [*endings, arguments.dump]))
+    require_writable(endings)
     for note in model.notes:
         print(f"note: {note}", file=sys.stderr)
     if arguments.dump:
@@ -66,4 +67,5 @@ def _plan(model: Model, arguments: argparse.Namespace) -> None:
     for warning in outcome.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     lines = [outcome.headline, *(f"{label}: {sentence}" for label, sentence in outcome.lines)]
-    print(json.dumps(outcome.figures) if arguments.json else "\n".join(lines))
+    summary = json.dumps(outcome.figures) if arguments.json else "\n".join(lines)
+    print(summary, file=sys.stderr if any(map(is_standard_output, endings)) else sys.stdout)

@@ -17,19 +17,19 @@ from array import array
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NoReturn
 
 from snugfit import _core
 from snugfit._adapter import Model, blaming_model
 from snugfit._files import dump
-from snugfit._outputs import printable, protect, write_whole
+from snugfit._outputs import is_standard_output, printable, protect, require_writable, write_whole
 from snugfit._problem import Problem
 from snugfit._remedies import advice, is_too_large, remedies_that_fit
 from snugfit._result import Result
 
 _ERROR, _UNKNOWN = 2, 3
 _WITHOUT_PLAN = (1, _UNKNOWN)
-_STANDARD_OUTPUT = Path("-")
 
 
 def main(native: str, adapter: str, command: str, source: str, *words: str) -> NoReturn:
@@ -69,7 +69,7 @@ def _run(native: list[str], adapter_name: str, source: Path, words: Sequence[str
         parser.add_argument(*names, action="store_true", help=argparse.SUPPRESS)
     for names in (["-o", "--output"], ["--over-capacity"], ["--summary"]):
         parser.add_argument(*names, type=Path, action="append", default=[], help=argparse.SUPPRESS)
-    for names in (["-c", "--capacity"], ["--title"], ["--note"]):
+    for names in (["-c", "--capacity"], ["--title"], ["--note"], ["--hints"]):
         parser.add_argument(*names, help=argparse.SUPPRESS)
     parser.set_defaults(input=source, dump=None)
     arguments, others = parser.parse_known_args(words)
@@ -82,16 +82,17 @@ def _run(native: list[str], adapter_name: str, source: Path, words: Sequence[str
             arguments.capacity = _core.parse_capacity(os.fsencode(arguments.capacity))
         except ValueError as error:
             parser.error(f"--capacity: {error}")
+    if arguments.summary and native[1] != "solve":
+        parser.error("only solve takes --summary")
 
-    model: Model = adapter.open_model(source, **adapter.keywords_of(arguments))
-    targets = [*arguments.output, *arguments.over_capacity, *arguments.summary]
-    protect([source, *model.sources], (path for path in targets if path != _STANDARD_OUTPUT))
+    model = _open(adapter, arguments, others)
     for note in model.notes:
         _say("note", note)
     problem_file = scratch / f"{printable(source.absolute().stem)}.json"
     with blaming_model():
         dump(problem_file, model.problem)
 
+    arguments.reorder &= native[1] != "check"  # a plan states its own order
     line = [*native, str(problem_file), *_passed_on(arguments, model), *others]
     if native[1] == "solve":
         return _solve(line, model, arguments, scratch)
@@ -105,6 +106,21 @@ def _run(native: list[str], adapter_name: str, source: Path, words: Sequence[str
     for note in notes:
         _say("note", note)
     return status
+
+
+def _open(adapter: ModuleType, arguments: argparse.Namespace, others: Sequence[str]) -> Model:
+    """With the checks of files that the native command cannot make, since it sees only copies."""
+    for word in filter(None, [*others, arguments.hints]):
+        if _core.model_adapter(os.fsencode(word)):
+            raise ValueError(f"{word} is a second model; a plan is the .json file that solve --output writes")
+    targets = [*arguments.output, *arguments.over_capacity, *arguments.summary]
+    require_writable(targets)
+    model: Model = adapter.open_model(arguments.input, **adapter.keywords_of(arguments))
+    protect([arguments.input, *model.sources], targets)
+    if arguments.hints:  # only a plan may replace the one that it started from
+        own_files = [path for path in arguments.output if path.suffix.lower() in model.endings]
+        protect([Path(arguments.hints)], [*own_files, *arguments.summary])
+    return model
 
 
 def _notes_on_capacity(model: Model, arguments: argparse.Namespace, *, with_advice: bool) -> list[str]:
@@ -123,8 +139,8 @@ def _passed_on(arguments: argparse.Namespace, model: Model) -> list[str]:
     switches = {"--json": arguments.json, "--reorder": arguments.reorder, "--no-explain": arguments.no_explain}
     words = [name for name, given in switches.items() if given]
     words += [f"--over-capacity={path}" for path in arguments.over_capacity]
-    if arguments.title is not None:
-        words.append(f"--title={arguments.title}")
+    texts = {"--title": arguments.title, "--hints": arguments.hints}
+    words += [f"{name}={text}" for name, text in texts.items() if text is not None]
     if arguments.capacity is not None:
         words.append(f"--capacity={max(arguments.capacity - model.overhead, 0)}")
     return words
@@ -149,7 +165,7 @@ def _solve(line: list[str], model: Model, arguments: argparse.Namespace, scratch
     status, printed = _call([*line, f"--output={plan_file}", f"--summary={summary_file}"], subprocess.PIPE)
     if not summary_file.exists():
         return status
-    if _STANDARD_OUTPUT in arguments.over_capacity:
+    if any(map(is_standard_output, arguments.over_capacity)):
         sys.stdout.buffer.write(printed)
         printed = b""
     figures = json.loads(summary_file.read_bytes())
@@ -171,7 +187,7 @@ def _solve(line: list[str], model: Model, arguments: argparse.Namespace, scratch
         else:
             for path in arguments.output:
                 own = outcome.files.get(path.suffix.lower())
-                _write(path, own(path) if own else plan)
+                write_whole(path, own(path) if own else plan)
     if status in _WITHOUT_PLAN and capacity is not None and not arguments.no_explain and figures["stop"] != "cancelled":
         figures["fits_with"] = fitting = remedies_that_fit(model, capacity, reordered=arguments.reorder)
         lines += [("fits", advice(fitting))] if fitting else []
@@ -179,11 +195,11 @@ def _solve(line: list[str], model: Model, arguments: argparse.Namespace, scratch
 
     as_json = json.dumps(figures, separators=(",", ":")) if arguments.json or arguments.summary else ""
     for path in arguments.summary:
-        _write(path, f"{as_json}\n".encode())
+        write_whole(path, f"{as_json}\n".encode())
     # They go above the time, which ends the summary but for the table of --stats.
     end = next((at for at, row in enumerate(rows) if row.startswith("time ")), len(rows))
     rows[end:end] = [_row(*each) for each in lines]
-    takes_stdout = _STANDARD_OUTPUT in (*arguments.output, *arguments.over_capacity, *arguments.summary)
+    takes_stdout = any(map(is_standard_output, (*arguments.output, *arguments.over_capacity, *arguments.summary)))
     print(as_json if arguments.json else "\n".join(rows), file=sys.stderr if takes_stdout else sys.stdout)
     return status
 
@@ -210,10 +226,3 @@ def _result_of(problem: Problem, plan: dict[str, Any], figures: dict[str, Any]) 
 def _integers(values: list[int]) -> Any:  # noqa: ANN401
     """Stands in for NumPy's array, whose import would take as long as all the rest."""
     return array("q", values)
-
-
-def _write(path: Path, data: bytes) -> None:
-    if path == _STANDARD_OUTPUT:
-        sys.stdout.buffer.write(data)
-    else:
-        write_whole(path, data)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
-import tempfile
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
+from snugfit import _core
 from snugfit._adapter import real_path
 
 
@@ -16,24 +17,23 @@ def printable(text: str) -> str:
     return re.sub(r"[\0-\t\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
 
 
+def is_standard_output(path: Path) -> bool:
+    return str(path) in ("-", "/dev/stdout", "/dev/fd/1")
+
+
 def protect(sources: Iterable[Path], targets: Iterable[Path]) -> None:
     """Compares the files and not their names, so links are seen through."""
     for source, target in product(sources, targets):
-        written = real_path(target)
+        written = real_path(Path("/dev/stdout") if is_standard_output(target) else target)
         if source.is_file() and written.exists() and written.samefile(source):
             raise ValueError(f"writing {target} would overwrite the input: name another file")
 
 
+def require_writable(paths: Iterable[Path]) -> None:
+    for path in paths:
+        _core.require_writable(os.fsencode(path))
+
+
 def write_whole(path: Path, data: bytes) -> None:
-    """A failure leaves the old file."""
-    try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(data)
-            return
-        target = real_path(path)
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            draft.write_bytes(data)
-            draft.replace(target)
-    except OSError as error:
-        raise ValueError(f"cannot write {path}: {error.strerror}") from error
+    """As the native command does: a failure leaves the old file, and "-" is standard output."""
+    _core.write_file(os.fsencode(path), data)

@@ -151,12 +151,32 @@ def test_the_input_is_never_overwritten(run, model, words):
         (["--dim", "x"], "--dim: expected"),
         (["--dim", "n=1"], "there is no dimension n"),
         (["-o", "net.onnx"], "must end in .json or .pt2"),
-        (["-o", "nowhere/plan.json"], "cannot write nowhere/plan.json"),
+        (["-o", "nowhere/plan.json"], "nowhere/plan.json: cannot write"),
+        (["--hints", "other.pt2"], "other.pt2 is a second model"),
     ],
 )
 def test_bad_usage(run, model, words, message):
     done = run("solve", model, *words)
     assert (done.returncode, done.stdout, message in done.stderr, "Traceback" in done.stderr) == (2, "", True, False)
+
+
+def test_outputs_are_written_as_for_a_problem(run, model):
+    for name in ("planned.pt2", "plan.json"):
+        Path(name).touch(0o600)
+    assert run("solve", model, "-o", "planned.pt2", "-o", "plan.json").returncode == 0
+    assert {Path(name).stat().st_mode & 0o777 for name in ("planned.pt2", "plan.json")} == {0o600}
+    assert run("solve", model, "--hints", "plan.json", "-o", "plan.json").returncode == 0
+    assert "would overwrite" in run("solve", model, "--hints", "plan.json", "--summary", "plan.json").stderr
+    assert run("solve", model, "-o", "/dev/stdout").stdout == Path("plan.json").read_text()
+    assert "only solve" in run("report", model, "--json", "--summary", "summary.json").stderr
+
+
+def test_every_command_takes_reorder(run, model):
+    assert run("solve", model, "--reorder", "-o", "plan.json").returncode == 0
+    assert run("check", model, "plan.json", "--reorder", "-c", "9KiB").returncode == 0
+    assert run("convert", model, "--reorder", "-o", "net.json").returncode == 0
+    assert run("solve", "net.json", "-c", "9KiB").returncode == 0
+    assert "needs a graph" in run("convert", XLA_DUMP, "--reorder", "-o", "heap.json").stderr
 
 
 def test_the_current_directory_shadows_no_module(run, model):

@@ -20,6 +20,7 @@ struct ConvertRequest {
   ReadOptions reading;
   std::optional<Format> format;
   std::optional<Bytes> capacity;
+  bool reorder = false;
   std::vector<std::string> droppable;
 };
 
@@ -47,6 +48,10 @@ ExitStatus run_convert(const ConvertRequest& request) {
   Notes notes;
   ProblemFile file = read_problem(request.input, notes, request.architecture, request.reading);
   if (request.capacity) file.options.capacity = request.capacity;
+  if (request.reorder) {
+    require_graph(file.problem);
+    file.options.reorder = true;
+  }
 
   std::string refused;
   for (const auto [name, is_constraint] : losses_of(file, format)) {
@@ -75,6 +80,7 @@ Command declare_convert(Flags& flags) {
   flags.architecture(request->architecture);
   flags.read_options(request->reading);
   flags.capacity(request->capacity);
+  flags.flag("--reorder", request->reorder, "Store that a graph's operators may be reordered");
   const auto drop = [&names = request->droppable](const std::string& name) { names.push_back(name); };
   flags.option("--drop", "NAME", drop, "Allow a kind of constraint to be left out; repeatable", Flags::Times::kAny);
   return [request] { return run_convert(*request); };

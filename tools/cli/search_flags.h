@@ -10,6 +10,11 @@
 
 namespace snugfit::cli {
 
+inline void require_graph(const Problem& problem) {
+  if (problem.has_graph()) return;
+  throw std::invalid_argument("--reorder needs a graph, but this problem gives lifetimes, not operators");
+}
+
 struct SearchFlags {
   Options options;
   // Kept apart, because `options` cannot tell --seed 0 or --minimize=false from no flag.
@@ -34,9 +39,7 @@ struct SearchFlags {
 
   // The same, for solving that file. Throws std::invalid_argument if a flag does not apply to it.
   [[nodiscard]] Options for_file(const ProblemFile& file) const {
-    if (reorder.value_or(false) && !file.problem.has_graph()) {
-      throw std::invalid_argument("--reorder needs a graph, but this problem gives lifetimes, not operators");
-    }
+    if (reorder.value_or(false)) require_graph(file.problem);
     return over(file.options);
   }
 };
