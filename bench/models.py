@@ -37,7 +37,11 @@ LOADERS = {
         "ModelT.InitFromPackedBuf(open(path, 'rb').read(), 0)",
     ),
     ".pt2": Loader("import torch", "torch.export.load(path)"),
-    ".pb": Loader("from snugfit.xla._proto import Hlo", "Hlo.FromString(open(path, 'rb').read())"),
+    # A dump's first field is its module, and jaxlib parses only that.
+    ".pb": Loader(
+        "from google.protobuf.wrappers_pb2 import BytesValue; from jaxlib.xla_client import XlaComputation",
+        "XlaComputation(BytesValue.FromString(open(path, 'rb').read()).value)",
+    ),
     ".json": Loader("import json", "json.load(open(path))"),
     ".gz": Loader("import gzip, json", "json.load(gzip.open(path))"),
     ".pickle": Loader("import pickle", "pickle.load(open(path, 'rb'))"),
@@ -174,15 +178,27 @@ def snapshot_file(layers: int, folder: Path) -> ModelFile:
 
 def xla_file(layers: int, folder: Path) -> ModelFile:
     """Its own plan reuses nothing."""
+    from google.protobuf.wrappers_pb2 import BytesValue
+    from jaxlib.xla_client import hlo
+
     from snugfit.xla._proto import ALLOC, FREE, Hlo
 
+    lines = [f"x0 = f32[{WIDTH}] parameter(0)"]
+    for at, inner in enumerate(inner_widths(layers)):
+        lines += [
+            f"a{at} = f32[{inner // WIDTH},{WIDTH}] broadcast(x{at}), dimensions={{1}}",
+            f'b{at} = f32[{WIDTH}] custom-call(a{at}), custom_call_target="down"',
+            f"x{at + 1} = f32[{WIDTH}] add(b{at}, x{at})",
+        ]
+    module = hlo.hlo_module_from_text("\n".join(["ENTRY layers {", *lines, "}"])).as_serialized_hlo_module_proto()
     room = 4 * 8 * WIDTH
     sizes = [size for _, _, size in lifetimes(layers)]
     assigned = [{"logical_buffer_id": at, "offset": at * room, "size": size} for at, size in enumerate(sizes)]
     trace = [{"kind": FREE if ends else ALLOC, "buffer_id": tensor} for ends, tensor, _ in events(layers)]
     allocation = {"size": room * len(sizes), "assigned": assigned}
     assignment = {"buffer_allocations": [allocation], "heap_simulator_traces": [{"events": trace}]}
-    return written(folder / "layers.hlo.pb", Hlo(buffer_assignment=assignment).SerializeToString())
+    parts = BytesValue(value=module), Hlo(buffer_assignment=assignment)
+    return written(folder / "layers.hlo.pb", b"".join(each.SerializeToString() for each in parts))
 
 
 def executorch_pass(layers: int, _folder: Path, _build: Path) -> Pass:
