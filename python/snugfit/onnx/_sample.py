@@ -8,7 +8,8 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -71,7 +72,7 @@ class Sample:
         """Of those of `tensors` that the run makes. Raises `RunError`."""
         if find_spec("onnxruntime") is None:
             raise RunError("it needs ONNX Runtime: pip install onnxruntime")
-        with tempfile.TemporaryDirectory(prefix="snugfit-") as name:
+        with tempfile.TemporaryDirectory(prefix="snugfit-") as name, _runner(name) as process:
             folder = Path(name)
             feeds = self._feeds(inputs)
             np.savez(folder / "inputs.npz", *feeds.values())
@@ -80,9 +81,7 @@ class Sample:
                 load_small_tensors(model, home)
             (folder / "model.onnx").write_bytes(model.SerializeToString())
             del model
-            task = {"inputs": list(feeds), "weights": os.fspath(home or folder)}
-            (folder / "task.json").write_text(json.dumps(task))
-            _run_apart(folder)
+            _run(process, {"inputs": list(feeds), "weights": os.fspath(home or folder)})
             (profile,) = folder.glob("profile*")
             return _shapes_in(json.loads(profile.read_bytes()))
 
@@ -126,19 +125,26 @@ def _load(path: str | os.PathLike[str]) -> dict[str, NDArray[Any]]:
         raise ModelError(f"the sample {path} is not an .npz file of numbers, as numpy.savez writes: {error}") from error
 
 
-def _run_apart(folder: Path) -> None:
-    """In a process of its own, since ONNX Runtime can crash on a damaged model."""
-    command = [sys.executable, os.fspath(Path(__file__).with_name("_sample_process.py")), os.fspath(folder)]
+@contextmanager
+def _runner(folder: str) -> Iterator[subprocess.Popen[bytes]]:
+    """A process of its own, since ONNX Runtime can crash on a damaged model."""
+    command = [sys.executable, os.fspath(Path(__file__).with_name("_sample_process.py")), folder]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def _run(process: subprocess.Popen[bytes], task: Mapping[str, object]) -> None:
     try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_MOST_SECONDS, check=False
-        )
+        _, complaint = process.communicate(json.dumps(task).encode(), _MOST_SECONDS)
     except subprocess.TimeoutExpired:
         raise RunError(f"it took over {_MOST_SECONDS} seconds") from None
-    if done.returncode < 0:
-        raise RunError(f"ONNX Runtime was stopped: {signal.strsignal(-done.returncode)}")
-    if done.returncode != 0:
-        raise RunError(done.stderr.decode(errors="replace").strip().rpartition("\n")[2])
+    if process.returncode < 0:
+        raise RunError(f"ONNX Runtime was stopped: {signal.strsignal(-process.returncode)}")
+    if process.returncode != 0:
+        raise RunError(complaint.decode(errors="replace").strip().rpartition("\n")[2])
 
 
 def _shapes_in(events: Sequence[Mapping[str, Any]]) -> dict[int, Fact]:
