@@ -5,6 +5,7 @@ import importlib
 import json
 import os
 import platform
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -139,7 +140,12 @@ def make_parser() -> argparse.ArgumentParser:
     own["spills"].add_argument("--costs", action="store_true", help="give CSV buffers 2 to 6 times their sizes")
     own["spills"].set_defaults(more=lambda given: [spills.Choices(given.costs, solver_flags(given, "threads"))])
     own["adapters"].add_argument(
-        "--model", action="append", default=[], type=Path, metavar="FILE", help="repeatable (default: generated ones)"
+        "--model",
+        action="append",
+        default=[],
+        type=shlex.split,
+        metavar="'FILE FLAG...'",
+        help="repeatable (default: generated ones)",
     )
     own["adapters"].set_defaults(more=lambda given: [given.model])
     own["growth"].add_argument("--buffers", type=int, default=10_000, help="the smaller size (default: %(default)s)")

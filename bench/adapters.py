@@ -6,8 +6,10 @@ In Python, both libraries are already imported. The command is set against a new
 import os
 import sys
 import warnings
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +18,7 @@ from bench.models import FILES, LOADERS, PASSES, ModelFile
 from bench.process import measure
 from bench.report import count, duration, ratio, row, table
 from bench.setting import Setting
+from snugfit._core import model_adapter
 
 LAYERS = (30, 300, 3000)
 
@@ -32,8 +35,9 @@ def time_file(setting: Setting, model: ModelFile) -> tuple[Timing, Timing]:
     seconds, loader = setting.product.median_seconds, LOADERS[model.path.suffix]
     scope: dict[str, Any] = {"path": str(model.path)}
     exec(loader.imports, scope)
-    keywords: dict[str, Any] = {"dims": model.dims} if model.dims else {}
-    flags = [f"--dim={name}={length}" for name, length in (model.dims or {}).items()]
+    adapter, parser = import_module(f"snugfit.{model_adapter(bytes(model.path))}"), ArgumentParser()
+    adapter.add_arguments(parser)
+    keywords = adapter.keywords_of(parser.parse_args(model.flags))
     script = f"import sys; path = sys.argv[1]; {loader.imports}; {loader.call}"
     return (
         Timing(
@@ -42,7 +46,7 @@ def time_file(setting: Setting, model: ModelFile) -> tuple[Timing, Timing]:
         ),
         Timing(
             seconds(lambda: measure(sys.executable, "-c", script, model.path)),
-            seconds(lambda: measure(setting.product.binary, "solve", model.path, *flags)),
+            seconds(lambda: measure(setting.product.binary, "solve", model.path, *model.flags)),
         ),
     )
 
@@ -55,7 +59,7 @@ def if_installed(name: str) -> Iterator[None]:
         print(f"{name} is left out: {error}", file=sys.stderr)
 
 
-def run(setting: Setting, given: list[Path]) -> None:
+def run(setting: Setting, given: list[list[str]]) -> None:
     warnings.simplefilter("ignore")
     os.environ["SNUGFIT_PYTHON"] = sys.executable
     table("Files", "Model", "Loading", "Planning", "Ratio", "A process that loads", "The command", "Ratio")
@@ -67,8 +71,8 @@ def run(setting: Setting, given: list[Path]) -> None:
         row(label, *in_python.cells(), *as_command.cells())
         return in_python.planning
 
-    for path in given:
-        add(path.name, ModelFile(path))
+    for path, *flags in given:
+        add(" ".join([Path(path).name, *flags]), ModelFile(Path(path), flags))
     for name, write in {} if given else FILES.items():
         with if_installed(name):
             planning[name] = [add(f"{name}, {count(each)} layers", write(each, setting.scratch)) for each in LAYERS]

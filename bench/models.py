@@ -6,7 +6,7 @@ Each layer has three tensors, and adds its input to its result. A tool is import
 
 import json
 import pickle
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
 from types import SimpleNamespace
@@ -19,7 +19,8 @@ WIDTH = 16
 
 class ModelFile(NamedTuple):
     path: Path
-    dims: Mapping[str, int] | None = None
+    flags: Sequence[str] = ()
+    """Its adapter's own."""
 
 
 class Loader(NamedTuple):
@@ -105,7 +106,7 @@ def onnx_file(layers: int, folder: Path) -> ModelFile:
     source, result = (helper.make_tensor_value_info(f"x{at}", 1, [f"rows{at}", WIDTH]) for at in (0, layers))
     path = folder / "layers.onnx"
     onnx.save(helper.make_model(helper.make_graph(nodes, "layers", [source], [result], weights)), path)
-    return ModelFile(path, {"rows0": 8})
+    return ModelFile(path, ["--dim=rows0=8"])
 
 
 def tflite_file(layers: int, folder: Path) -> ModelFile:
