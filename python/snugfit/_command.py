@@ -93,13 +93,14 @@ def _run(native: list[str], adapter_name: str, source: Path, words: Sequence[str
         dump(problem_file, model.problem)
 
     arguments.reorder &= native[1] != "check"  # a plan states its own order
-    line = [*native, str(problem_file), *_passed_on(arguments, model), *others]
+    line = [*native, str(problem_file), *_passed_on(arguments, model), *(word for word in others if word != "--")]
     if native[1] == "solve":
         return _solve(line, model, arguments, scratch)
     if native[1] == "report" and arguments.title is None:
         line.append(f"--title={source.absolute().name}")
     notes = _notes_on_capacity(model, arguments, with_advice=native[1] == "report")
-    shown = [note[:1].upper() + note[1:] + "." for note in notes] + ([arguments.note] if arguments.note else [])
+    shown = [printable(note[:1].upper() + note[1:].rstrip(".") + ".") for note in (*model.notes, *notes)]
+    shown += [arguments.note] if arguments.note else []
     if arguments.note or (shown and native[1] == "report"):
         line.append("--note=" + "\n".join(shown))
     status, _ = _call([*line, *(f"--output={path}" for path in arguments.output)])
@@ -126,7 +127,8 @@ def _open(adapter: ModuleType, arguments: argparse.Namespace, others: Sequence[s
 def _notes_on_capacity(model: Model, arguments: argparse.Namespace, *, with_advice: bool) -> list[str]:
     """They are worked out ahead of the command, so that a report can show them."""
     if arguments.capacity is None:
-        return []
+        beside = f"the runtime needs {model.overhead:,} bytes for itself, beside the tensors"
+        return [beside] if model.overhead else []
     notes = [_overhead_sentence(model, arguments.capacity)] if model.overhead else []
     if with_advice and is_too_large(model, arguments.capacity, reordered=arguments.reorder):
         fitting = remedies_that_fit(model, arguments.capacity, reordered=arguments.reorder)

@@ -171,6 +171,12 @@ def test_outputs_are_written_as_for_a_problem(run, model):
     assert "only solve" in run("report", model, "--json", "--summary", "summary.json").stderr
 
 
+def test_a_name_like_a_flag(run, model):
+    model.rename("-net.pt2")
+    assert run("solve", "-o", "plan.json", "--", "-net.pt2").returncode == 0
+    assert run("check", "--", "-net.pt2", "plan.json").returncode == 0
+
+
 def test_every_command_takes_reorder(run, model):
     assert run("solve", model, "--reorder", "-o", "plan.json").returncode == 0
     assert run("check", model, "plan.json", "--reorder", "-c", "9KiB").returncode == 0
@@ -251,6 +257,7 @@ def test_a_profiler_trace(run, name, data):
     rows = [*zip(problem.names, problem.lower, problem.upper, problem.size, strict=True)]
     assert rows == [("linear#0", 1, 2, 1024), ("earlier#1", 0, 3, 2048), ("tensor#2", 4, 5, 512)]
     assert json.loads(run("solve", name, "--json", "--memory", "cpu").stdout)["peak"] == 9000
+    assert "This is the memory of cuda:0" in run("report", name, "-o", "-").stdout
 
 
 def catches_interrupts(process):

@@ -235,6 +235,12 @@ def test_a_training_step(name):
     assert planned < given  # each gradient is used as soon as it is known
 
 
+def test_a_gradient_goes_by_the_module_that_it_is_for():
+    model = torch.nn.Sequential(torch.nn.Linear(8, 8), torch.nn.ReLU(), torch.nn.Linear(8, 4))
+    problem = Graph(training_step(model, [torch.randn(2, 8)], torch.sum)).problem
+    assert "0/threshold_backward" in [each.name for each in problem.operators]
+
+
 def test_gradients_live_to_the_end():
     model, example = torch.nn.Linear(8, 4), torch.randn(2, 8)
     problem = Graph(training_step(model, [example], torch.sum)).problem

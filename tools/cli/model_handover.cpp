@@ -65,7 +65,8 @@ std::string python_for(const std::filesystem::path& command) {
 void hand_over_if_model(std::span<char* const> arguments) {
   if (arguments.size() < 3 || std::ranges::count(kCommandsForModels, arguments[1]) == 0) return;
   for (std::size_t at = 2; at < arguments.size(); ++at) {
-    if (arguments[at][0] == '-' || std::ranges::count(kNamingFlags, arguments[at - 1]) > 0) continue;
+    const bool is_flag = arguments[at][0] == '-' && arguments[at - 1] != "--"sv;
+    if (is_flag || std::ranges::count(kNamingFlags, arguments[at - 1]) > 0) continue;
     if (const std::string_view adapter = model_adapter(arguments[at]); !adapter.empty()) {
       run_python(arguments, at, adapter);
     }

@@ -194,11 +194,12 @@ class Translation:
         return changed + outs, outs[: len(results)]
 
     def _module_of(self, call: Call, operands: list[_Tensor]) -> str:
-        """A traced graph has no modules, so an operator takes that of its weight, or else of its first operand."""
+        """A traced graph has no modules, so an operator takes that of its weight, or else of an operand."""
         if call.module is not None:
             return call.module
         of_weights = (self._weight_modules[each.storage] for each in operands if each.storage in self._weight_modules)
-        return next(of_weights, operands[0].module if operands else "")
+        saved = -1 if "backward" in call.kind else 0  # the gradient comes first, and from a later module
+        return next(of_weights, operands[saved].module if operands else "")
 
     def _add_with_bodies(self, call: Call, scope: _Scope, operands: list[_Tensor], results: list[str]) -> None:
         module = self._module_of(call, operands)
