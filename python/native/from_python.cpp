@@ -49,8 +49,8 @@ void read_spill_costs(nb::handle costs, Problem& problem) {
   problem.spill_cost = column_of(costs, "spill_cost", kNone);
   for (std::size_t buffer = 0; Cost & cost : problem.spill_cost) {
     if (cost < 0 && cost != kNone) {
-      throw InvalidProblem(buffer, "spill_cost: buffer " + std::to_string(buffer) + " has the negative cost " +
-                                       std::to_string(cost) + "; None stands for its size");
+      throw InvalidProblem("spill_cost: buffer " + std::to_string(buffer) + " has the negative cost " +
+                           std::to_string(cost) + "; None stands for its size");
     }
     cost = std::max<Cost>(cost, -1);
     ++buffer;
@@ -73,9 +73,9 @@ Integers clocks_of(nb::handle times, const char* field, std::size_t& streams) {
   each_list(times, field, [&](const Integers& clock) {
     if (streams == 0) streams = clock.size();
     if (clock.empty() || clock.size() != streams) {
-      throw InvalidProblem(buffer, std::string(field) + ": the clock of buffer " + std::to_string(buffer) + " has " +
-                                       counted(clock.size(), "time") + ", but each needs one for each stream" +
-                                       (streams == 0 ? "" : ", and the first has " + std::to_string(streams)));
+      throw InvalidProblem(std::string(field) + ": the clock of buffer " + std::to_string(buffer) + " has " +
+                           counted(clock.size(), "time") + ", but each needs one for each stream" +
+                           (streams == 0 ? "" : ", and the first has " + std::to_string(streams)));
     }
     entries.insert(entries.end(), clock.begin(), clock.end());
     ++buffer;

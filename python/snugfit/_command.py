@@ -30,10 +30,20 @@ from snugfit._result import Result
 
 _ERROR, _UNKNOWN = 2, 3
 _WITHOUT_PLAN = (1, _UNKNOWN)
+_INTERRUPTS = (signal.SIGINT, signal.SIGTERM)
+
+
+class _Terminated(KeyboardInterrupt):
+    """Unwinding removes the temporary files, and ends the adapter's child processes."""
+
+
+def _terminate(*_: object) -> NoReturn:
+    raise _Terminated
 
 
 def main(native: str, adapter: str, command: str, source: str, *words: str) -> NoReturn:
     try:
+        signal.signal(signal.SIGTERM, _terminate)
         with tempfile.TemporaryDirectory(prefix="snugfit-") as scratch:
             status = _run([native, command], adapter, Path(source), words, Path(scratch))
             sys.stdout.flush()
@@ -43,10 +53,11 @@ def main(native: str, adapter: str, command: str, source: str, *words: str) -> N
         else:
             _say("error", f"{source}: {str(error) or 'out of memory'}")
         status = _ERROR
-    except KeyboardInterrupt:
-        status = -signal.SIGINT
+    except KeyboardInterrupt as interrupt:
+        status = -(signal.SIGTERM if isinstance(interrupt, _Terminated) else signal.SIGINT)
+    for each in _INTERRUPTS:
+        signal.signal(each, signal.SIG_DFL)
     if status < 0:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(-status)
     # Taking an adapter's libraries apart can take longer than the planning did.
     os._exit(status)
@@ -150,12 +161,16 @@ def _passed_on(arguments: argparse.Namespace, model: Model) -> list[str]:
 
 def _call(line: list[str], stdout: int | None = None) -> tuple[int, bytes]:
     """The native command answers Ctrl-C with its best plan, which must then still be written."""
+    early: list[int] = []
+    handlers = [signal.signal(each, lambda number, _: early.append(number)) for each in _INTERRUPTS]
     with subprocess.Popen(line, stdout=stdout, close_fds=False) as child:
-        interrupts = (signal.SIGINT, signal.SIGTERM)
-        handlers = [signal.signal(each, lambda number, _: child.send_signal(number)) for each in interrupts]
+        for each in _INTERRUPTS:
+            signal.signal(each, lambda number, _: child.send_signal(number))
+        for number in early:
+            child.send_signal(number)
         printed, _ = child.communicate()
-        for each, handler in zip(interrupts, handlers, strict=True):
-            signal.signal(each, handler)
+    for each, handler in zip(_INTERRUPTS, handlers, strict=True):
+        signal.signal(each, handler)
     return child.returncode, printed
 
 

@@ -283,6 +283,14 @@ def test_ctrl_c_gives_the_best_plan_so_far(tmp_path):
     assert (process.returncode, figures["stop"], (tmp_path / "plan.json").exists()) == (0, "cancelled", True)
 
 
+def test_a_terminated_command_leaves_no_files(tmp_path):
+    os.mkfifo(path := tmp_path / "slow.pickle")
+    with subprocess.Popen([COMMAND, "solve", path], env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
+        with path.open("wb"):  # once it is being read
+            process.terminate()
+        assert (process.wait(), [*tmp_path.iterdir()]) == (-signal.SIGTERM, [path])
+
+
 def snapshot():
     frames = [{"filename": "site-packages/torch/nn/linear.py", "line": 1}, {"filename": "/src/train.py", "line": 7}]
     actions = [
