@@ -196,6 +196,13 @@ class OpenBatch {
   Answer answer_;
 };
 
+std::string message_of(const std::exception& error) { return error.what(); }
+
+std::string message_of(const InvalidProblem& error) {
+  if (error.buffer() == InvalidProblem::kNoBuffer) return error.what();
+  return "buffer " + std::to_string(error.buffer()) + ": " + error.what();
+}
+
 // Messages quote names from files, which nanobind would need to be UTF-8.
 template <class Error>
 void define_error(nb::module_& module, const char* name, PyObject* base) {
@@ -205,7 +212,7 @@ void define_error(nb::module_& module, const char* name, PyObject* base) {
     try {
       std::rethrow_exception(thrown);
     } catch (const Error& error) {
-      PyErr_SetObject(static_cast<PyObject*>(python_type), to_text(error.what()).ptr());
+      PyErr_SetObject(static_cast<PyObject*>(python_type), to_text(message_of(error)).ptr());
     }
   };
   nb::register_exception_translator(translate, type);

@@ -11,22 +11,25 @@ Its `__main__` is one call of `snugfit._adapter_command.run_adapter`.
 
 from __future__ import annotations
 
+import argparse
 import gc
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from snugfit._core import InvalidProblemError
+from snugfit._core import InvalidProblemError, parse_capacity
 from snugfit._files import ModelError as ModelError  # noqa: PLC0414 - the adapters take it from here
 from snugfit._problem import Options, Problem
 from snugfit._solve import solve
 
 if TYPE_CHECKING:
     from snugfit._result import Result
+
+_LONGEST_LFS_POINTER = 1024
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,21 @@ def needs_extra(extra: str) -> Iterator[None]:
             print(message, file=sys.stderr)
             sys.exit(2)
         raise ModuleNotFoundError(message, name=error.name) from error
+
+
+def alignment_in(text: str) -> int:
+    """The type of the flag --alignment."""
+    with suppress(ValueError):
+        if alignment := parse_capacity(os.fsencode(text)):
+            return alignment
+    raise argparse.ArgumentTypeError(f"expected a positive number of bytes, such as 64 or 4KiB, not {text!r}")
+
+
+def refuse_lfs_pointer(path: Path) -> None:
+    """It is what a clone holds in place of a model, where Git LFS is not installed."""
+    is_short = path.is_file() and path.stat().st_size < _LONGEST_LFS_POINTER
+    if is_short and path.read_bytes().startswith(b"version https://git-lfs"):
+        raise ModelError("this is only a Git LFS pointer to the model; fetch that with `git lfs pull`")
 
 
 @contextmanager

@@ -148,6 +148,7 @@ def test_the_input_is_never_overwritten(run, model, words):
     [
         (["--nonsense"], "--nonsense"),
         (["-c", "much"], "--capacity: 'much'"),
+        (["--alignment", "0"], "--alignment: expected a positive"),
         (["--dim", "x"], "--dim: expected"),
         (["--dim", "n=1"], "there is no dimension n"),
         (["-o", "net.onnx"], "must end in .json or .pt2"),

@@ -44,7 +44,7 @@ def test_every_kind_of_column_gives_one_result(convert):
     ("keywords", "error", "words"),
     [
         ({"size": [1, 2]}, snugfit.InvalidProblemError, ""),
-        ({"size": [1, -2, 3]}, snugfit.InvalidProblemError, "size"),
+        ({"size": [1, -2, 3]}, snugfit.InvalidProblemError, "buffer 1: size"),
         ({"size": [1, 2.5, 3]}, snugfit.InvalidProblemError, "size: '2.5'"),
         ({"size": [1, float("nan"), 3]}, snugfit.InvalidProblemError, "size"),
         ({"size": [1, 2**63, 3]}, snugfit.InvalidProblemError, "64-bit"),

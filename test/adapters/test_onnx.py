@@ -481,6 +481,9 @@ def test_command(command, tmp_path):
     path.write_bytes(path.read_bytes()[:50])
     done = command("onnx", path)
     assert (done.returncode, "not a whole ONNX model" in done.stderr) == (2, True)
+    path.write_text("version https://git-lfs.github.com/spec/v1\n")
+    with pytest.raises(ModelError, match="git lfs pull"):
+        problem(path)
 
 
 def test_minilm_has_the_sizes_that_onnx_runtime_computes():

@@ -6,6 +6,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from snugfit._adapter import alignment_in
+
 DEFAULT_ALIGNMENT = 64
 
 
@@ -19,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--constant-defaults", action="store_true", help="no caller overrides an initializer")
     parser.add_argument("--in-place", action="store_true", help="views and element-wise results share their operands")
     parser.add_argument(
-        "--alignment", type=int, default=DEFAULT_ALIGNMENT, metavar="BYTES", help="default: %(default)s"
+        "--alignment", type=alignment_in, default=DEFAULT_ALIGNMENT, metavar="BYTES", help="default: %(default)s"
     )
 
 

@@ -12,7 +12,7 @@ from google.protobuf.message import DecodeError
 from onnx import ModelProto
 
 from snugfit import _core
-from snugfit._adapter import ModelError, real_path
+from snugfit._adapter import ModelError, real_path, refuse_lfs_pointer
 from snugfit.onnx._functions import inlined
 from snugfit.onnx._weights import drop_weights
 
@@ -23,7 +23,7 @@ class Source:
         self.folders: list[Path] = []
         """Of its external weights. Where the model is a link, a runtime may look beside it or beside its target."""
         if isinstance(model, str | os.PathLike):
-            path = Path(model)
+            refuse_lfs_pointer(path := Path(model))
             self.folders = list(dict.fromkeys([path.parent, real_path(path).parent]))
             # Neither a pipe nor an empty file can be mapped.
             self._model = path if path.is_file() and path.stat().st_size else _parsed(path)

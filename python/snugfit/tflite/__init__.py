@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from snugfit._adapter import ModelError, blaming_model, needs_extra
+from snugfit._adapter import ModelError, blaming_model, needs_extra, refuse_lfs_pointer
 from snugfit._explanation import explain
 from snugfit._remedies import advice, remedies_that_fit
 from snugfit._solve import solve
@@ -59,6 +59,7 @@ def _why_no_plan(model: MicroModel, result: Result, capacity: int | None) -> str
 
 
 def open_model(path: str | os.PathLike[str], *, overlap: bool = False, keep: Iterable[str | int] = ()) -> MicroModel:
+    refuse_lfs_pointer(Path(path))
     return MicroModel(Path(path).read_bytes(), overlap=overlap, keep=keep)
 
 

@@ -16,7 +16,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from snugfit._adapter import Model, ModelError, Outcome, blaming_model, figures_of, headline_of, uncollected
+from snugfit._adapter import (
+    Model,
+    ModelError,
+    Outcome,
+    alignment_in,
+    blaming_model,
+    figures_of,
+    headline_of,
+    uncollected,
+)
 from snugfit._solve import lifetimes
 from snugfit.torch._archive import Archive
 from snugfit.torch._graph import DEFAULT_ALIGNMENT, Settings, Translation
@@ -145,7 +154,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--weights", action="store_true", help="put parameters, buffers and constants in the arena")
     parser.add_argument("--program", metavar="NAME", help="one of several in the archive")
     parser.add_argument(
-        "--alignment", type=int, default=DEFAULT_ALIGNMENT, metavar="BYTES", help="default: %(default)s"
+        "--alignment", type=alignment_in, default=DEFAULT_ALIGNMENT, metavar="BYTES", help="default: %(default)s"
     )
 
 

@@ -9,7 +9,16 @@ import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from snugfit._adapter import Model, ModelError, Outcome, blaming_model, figures_of, headline_of, uncollected
+from snugfit._adapter import (
+    Model,
+    ModelError,
+    Outcome,
+    alignment_in,
+    blaming_model,
+    figures_of,
+    headline_of,
+    uncollected,
+)
 from snugfit._problem import Problem
 from snugfit.traces._profile import read_profile
 from snugfit.traces._snapshot import read_snapshot
@@ -64,7 +73,9 @@ def open_model(path: str | os.PathLike[str], *, memory: str | None = None, align
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--memory", metavar="DEVICE", help="cpu or cuda:0; default: the accelerator that holds most")
-    parser.add_argument("--alignment", type=int, metavar="BYTES", help="default: 64 on the CPU, and 512 elsewhere")
+    parser.add_argument(
+        "--alignment", type=alignment_in, metavar="BYTES", help="default: 64 on the CPU, and 512 elsewhere"
+    )
 
 
 def keywords_of(arguments: argparse.Namespace) -> dict[str, Any]:
