@@ -62,6 +62,8 @@ class Modeller {
       if (group.size() == 1) add_slice(group, sizes_[group[0]]);
       if (group.size() > 1) add_group({group.begin(), group.end()});
     }
+    // An output that adds no bytes, such as a view of an input, saves none by running in place.
+    for (Step& step : model_.graph.steps) step.overlap = std::min(step.overlap, step.hill);
     model_.graph.link();
     return std::move(model_);
   }
@@ -79,7 +81,9 @@ class Modeller {
     for (Index step = 0; step < steps; ++step) {
       const Operator& op = operator_at(step);
       step_of[order_[step]] = step;
-      for (const MayShare& entry : op.in_place) shared_at[groups_.leader_of(entry.other)] = step;
+      for (const MayShare& entry : op.in_place) {
+        if (overlap_of(entry, unit) > 0) shared_at[groups_.leader_of(entry.other)] = step;
+      }
       for (const std::size_t buffer : op.reads) {
         const bool in_place = shared_at[groups_.leader_of(buffer)] == step;
         reads.push_back({static_cast<Index>(buffer), {step, in_place ? Release::kInPlace : Release::kAfter}});
@@ -93,6 +97,17 @@ class Modeller {
     readers_ = {buffers(), reads};
   }
 
+  // The bytes at the output's top, or all of them, that the entry lets an input cover.
+  [[nodiscard]] Bytes reach_of(const MayShare& entry, Bytes unit) const {
+    return std::max<Bytes>(sizes_[entry.buffer] - round_up(std::max<Bytes>(entry.distance, 0), unit), 0);
+  }
+
+  // By the input's stated size: where it is left out, its base may still hold those bytes.
+  [[nodiscard]] Bytes overlap_of(const MayShare& entry, Bytes unit) const {
+    if (groups_.leader_of(entry.buffer) == groups_.leader_of(entry.other)) return 0;
+    return std::min(reach_of(entry, unit), round_up(problem_.size[entry.other], unit));
+  }
+
   // An output at the offset of one input is at no other's, but it may lie below several.
   [[nodiscard]] Bytes most_overlap(std::vector<MayShare> entries, Bytes unit) const {
     std::ranges::sort(entries, {}, &MayShare::buffer);
@@ -101,14 +116,17 @@ class Modeller {
       const std::size_t output = entry->buffer;
       Bytes at_one_offset = 0;
       Bytes below = 0;
+      Bytes reach = 0;
       for (; entry != entries.end() && entry->buffer == output; ++entry) {
+        const Bytes overlap = overlap_of(*entry, unit);
         if (entry->distance == MayShare::kSameOffset) {
-          at_one_offset = std::max(at_one_offset, round_up(problem_.size[entry->other], unit));
-        } else {
-          below = std::max(below, sizes_[output] - round_up(entry->distance, unit));
+          at_one_offset = std::max(at_one_offset, overlap);
+        } else if (overlap > 0) {
+          below = std::min(below + overlap, sizes_[output]);
+          reach = std::max(reach, reach_of(*entry, unit));
         }
       }
-      total += std::min(sizes_[output], at_one_offset + below);
+      total += std::min(sizes_[output], at_one_offset + std::min(below, reach));
     }
     return total;
   }

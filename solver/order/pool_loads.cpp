@@ -4,6 +4,7 @@
 
 #include "core/lowering/lowering.h"
 #include "core/tuning.h"
+#include "core/util/wide.h"
 #include "solver/order/frontier.h"
 
 namespace snugfit::order {
@@ -84,6 +85,7 @@ PoolLoads::PoolLoads(const Problem& problem, std::span<const std::size_t> given,
       limit_(budget.options().capacity),
       minimizes_peak_(has_peak_term(objective)),
       is_flexible_(problem.has_flexible_buffers()),
+      overflow_(is_flexible_ ? find_overflow() : Overflow()),
       random_(budget.options().seed) {
   add_views(problem.pool_count() == 1 ? 0 : kAllPools);
   if (problem.pool_count() > 1) {
@@ -93,6 +95,23 @@ PoolLoads::PoolLoads(const Problem& problem, std::span<const std::size_t> given,
   }
   lasting_views_ = views_.size();
   for (const View& view : views_) budget.spend("lowering", kPassesPerModel * view.model.graph.pass());
+}
+
+PoolLoads::Overflow PoolLoads::find_overflow() const {
+  std::vector<bool> is_preferred(problem_.pool_count());
+  Overflow overflow{.cost = kMaxTotalBytes};
+  for (std::size_t buffer = 0; buffer < problem_.buffers(); ++buffer) {
+    is_preferred[problem_.pools_of(buffer)[0]] = true;
+    const Cost cost = problem_.spill_cost_of(buffer);
+    const Bytes size = problem_.size[buffer];
+    if (Wide{cost} * overflow.bytes < Wide{overflow.cost} * size) overflow = {.cost = cost, .bytes = size};
+  }
+  for (PoolIndex pool = 0; pool < problem_.pool_count(); ++pool) {
+    const Bytes room = is_preferred[pool] ? problem_.capacity_of(pool, limit_).value_or(kMaxTotalBytes)
+                                          : reserved_bytes(problem_.pool(pool));
+    overflow.room = std::min(overflow.room + std::clamp<Bytes>(room, 0, kMaxTotalBytes), kMaxTotalBytes);
+  }
+  return overflow;
 }
 
 void PoolLoads::add_views(PoolIndex pool) {
@@ -243,6 +262,11 @@ Bytes PoolLoads::bound_of(PoolIndex pool) const {
   Bytes bound = 0;
   for (const View& view : views_) bound = std::max(bound, view.pool == pool ? view.bound() : 0);
   return bound;
+}
+
+Cost PoolLoads::spill_bound() const {
+  const Wide cost = Wide{std::max<Bytes>(total_bound() - overflow_.room, 0)} * overflow_.cost;
+  return static_cast<Cost>(std::min<Wide>((cost + overflow_.bytes - 1) / overflow_.bytes, kMaxTotalBytes));
 }
 
 Bytes PoolLoads::lowest_total() const {

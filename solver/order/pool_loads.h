@@ -31,6 +31,8 @@ class PoolLoads {
   [[nodiscard]] bool is_settled() const;
   [[nodiscard]] Bytes bound_of(PoolIndex pool) const;
   [[nodiscard]] Bytes total_bound() const;
+  // From the bytes that cannot all lie in the pools that they prefer.
+  [[nodiscard]] Cost spill_bound() const;
   // The lowest total peak that an order found so far could have, going by its load.
   [[nodiscard]] Bytes lowest_total() const;
   // A graph whose load, less `total_allowance()`, is at most the total peak of any plan in that order.
@@ -56,6 +58,14 @@ class PoolLoads {
     [[nodiscard]] Bytes bound() const;
   };
 
+  // Each byte of the total load beyond `room` costs at least `cost` / `bytes` in spills.
+  struct Overflow {
+    Bytes room = 0;
+    Cost cost = 0;
+    Bytes bytes = 1;
+  };
+
+  [[nodiscard]] Overflow find_overflow() const;
   View& add_view(PoolIndex pool, Counting counting, std::optional<Bytes> padding = std::nullopt);
   void add_views(PoolIndex pool);
   [[nodiscard]] std::optional<Bytes> room_of(const View& view) const;
@@ -69,6 +79,7 @@ class PoolLoads {
   std::optional<Bytes> limit_;
   bool minimizes_peak_;
   bool is_flexible_;
+  Overflow overflow_;
   Random random_;
   std::deque<View> views_;  // the first proves the total
   std::size_t lasting_views_ = 0;

@@ -100,7 +100,8 @@ class Reorderer {
       largest = std::max(largest, bound_of(pool));
     }
     if (term == Term::kTotalPeak) return std::max({total, largest_buffer_, loads_ ? loads_->total_bound() : 0});
-    return term == Term::kMaxPeak ? largest : term == Term::kSpill ? least_spill_ : 0;
+    if (term == Term::kSpill) return std::max(least_spill_, loads_ ? loads_->spill_bound() : 0);
+    return term == Term::kMaxPeak ? largest : 0;
   }
 
   // The most that the pools' peaks may add up to.

@@ -230,6 +230,30 @@ TEST(Reorder, AvoidsSpills) {
   EXPECT_EQ(result.objective[0].value, 0);
 }
 
+TEST(Reorder, ProvesASpillThatTheLoadForces) {
+  Problem problem = fan(40);
+  problem.pools = {{.name = "sram", .capacity = 130}, {.name = "dram"}};
+  problem.allowed_pools.assign(problem.buffers(), {0, 1});
+  for (const Bytes size : problem.size) problem.spill_cost.push_back(3 * size);
+  const Result result = solve(problem, reordering());
+  EXPECT_EQ(result.status, Status::kOptimal);
+  EXPECT_EQ(result.objective[0].value, 30);
+}
+
+// An entry for a small input, or for a view of the input, must not count for more than it can save.
+TEST(Reorder, ProvesAPeakThatInPlaceBarelyLowers) {
+  Problem problem = fan(40);
+  problem.size.insert(problem.size.end(), {500, 10, 400, 500});
+  problem.aliases = {{83, 80, 0}};
+  problem.graph.operators.push_back({.writes = {80, 81}, .after = {80}});
+  problem.graph.operators.push_back({.reads = {80, 81}, .writes = {82, 83}, .in_place = {{82, 81, 1}, {83, 80}}});
+  Options options = reordering();
+  options.work_limit = 50'000;
+  const Result result = solve(problem, options);
+  EXPECT_EQ(result.status, Status::kOptimal);
+  EXPECT_EQ(result.peak, 900);
+}
+
 TEST(Reorder, GivesTheSameBytesAtAnyThreadCountAndBeatsTheListSchedules) {
   const Problem problem = tangle(400);
   Options options = reordering();
