@@ -26,10 +26,12 @@ inline void sort_gaps(Problem& problem) {
   std::ranges::stable_sort(problem.gaps, {}, [](const Gap& gap) { return std::pair(gap.buffer, gap.lower); });
 }
 
-// A sentence a line.
+// A label and a sentence a line.
 [[nodiscard]] inline std::string text_of(const Problem& problem, const Explanation& explanation) {
   std::string text = explanation.contradiction.text;
-  for (const ExplanationLine& line : describe(problem, explanation)) text += (text.empty() ? "" : "\n") + line.sentence;
+  for (const ExplanationLine& line : describe(problem, explanation)) {
+    text += (text.empty() ? "" : "\n") + std::string(line.label) + ": " + line.sentence;
+  }
   return text;
 }
 

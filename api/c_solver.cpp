@@ -23,9 +23,10 @@ static_assert(static_cast<int>(Stop::kFinished) == SNUGFIT_FINISHED &&
               static_cast<int>(Stop::kExhausted) == SNUGFIT_EXHAUSTED &&
               static_cast<int>(Stop::kOutOfMemory) == SNUGFIT_OUT_OF_MEMORY);
 
-snugfit_error fail(snugfit_solver& solver, snugfit_error error, const char* message) noexcept {
+snugfit_error fail(snugfit_solver& solver, snugfit_error error, const char* message,
+                   std::size_t buffer = InvalidProblem::kNoBuffer) noexcept {
   try {
-    solver.error = message;
+    solver.error = buffer == InvalidProblem::kNoBuffer ? message : "buffer " + std::to_string(buffer) + ": " + message;
   } catch (const std::bad_alloc&) {
     solver.error.clear();
   }
@@ -86,6 +87,8 @@ const Result& current_result(const snugfit_solver& solver) {
 snugfit_error note_exception(snugfit_solver& solver) noexcept {
   try {
     throw;
+  } catch (const InvalidProblem& error) {
+    return fail(solver, SNUGFIT_INVALID, error.what(), error.buffer());
   } catch (const std::invalid_argument& error) {
     return fail(solver, SNUGFIT_INVALID, error.what());
   } catch (const FileError& error) {

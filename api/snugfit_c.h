@@ -141,7 +141,7 @@ snugfit_error snugfit_order(snugfit_solver* solver, const size_t** order, int64_
 snugfit_error snugfit_objective(snugfit_solver* solver, const char* term, int64_t* value, int64_t* bound);
 
 typedef struct snugfit_explanation {
-  const char* text;       /* a sentence a line; empty if there was a plan */
+  const char* text;       /* a labelled sentence a line; empty if there was a plan */
   const size_t* conflict; /* buffers that are proved not to fit together */
   size_t conflict_count;
   const size_t* spill; /* without these buffers, the rest fits */

@@ -168,7 +168,7 @@ TEST_F(CApi, ExplainsOnlyTheCurrentResult) {
   EXPECT_EQ(solve().status, SNUGFIT_INFEASIBLE);
   ASSERT_EQ(snugfit_explain(solver_, &why), SNUGFIT_OK);
   EXPECT_EQ(std::vector(why.spill, why.spill + why.spill_count), std::vector<std::size_t>{1});
-  EXPECT_STRNE(why.text, "");
+  EXPECT_TRUE(std::string_view(why.text).starts_with("short: ")) << why.text;
 }
 
 TEST_F(CApi, TurnsEveryFaultIntoAnError) {
@@ -185,6 +185,9 @@ TEST_F(CApi, TurnsEveryFaultIntoAnError) {
   snugfit_add_alias(solver_, 0, 7, 0);
   EXPECT_EQ(snugfit_solve(solver_, &result), SNUGFIT_INVALID);
   EXPECT_EQ(snugfit_check(solver_, Column{0}.data(), nullptr, nullptr), SNUGFIT_INVALID);
+  set({0, 2}, {1, 1}, {1, 1});
+  EXPECT_EQ(snugfit_solve(solver_, &result), SNUGFIT_INVALID);
+  EXPECT_EQ(message(), "buffer 1: upper 1 is below lower 2");
 }
 
 TEST_F(CApi, ACancelStopsOneSolveAndADumpReplaysAnother) {
