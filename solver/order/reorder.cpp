@@ -66,7 +66,9 @@ class Reorderer {
                           std::max<Ticks>(work / tuning::kOrderDefaultParts - budget.spent(), 0));
     };
     budget.attempt([&] {
-      if (given_may_win()) place(given_, ahead_of_given().share(is_timed ? 1 : 2, placing_));
+      // A share of the time is turned into work, so that only the whole limit can cut the first plan short.
+      if (given_may_win())
+        place(given_, budget.share(1, ahead_of_given().share(is_timed ? 1 : 2).expected_left(placing_)));
       if (is_finished() || work == 0 || budget.exhausted()) return;
       if (Budget first = rest(); !first.exhausted()) {
         loads_.emplace(problem_, given_order_, objective_, first);
