@@ -28,11 +28,18 @@ struct FlexibleGroup {
 class FlexibleGroups {
  public:
   struct Iterator {
+    using value_type = FlexibleGroup;
+    using difference_type = std::ptrdiff_t;
+
     const FlexibleGroups* groups;
     std::size_t at;
 
     FlexibleGroup operator*() const { return (*groups)[at]; }
-    void operator++() { ++at; }
+    Iterator& operator++() {
+      ++at;
+      return *this;
+    }
+    void operator++(int) { ++at; }
     bool operator==(const Iterator&) const = default;
   };
 

@@ -48,7 +48,8 @@ void Occupancy::for_nodes_above(Section first, Section last, int levels, Visit v
 void Occupancy::count_askers(const Block& block, Index change) {
   for_nodes(leaves_, block.first, block.last, [&](Section node) {
     askers_by_level_[level_of(node)] += change;
-    if ((askers_[node] += change) == 0) somewhere_.clear(node);
+    askers_[node] += change;
+    if (askers_[node] == 0) somewhere_.clear(node);
   });
 }
 

@@ -36,7 +36,7 @@ class RangeLists {
     } else {
       *first = {std::min(first->low, range.low), std::max(last[-1].high, range.high)};
       if (last - first == 1) return kTicksPerAddition;
-      list.size = std::copy(last, end, first + 1) - list.ranges;
+      list.size = std::shift_left(first + 1, end, last - first - 1) - list.ranges;
     }
     return kTicksPerAddition + (end - last) / 4;
   }

@@ -137,10 +137,9 @@ void FlexibleState::refute() {
 // The spill leads, every group is in its first choice, and each second choice would spill more.
 bool FlexibleState::pools_are_forced() const {
   if (!leads(Term::kSpill) || scores()[leading_] != assignments_.choices.least_spill) return false;
-  for (const FlexibleGroup& group : assignments_.groups()) {
-    if (group.choices[0].spill == group.choices[1].spill) return false;
-  }
-  return true;
+  return std::ranges::all_of(assignments_.groups(), [](const FlexibleGroup& group) {
+    return group.choices[0].spill != group.choices[1].spill;
+  });
 }
 
 bool FlexibleState::pools_are_proved() const {
