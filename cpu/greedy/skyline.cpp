@@ -13,7 +13,7 @@
 namespace snugfit {
 namespace {
 
-constexpr int kStepsBetweenPolls = 1024;  // how often the budget and the interrupt are read
+constexpr int kSkylineStepsBetweenPolls = 1024;  // how often the budget and the interrupt are read
 
 // The blocks that an obstacle keeps from the floor, each waiting for the height at which it is clear.
 class Waiting {
@@ -72,7 +72,7 @@ class Skyline {
       return steps * (obstacles_ ? 120 : 40) + tree_.ticks() + (obstacles_ ? obstacles_->ticks() : 0);
     };
     while (left_to_place_ > 0) {
-      if (++steps % kStepsBetweenPolls == 0 && (ticks() > budget || (ticks() > grace && interrupt.due())))
+      if (++steps % kSkylineStepsBetweenPolls == 0 && (ticks() > budget || (ticks() > grace && interrupt.due())))
         return {{}, ticks()};
       fill(next_valley());
     }

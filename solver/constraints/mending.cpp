@@ -9,7 +9,7 @@
 namespace snugfit {
 namespace {
 
-enum Ranking { kBySize, kByCrowdedSize, kByArea, kByNeighbours, kRankings };
+enum FirstOrder { kBySize, kByCrowdedSize, kByArea, kByNeighbours, kFirstOrders };
 
 std::vector<Index> ranked(const Conflicts& conflicts, int ranking) {
   const auto product = [](std::int64_t a, std::int64_t b) {
@@ -57,7 +57,7 @@ void Mending::construct(Budget& budget) {
   for (const Index leader : conflicts_.movable()) cost += 100 + 15 * conflicts_.item(leader).neighbours;
   const Ticks most = tuning::kMendFirstFitEffort + tuning::kMendFirstFitPerItem * std::ssize(conflicts_.movable());
   if (cost > most && pool_.has_plan()) {
-    next_order_ = kRankings;
+    next_order_ = kFirstOrders;
     return;
   }
   std::vector<Mended> made(2);
@@ -86,7 +86,7 @@ void Mending::mend(Bytes goal, Budget& budget) {
 void Mending::run(Bytes goal, Budget& budget, const ProgressCallback& on_progress) {
   if (spent_ == 0) budget.spend("lowering", conflicts_.building_cost());
   while (!pool_.has_plan() || (pool_.peak() > goal && !budget.exhausted())) {
-    next_order_ < kRankings ? construct(budget) : mend(goal, budget);
+    next_order_ < kFirstOrders ? construct(budget) : mend(goal, budget);
     if (on_progress) on_progress({pool_.peak(), pool_.lower_bound()});
   }
   // Notes an interrupt that cut the last round short, even if that reached the goal.

@@ -5,7 +5,7 @@
 namespace snugfit::order {
 namespace {
 
-constexpr Ticks kPerStep = 60;
+constexpr Ticks kPerEnumeratedStep = 60;
 constexpr int kStepsPerCharge = 64;
 
 bool is_over_before(const Problem& problem, std::size_t a, std::size_t b) {
@@ -21,7 +21,7 @@ bool for_each_order(const LoadGraph& graph, const std::function<Bytes()>& limit,
   Index next = 0;
   for (std::int64_t steps = 1;; ++steps) {
     if (steps % kStepsPerCharge == 0) {
-      budget.spend("order-enumeration", kStepsPerCharge * (kPerStep + graph.size()));
+      budget.spend("order-enumeration", kStepsPerCharge * (kPerEnumeratedStep + graph.size()));
       if (budget.exhausted()) return false;
     }
     const Order& done = frontier.done();

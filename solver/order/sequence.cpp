@@ -7,7 +7,7 @@ namespace {
 
 constexpr Ticks kPerProposal = 70;
 constexpr Ticks kPerPosition = 5;
-constexpr Ticks kPerLink = 8;
+constexpr Ticks kPerScannedLink = 8;
 
 // From 1 to about `most`, with each power of two as likely as any other.
 Index distance_up_to(Index most, Random& random) {
@@ -83,7 +83,7 @@ void Sequence::push_later(Index from, Index to) {
       handovers_.push_back({hold, last_reader_[hold]});
       set_last_reader(hold, {step, release});
     }
-    ticks_ += kPerLink * (std::ssize(graph_.successors[step]) + std::ssize(graph_.reads[step]));
+    ticks_ += kPerScannedLink * (std::ssize(graph_.successors[step]) + std::ssize(graph_.reads[step]));
   }
   std::ranges::copy(pushed_, trial_.begin() + staying);
 }
@@ -98,7 +98,7 @@ void Sequence::push_earlier(Index from, Index to) {
     }
     pushed_.push_back(step);
     for (const Index earlier : graph_.predecessors[step]) pushed_at_[earlier] = proposals_;
-    ticks_ += kPerLink * (std::ssize(graph_.predecessors[step]) + std::ssize(graph_.reads[step]));
+    ticks_ += kPerScannedLink * (std::ssize(graph_.predecessors[step]) + std::ssize(graph_.reads[step]));
   }
   std::ranges::reverse_copy(pushed_, trial_.begin());
   for (const Index step : pushed_) {

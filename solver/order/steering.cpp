@@ -7,7 +7,7 @@
 namespace snugfit::order {
 namespace {
 
-constexpr Ticks kBetweenPolls = 100 * kMicrosecond;
+constexpr Ticks kSteeringBetweenPolls = 100 * kMicrosecond;
 constexpr int kDraws = 16;  // of a position, to find one that costs
 
 // One order, with its loads in each aim's graph.
@@ -27,7 +27,7 @@ class Steered {
   [[nodiscard]] bool may_go_on() {
     if (ticks() >= next_poll_) {
       if (interrupt_.due()) return false;
-      next_poll_ = ticks() + kBetweenPolls;
+      next_poll_ = ticks() + kSteeringBetweenPolls;
     }
     return ticks() < effort_;
   }

@@ -3,13 +3,9 @@
 #include "core/tuning.h"
 
 namespace snugfit {
-namespace {
-
-using Verdict = cdcl::Solver::Verdict;
-
-}  // namespace
 
 Ticks CdclSearch::improve(Incumbent& incumbent, const Turn& turn) {
+  using Verdict = cdcl::Solver::Verdict;
   Ticks ticks = 0;
   if (!model_) {
     begun_ = true;

@@ -18,14 +18,8 @@ Explanation explained(const Problem& problem, Bytes capacity, bool reorder = fal
   return explain(problem, options, result, OverCapacityPlan::kYes);
 }
 
-Problem live_together(const std::vector<Bytes>& sizes) {
-  Problem problem;
-  for (const Bytes size : sizes) add_buffer(problem, 0, 1, size);
-  return problem;
-}
-
 TEST(Advice, GivesTheFewestBuffersBesideTheFewestBytes) {
-  const Problem problem = live_together({1, 1, 1, 20, 5, 9});
+  const Problem problem = live_at_once({1, 1, 1, 20, 5, 9});
   const Explanation why = explained(problem, 34);
   EXPECT_EQ(why.spill, (Buffers{0, 1, 2}));
   EXPECT_TRUE(why.spill_is_least);
@@ -36,7 +30,7 @@ TEST(Advice, GivesTheFewestBuffersBesideTheFewestBytes) {
 }
 
 TEST(Advice, GoesBySpillCosts) {
-  Problem problem = live_together({1, 1, 1, 20, 5, 9});
+  Problem problem = live_at_once({1, 1, 1, 20, 5, 9});
   problem.spill_cost = {9, 9, 9, 2, -1, -1};
   const Explanation why = explained(problem, 34);
   EXPECT_EQ(why.spill, Buffers{3});
@@ -46,7 +40,7 @@ TEST(Advice, GoesBySpillCosts) {
 }
 
 TEST(Advice, CountsOnlyWhatConflicts) {
-  Problem problem = live_together({8, 8, 3});
+  Problem problem = live_at_once({8, 8, 3});
   problem.branches = {{{0}, {1}}};
   EXPECT_EQ(explained(problem, 10).shortfalls.at(0).load, 11);
   problem.branches.clear();

@@ -6,20 +6,13 @@
 
 #include "core/checker.h"
 #include "core/subproblem.h"
+#include "test/support/add_buffer.h"
 #include "test/support/model_oracle.h"
 
 namespace snugfit::test {
 namespace {
 
 using Offsets = std::vector<Bytes>;
-
-Problem live_at_once(std::vector<Bytes> sizes) {
-  Problem problem;
-  problem.lower.assign(sizes.size(), 0);
-  problem.upper.assign(sizes.size(), 1);
-  problem.size = std::move(sizes);
-  return problem;
-}
 
 std::string verdict(const Problem& problem, const Offsets& offsets) {
   validate(problem);

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <limits>
+#include <cstdint>
 #include <numeric>
 #include <random>
 #include <utility>
@@ -16,7 +16,6 @@ namespace {
 using Offsets = std::vector<Bytes>;
 
 constexpr Time kHorizon = 12;  // random lifetimes lie within this of time 0
-constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
 
 std::pair<Bytes, Bytes> bytes_held(const Problem& problem, std::size_t buffer, Time time) {
   if (time < problem.lower[buffer] || time >= problem.upper[buffer]) return {0, 0};
@@ -130,8 +129,8 @@ TEST_F(CorruptedPlan, EachKindIsNamed) {
   EXPECT_EQ(fault_after_moving(1, -2), "buffer 'guest' at offset -2 is at a negative address");
   EXPECT_EQ(fault_after_moving(1, 11, 12), "buffer 'guest' at offset 11 ends at 13, past the capacity 12");
   EXPECT_EQ(fault_after_moving(4, 13, 12), "buffer 'empty' at offset 13 ends at 13, past the capacity 12");
-  EXPECT_EQ(fault_after_moving(1, kLargest - 2), "valid");
-  EXPECT_EQ(fault_after_moving(1, kLargest - 1),
+  EXPECT_EQ(fault_after_moving(1, INT64_MAX - 2), "valid");
+  EXPECT_EQ(fault_after_moving(1, INT64_MAX - 1),
             "buffer 'guest' at offset 9223372036854775806 ends past the largest 64-bit address");
 }
 
@@ -220,8 +219,8 @@ TEST(Checker, AcceptsTheEmptyProblem) {
 
 TEST(Checker, HandlesTheWholeRangeOfTimes) {
   Problem problem;
-  problem.lower = {-kLargest - 1, kLargest - 1};
-  problem.upper = {kLargest, kLargest};
+  problem.lower = {INT64_MIN, INT64_MAX - 1};
+  problem.upper = {INT64_MAX, INT64_MAX};
   problem.size = {4, 4};
   EXPECT_EQ(check(problem, Offsets{0, 4}).fault, std::nullopt);
   EXPECT_NE(check(problem, Offsets{0, 3}).fault, std::nullopt);

@@ -15,12 +15,6 @@
 namespace snugfit::test {
 namespace {
 
-Problem live_at_once(const std::vector<Bytes>& sizes) {
-  Problem problem;
-  for (const Bytes size : sizes) add_buffer(problem, 0, 1, size);
-  return problem;
-}
-
 Problem random_lifetimes(std::size_t buffers, Time span, Time longest, Random& random) {
   Problem problem;
   while (problem.buffers() < buffers) {

@@ -88,7 +88,7 @@ TEST(SpatialBound, RulesOutAWindowOnlyIfItsFixedPiecesLeaveNoPlace) {
 }
 
 // A warp made of threads. Only the chain's own barriers keep them in step, so ThreadSanitizer sees any that is missing.
-struct Threads {
+struct ThreadTeam {
   static constexpr int kLanes = 3;
   struct Shared {
     std::barrier<> barrier{kLanes};
@@ -133,9 +133,9 @@ TEST(EjectionChain, GivesTheSameOnSeveralLanes) {
     for (std::size_t at = 0; at < expected.size(); ++at) {
       const Window& window = sample.windows[at];
       HostSlot slot(window);
-      Threads::Shared shared;
+      ThreadTeam::Shared shared;
       const auto run_lane = [&](int lane) {
-        const Threads team{lane, &shared};
+        const ThreadTeam team{lane, &shared};
         WindowResult result;
         if (worth_a_chain(team, table, window, before.data(), sample.round.capacity)) {
           EjectionChain chain(team, table, window, sample.round, 0, slot.memory, slot.scratch);

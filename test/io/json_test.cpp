@@ -8,16 +8,12 @@
 #include "io/file_error.h"
 #include "io/json/json_file_sink.h"
 #include "io/json/native_format.h"
+#include "test/support/has_text.h"
 #include "test/support/model_oracle.h"
 #include "test/support/shell.h"
 
 namespace snugfit::test {
 namespace {
-
-testing::AssertionResult has(const std::string& text, const std::string& part) {
-  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "no " << part << " in " << text;
-}
 
 Problem native(const std::string& fields) {
   return parse_problem_json("{\"snugfit\": 1, " + fields + "}", "in").problem;

@@ -6,6 +6,7 @@
 #include "api/solve.h"
 #include "core/checker.h"
 #include "io/json/native_format.h"
+#include "test/support/add_buffer.h"
 #include "test/support/model_oracle.h"
 #include "test/support/shell.h"
 #include "tools/generate/generate.h"
@@ -19,10 +20,8 @@ Options with_work(std::int64_t work) {
   return options;
 }
 
-void add_buffer(Problem& problem, Time lower, Time upper, Bytes size, Bytes hint) {
-  problem.lower.push_back(lower);
-  problem.upper.push_back(upper);
-  problem.size.push_back(size);
+void add_hinted(Problem& problem, Time lower, Time upper, Bytes size, Bytes hint) {
+  add_buffer(problem, lower, upper, size);
   problem.hint.push_back(hint);
 }
 
@@ -54,7 +53,7 @@ TEST(Hints, AreNeverLostWhateverTheConstraints) {
 TEST(Hints, MayUseMoreExclusionsThanTheSearchDoes) {
   constexpr std::size_t kArm = 100;
   Problem problem;
-  for (std::size_t b = 0; b < 2 * kArm; ++b) add_buffer(problem, 0, 1, 8, static_cast<Bytes>(b % kArm) * 8);
+  for (std::size_t b = 0; b < 2 * kArm; ++b) add_hinted(problem, 0, 1, 8, static_cast<Bytes>(b % kArm) * 8);
   for (std::size_t pair = 0; pair < kArm * kArm; ++pair)
     problem.exclusions.push_back({pair / kArm, kArm + pair % kArm});
   Options options = with_work(0);
@@ -75,7 +74,7 @@ TEST(Hints, KeepTheirCostWhereTheLargestPeakCannotFall) {
   const Bytes height = packed.optimum.value_or(0);
   Problem problem;
   for (std::size_t a = 0; a < packed.problem.buffers(); ++a) {
-    add_buffer(problem, static_cast<Time>(a), static_cast<Time>(a) + 1, 2 * packed.problem.size[a],
+    add_hinted(problem, static_cast<Time>(a), static_cast<Time>(a) + 1, 2 * packed.problem.size[a],
                2 * packed.witness[a]);
     for (std::size_t b = 0; b < a; ++b) {
       const Time start = std::max(packed.problem.lower[a], packed.problem.lower[b]);
@@ -84,9 +83,9 @@ TEST(Hints, KeepTheirCostWhereTheLargestPeakCannotFall) {
     }
   }
   problem.allowed_pools.assign(problem.buffers(), {0});
-  add_buffer(problem, 0, 1, height, height);
+  add_hinted(problem, 0, 1, height, height);
   problem.pin.assign(problem.buffers(), kNoOffset);
-  add_buffer(problem, 0, 1, 1, height - 1);
+  add_hinted(problem, 0, 1, 1, height - 1);
   problem.pin.push_back(height - 1);
   problem.allowed_pools.resize(problem.buffers(), {1});
   problem.pools.resize(2);
@@ -98,7 +97,7 @@ TEST(Hints, TooHighToAddUpAreIgnored) {
   Problem problem;
   problem.pools.resize(5);
   for (PoolIndex pool = 0; pool < 5; ++pool) {
-    add_buffer(problem, 0, 1, 8, kMaxTotalBytes - 64);
+    add_hinted(problem, 0, 1, 8, kMaxTotalBytes - 64);
     problem.allowed_pools.push_back({pool});
   }
   EXPECT_EQ(solve(problem, with_work(0)).peak, 40);
@@ -121,7 +120,7 @@ TEST(Hints, KeepTheirPoolsThroughFiles) {
 
 TEST(Hints, NameOnlyPoolsThatExist) {
   Problem problem;
-  add_buffer(problem, 0, 1, 8, 0);
+  add_hinted(problem, 0, 1, 8, 0);
   problem.hint_pool = {1};
   EXPECT_THROW(validate(problem), InvalidProblem);
   problem.hint_pool = {0, 0};

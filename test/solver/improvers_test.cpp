@@ -33,7 +33,7 @@ Bytes first_peak_of(const Problem& problem) {
   return solve(problem, options).peak;
 }
 
-Problem generated(Shape shape, std::size_t buffers, snugfit::Features constraints = 0) {
+Problem generated(Shape shape, std::size_t buffers, Features constraints = 0) {
   return generate({.shape = shape, .buffers = buffers, .seed = 1, .constraints = constraints}).problem;
 }
 

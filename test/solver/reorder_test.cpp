@@ -24,13 +24,13 @@ Options reordering() {
   return options;
 }
 
-struct Family {
+struct GraphFamily {
   const char* name;
   ModelFeatures model;
   GraphFeatures graph;
 };
 
-class Reordering : public testing::TestWithParam<Family> {};
+class Reordering : public testing::TestWithParam<GraphFamily> {};
 
 Truth truth_over_orders(const Problem& problem, const std::vector<Term>& terms) {
   Truth truth{.known = true, .best = {}};
@@ -89,12 +89,13 @@ TEST_P(Reordering, AgreesWithBruteForce) {
 
 INSTANTIATE_TEST_SUITE_P(
     Families, Reordering,
-    testing::Values(Family{"Plain", {}, {}}, Family{"InPlace", {}, {.in_place = true}},
-                    Family{"Aliases", {.aliases = true}, {.in_place = true}},
-                    Family{"Sharing", {.relations = true, .may_share = true, .branches = true}, {.in_place = true}},
-                    Family{"Pools", {.pools = true, .penalties = true}, {}},
-                    Family{"Spills", {.aliases = true, .pools = true, .flexible = true, .spill_costs = true}, {}},
-                    Family{"Streams", {}, {.in_place = true, .streams = 2}}),
+    testing::Values(GraphFamily{"Plain", {}, {}}, GraphFamily{"InPlace", {}, {.in_place = true}},
+                    GraphFamily{"Aliases", {.aliases = true}, {.in_place = true}},
+                    GraphFamily{
+                        "Sharing", {.relations = true, .may_share = true, .branches = true}, {.in_place = true}},
+                    GraphFamily{"Pools", {.pools = true, .penalties = true}, {}},
+                    GraphFamily{"Spills", {.aliases = true, .pools = true, .flexible = true, .spill_costs = true}, {}},
+                    GraphFamily{"Streams", {}, {.in_place = true, .streams = 2}}),
     [](const auto& info) { return info.param.name; });
 
 // Each arm writes a large buffer and reduces it to a small one. They are listed with all the large ones first.

@@ -10,12 +10,12 @@
 namespace snugfit::test {
 namespace {
 
-struct Family {
+struct BredFamily {
   const char* name;
-  Features features;
+  Traits features;
 };
 
-class Soundness : public testing::TestWithParam<Family> {
+class Soundness : public testing::TestWithParam<BredFamily> {
  protected:
   static std::vector<Specimen> specimens(int above_load, std::uint64_t salt) {
     return breed(GetParam().features, above_load, mix(salt, GTEST_FLAG_GET(random_seed)));
@@ -25,6 +25,12 @@ class Soundness : public testing::TestWithParam<Family> {
 // The switches after these turn whole methods off, without which a problem may stay open.
 constexpr std::size_t kRulesOfTheSearch =
     std::ranges::find(kRuleSwitches, "constructors", &RuleSwitch::name) - kRuleSwitches.begin();
+
+#ifdef __SANITIZE_ADDRESS__
+constexpr int kSpecimensPerCombination = 5;  // the sanitizers make each far slower
+#else
+constexpr int kSpecimensPerCombination = 40;
+#endif
 
 Rules rules_of(unsigned switched_off) {
   Rules rules;
@@ -56,7 +62,7 @@ TEST_P(Soundness, AgreesWithBruteForce) {
 
 TEST_P(Soundness, AgreesUnderEveryCombinationOfSwitches) {
   Options options;
-  for (const Specimen& specimen : specimens(40, 2)) {
+  for (const Specimen& specimen : specimens(kSpecimensPerCombination, 2)) {
     for (unsigned switched_off = 0; switched_off < 1U << kRulesOfTheSearch; ++switched_off) {
       options.rules = rules_of(switched_off);
       ASSERT_NO_FATAL_FAILURE(expect_true_verdicts(specimen, options)) << switched_off << '\n'
@@ -90,11 +96,11 @@ TEST_P(Soundness, SharingSubtreesLosesNoPlan) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Problems, Soundness,
-                         testing::Values(Family{"Plain", {}}, Family{"Aligned", {.alignment = true}},
-                                         Family{"Pinned", {.pins = true}}, Family{"Gapped", {.gaps = true}},
-                                         Family{"Mixed", {.alignment = true, .pins = true, .gaps = true}},
-                                         Family{"Windowed", {.gaps = true, .windows = true}},
-                                         Family{"Everything", {true, true, true, true}}),
+                         testing::Values(BredFamily{"Plain", {}}, BredFamily{"Aligned", {.alignment = true}},
+                                         BredFamily{"Pinned", {.pins = true}}, BredFamily{"Gapped", {.gaps = true}},
+                                         BredFamily{"Mixed", {.alignment = true, .pins = true, .gaps = true}},
+                                         BredFamily{"Windowed", {.gaps = true, .windows = true}},
+                                         BredFamily{"Everything", {true, true, true, true}}),
                          [](const auto& family) { return family.param.name; });
 
 }  // namespace

@@ -45,7 +45,7 @@ Problem to_problem(const Rows& rows) {
 
 class Mutator {
  public:
-  Mutator(Features features, std::uint64_t seed) : features_(features), random_(seed) {}
+  Mutator(Traits features, std::uint64_t seed) : features_(features), random_(seed) {}
 
   Rows offspring(const std::vector<Rows>& pool) {
     // Favouring the founders keeps the pool from drifting to problems that are above their load for a dull reason.
@@ -128,13 +128,13 @@ class Mutator {
     }
   }
 
-  Features features_;
+  Traits features_;
   Random random_;
 };
 
 }  // namespace
 
-std::vector<Specimen> breed(Features features, int above_load, std::uint64_t seed) {
+std::vector<Specimen> breed(Traits features, int above_load, std::uint64_t seed) {
   std::vector<Rows> pool{
       {{0, 1, 2}, {0, 3, 3}, {1, 4, 2}, {3, 5, 2}, {3, 6, 1}, {4, 6, 1}, {4, 5, 1}, {5, 7, 3}, {6, 7, 2}}};
   Mutator mutator(features, seed);

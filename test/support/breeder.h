@@ -10,7 +10,7 @@
 
 namespace snugfit::test {
 
-struct Features {
+struct Traits {
   bool alignment = false;
   bool pins = false;
   bool gaps = false;
@@ -24,7 +24,7 @@ struct Specimen {
 };
 
 // Distinct problems, until `above_load` of them have an optimum above their load. About as many do not.
-[[nodiscard]] std::vector<Specimen> breed(Features features, int above_load, std::uint64_t seed);
+[[nodiscard]] std::vector<Specimen> breed(Traits features, int above_load, std::uint64_t seed);
 
 // The problem as a CSV file, for a failure's message.
 [[nodiscard]] std::string describe(const Problem& problem);

@@ -6,13 +6,12 @@
 #include <set>
 
 #include "core/util/integer_math.h"
+#include "test/support/has_text.h"
 #include "tools/report/markup.h"
 #include "tools/report/solved.h"
 
 namespace snugfit {
 namespace {
-
-bool has(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
 
 Problem plain(std::initializer_list<std::array<std::int64_t, 3>> rows) {
   Problem problem;

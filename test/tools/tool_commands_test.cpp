@@ -4,16 +4,12 @@
 #include <algorithm>
 
 #include "io/json/json.h"
+#include "test/support/has_text.h"
 #include "test/support/shell.h"
 #include "tools/compare/runs.h"
 
 namespace snugfit {
 namespace {
-
-testing::AssertionResult has(const std::string& text, std::string_view part) {
-  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "no " << part << " in " << text.substr(0, 2000);
-}
 
 class Tools : public testing::Test {
  protected:

@@ -139,9 +139,9 @@ std::vector<Index> phases_of(const Instance& instance, Height capacity) {
   return phase_of;
 }
 
-class Search {
+class BacktrackingSearch {
  public:
-  Search(const Job& job, const Conflicts& conflicts, Height capacity, Ticks& ticks)
+  BacktrackingSearch(const Job& job, const Conflicts& conflicts, Height capacity, Ticks& ticks)
       : job_(job), ticks_(ticks), domains_(job.instance, conflicts, capacity, ticks) {
     const std::vector<Index> phase_of = phases_of(job.instance, capacity);
     for (std::size_t measure = 0; measure < kMeasures; ++measure) {
@@ -242,7 +242,7 @@ class Search {
 Offsets telamalloc(const Job& job) {
   const Conflicts conflicts = conflicts_of(job.instance);
   return fit_or_bisect(job, [&](Height capacity, Ticks& ticks, Ticks until) {
-    return Search(job, conflicts, capacity, ticks).run(until);
+    return BacktrackingSearch(job, conflicts, capacity, ticks).run(until);
   });
 }
 

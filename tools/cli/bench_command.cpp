@@ -75,7 +75,7 @@ class Bench {
     }
     if (cancelled) print_message("note", "interrupted; the results are those of the runs that had ended");
     if (unreadable_) return ExitStatus::kError;
-    if (std::ranges::count(runs_, Outcome::kInvalid, &Run::outcome) > 0) return ExitStatus::kRefuted;
+    if (std::ranges::count(runs_, RunOutcome::kInvalid, &Run::outcome) > 0) return ExitStatus::kRefuted;
     return cancelled ? ExitStatus::kUnknown : ExitStatus::kSuccess;
   }
 

@@ -64,7 +64,7 @@ void add_up(Contender& contender, const std::map<std::size_t, Bytes>& lowest_pea
   for (const auto& [problem, cell] : contender.cells) {
     if (!cell.worst->fits()) continue;
     ++contender.planned;
-    contender.optimal += cell.worst->outcome == Outcome::kOptimal ? 1 : 0;
+    contender.optimal += cell.worst->outcome == RunOutcome::kOptimal ? 1 : 0;
     contender.lowest += cell.best_peak == lowest_peaks.at(problem) ? 1 : 0;
     wastes.add(cell.waste);
     costs.add(cell.reuse_cost);

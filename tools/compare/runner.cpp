@@ -16,11 +16,11 @@ using Seconds = std::chrono::duration<double>;
 
 void score(Run& run, const Problem& problem, const CheckResult& checked) {
   if (checked.fault && !checked.only_overflows) {
-    run.outcome = Outcome::kInvalid;
+    run.outcome = RunOutcome::kInvalid;
     run.reason = *checked.fault;
     return;
   }
-  run.outcome = checked.fault ? Outcome::kOverflows : Outcome::kFeasible;
+  run.outcome = checked.fault ? RunOutcome::kOverflows : RunOutcome::kFeasible;
   run.peak = checked.peak;
   if (!problem.penalties.empty()) run.reuse_cost = checked.values[Term::kReuseCost];
 }
@@ -29,10 +29,10 @@ void run_own(Run& run, const Problem& problem, const Options& options) {
   const auto start = Clock::now();
   const Result result = solve(problem, options);
   run.seconds = Seconds(Clock::now() - start).count();
-  if (result.status == Status::kInfeasible) run.outcome = Outcome::kInfeasible;
+  if (result.status == Status::kInfeasible) run.outcome = RunOutcome::kInfeasible;
   if (!result.has_plan()) return;
   score(run, problem, check(problem, result.offsets, options.capacity, result.pools, result.order));
-  if (run.fits() && result.status == Status::kOptimal) run.outcome = Outcome::kOptimal;
+  if (run.fits() && result.status == Status::kOptimal) run.outcome = RunOutcome::kOptimal;
 }
 
 // The solver places the order, so that only the orders are compared. Its verdicts hold for that order alone.
@@ -40,8 +40,8 @@ void run_list_schedule(Run& run, const ListSchedule& schedule, const Problem& pr
   const auto start = Clock::now();
   run_own(run, scheduled(problem, order_by(schedule, problem)), options);
   run.seconds = Seconds(Clock::now() - start).count();
-  if (run.outcome == Outcome::kOptimal) run.outcome = Outcome::kFeasible;
-  if (run.outcome == Outcome::kInfeasible) run.outcome = Outcome::kUnknown;
+  if (run.outcome == RunOutcome::kOptimal) run.outcome = RunOutcome::kFeasible;
+  if (run.outcome == RunOutcome::kInfeasible) run.outcome = RunOutcome::kUnknown;
 }
 
 void run_other(Run& run, const Baseline& baseline, const Problem& problem, const Options& options) {
@@ -66,7 +66,7 @@ Run run_once(Run run, const Baseline* baseline, const Problem& problem, const Op
   run.work_limit = options.work_limit;
   run.seed = options.seed;
   const auto skip = [&run](const std::exception& error) {
-    run.outcome = Outcome::kSkipped;
+    run.outcome = RunOutcome::kSkipped;
     run.reason = error.what();
   };
   try {
@@ -116,7 +116,7 @@ Run score_plan(Run run, const PlanFolder& folder, const Entry& entry) {
   run.algorithm = folder.tool;
   const std::optional<std::string> path = folder.plan_for(entry);
   if (!path) {
-    run.outcome = Outcome::kSkipped;
+    run.outcome = RunOutcome::kSkipped;
     run.reason = "its folder has no plan of that name";
     return run;
   }
@@ -163,7 +163,7 @@ std::vector<Run> run_experiment(const Experiment& experiment, const Entry& entry
       for (next.repetition = 0; next.repetition < experiment.repetitions; ++next.repetition) {
         Run run = run_once(next, baseline, problem, setting);
         if (options.cancel != nullptr && options.cancel->load()) return runs;
-        if (runs.emplace_back(std::move(run)).outcome == Outcome::kSkipped) break;
+        if (runs.emplace_back(std::move(run)).outcome == RunOutcome::kSkipped) break;
       }
     }
   }

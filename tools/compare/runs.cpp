@@ -33,7 +33,7 @@ Run run_of(const JsonValue& line) {
           .work_limit = count("work_limit"),
           .seed = line.given("seed") ? line["seed"].natural() : 0,
           .repetition = count("repetition").value_or(0),
-          .outcome = static_cast<Outcome>(line["status"].choice(kOutcomeNames)),
+          .outcome = static_cast<RunOutcome>(line["status"].choice(kOutcomeNames)),
           .reason = text("reason"),
           .peak = count("peak"),
           .reuse_cost = count("reuse_cost"),

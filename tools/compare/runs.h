@@ -14,11 +14,11 @@ namespace snugfit {
 inline constexpr std::string_view kOwnAlgorithm = "snugfit";
 
 // The first two have a checked plan that fits.
-enum class Outcome { kOptimal, kFeasible, kOverflows, kInfeasible, kUnknown, kInvalid, kSkipped };
+enum class RunOutcome { kOptimal, kFeasible, kOverflows, kInfeasible, kUnknown, kInvalid, kSkipped };
 inline constexpr std::array<std::string_view, 7> kOutcomeNames{"optimal", "feasible", "overflows", "infeasible",
                                                                "unknown", "invalid",  "skipped"};
 
-[[nodiscard]] constexpr std::string_view name_of(Outcome outcome) {
+[[nodiscard]] constexpr std::string_view name_of(RunOutcome outcome) {
   return kOutcomeNames[static_cast<std::size_t>(outcome)];
 }
 
@@ -35,13 +35,13 @@ struct Run {
   std::uint64_t seed = 0;
   std::int64_t repetition = 0;
 
-  Outcome outcome = Outcome::kUnknown;
+  RunOutcome outcome = RunOutcome::kUnknown;
   std::string reason{};         // why it was skipped, or is invalid
   std::optional<Bytes> peak{};  // of a plan that is valid or only overflows
   std::optional<Cost> reuse_cost{};
   std::optional<double> seconds{};  // the check included; unknown for another tool's plan
 
-  [[nodiscard]] bool fits() const { return outcome <= Outcome::kFeasible; }
+  [[nodiscard]] bool fits() const { return outcome <= RunOutcome::kFeasible; }
 };
 
 // One object and a line end.

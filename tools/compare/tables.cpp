@@ -59,7 +59,7 @@ std::string Comparison::markdown() const {
                     percent_cell(contender.mean_waste), percent_cell(contender.worst_waste),
                     contender.seconds ? short_seconds(*contender.seconds) : "-"});
     if (has_costs) rows.back().push_back(contender.reuse_cost ? fmt::format("{:.0f}", *contender.reuse_cost) : "-");
-    std::map<std::pair<Outcome, std::string>, std::vector<const Run*>> failures;
+    std::map<std::pair<RunOutcome, std::string>, std::vector<const Run*>> failures;
     for (const auto& [problem, cell] : contender.cells) {
       if (!cell.worst->fits()) failures[{cell.worst->outcome, cell.worst->reason}].push_back(cell.worst);
     }

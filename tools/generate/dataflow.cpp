@@ -8,7 +8,7 @@ namespace snugfit {
 namespace {
 
 constexpr Bytes kElement = 4;
-constexpr std::int64_t kStreams = 4;
+constexpr std::int64_t kPathStreams = 4;
 
 struct Tensor {
   std::size_t buffer = 0;
@@ -47,7 +47,7 @@ class Network {
     const Tensor made{problem_.buffers(), pixels, channels};
     if (made.buffer == wanted_) return made;
     Operator step{.name = module_ + "/" + kind + "#" + std::to_string(made.buffer), .writes = {made.buffer}};
-    step.stream = streams_ ? path_ % kStreams : 0;
+    step.stream = streams_ ? path_ % kPathStreams : 0;
     for (const Tensor& input : inputs) {
       if (std::ranges::count(step.reads, input.buffer) > 0) continue;
       step.reads.push_back(input.buffer);

@@ -12,7 +12,7 @@ constexpr Bytes kHalf = 2;  // bytes in an element
 constexpr Bytes kSingle = 4;
 constexpr std::size_t kNoTensor = -1;
 
-using Tensors = std::vector<std::size_t>;
+using TensorIds = std::vector<std::size_t>;
 
 // Turns operations into lifetimes, and forgets the tensors after the last one that is wanted.
 class Schedule {
@@ -34,7 +34,7 @@ class Schedule {
   }
 
   // Starts the next operation.
-  void read(const Tensors& inputs) {
+  void read(const TensorIds& inputs) {
     if (full()) return;
     now_ += made_ == 0 ? 0 : 1;
     for (const std::size_t input : inputs) {
@@ -64,7 +64,7 @@ struct Model {
 struct Operation {
   std::string name;
   Bytes size;
-  Tensors inputs;
+  TensorIds inputs;
   Bytes weights;      // elements
   bool keeps_inputs;  // for its gradient
 };
@@ -107,12 +107,12 @@ class Pass {
 
   // The gradients of the weights stay until the update at the end.
   void backward() {
-    Tensors gradients(tape_.size(), kNoTensor);
-    Tensors weight_gradients;
+    TensorIds gradients(tape_.size(), kNoTensor);
+    TensorIds weight_gradients;
     gradients.back() = tensors_.back();
     for (std::size_t at = tape_.size(); at-- > 0;) {
       const Operation& operation = tape_[at];
-      Tensors needed{gradients[at]};
+      TensorIds needed{gradients[at]};
       for (const std::size_t input : operation.inputs) {
         needed.push_back(gradients[input]);
         if (operation.keeps_inputs) needed.push_back(tensors_[input]);
@@ -131,7 +131,7 @@ class Pass {
  private:
   // Inputs and the result are places on the tape. Some matrix products need scratch memory.
   std::size_t run(Operation operation) {
-    Tensors inputs;
+    TensorIds inputs;
     for (const std::size_t input : operation.inputs) inputs.push_back(tensors_[input]);
     schedule_.read(inputs);
     tensors_.push_back(schedule_.write(prefix_ + operation.name, operation.size));
@@ -147,7 +147,7 @@ class Pass {
   Random& random_;
   std::string prefix_;
   std::vector<Operation> tape_;
-  Tensors tensors_;  // the result of each operation on the tape
+  TensorIds tensors_;  // the result of each operation on the tape
 };
 
 }  // namespace
@@ -168,7 +168,7 @@ Problem transformer_inference(std::size_t buffers, Random& random) {
   struct Conversation {
     Bytes length = 0;
     int steps_left = 0;
-    Tensors cache;
+    TensorIds cache;
   };
   const Model model(buffers, 400, random);
   Schedule schedule(buffers);
@@ -178,7 +178,7 @@ Problem transformer_inference(std::size_t buffers, Random& random) {
     Bytes tokens = 1;
     if (conversation.steps_left == 0) {
       tokens = 16 + random.below(240);
-      conversation = {0, 2 + random.below(14), Tensors(model.layers, kNoTensor)};
+      conversation = {0, 2 + random.below(14), TensorIds(model.layers, kNoTensor)};
     }
     conversation.length += tokens;
     --conversation.steps_left;

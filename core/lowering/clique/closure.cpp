@@ -13,7 +13,7 @@ constexpr Index kBlock = 32;  // windows begin and end at multiples of this
 constexpr Index kLeastStride = 4 * kBlock;
 constexpr std::size_t kMostLinks = 10'000'000;  // in one window, which bounds the memory
 constexpr Ticks kTicksPerComparison = 5;
-constexpr Ticks kTicksPerLink = 20;
+constexpr Ticks kTicksPerNewLink = 20;
 
 // A closure whose first missing point is in the stride at its start has no point past its end.
 struct Window {
@@ -122,7 +122,7 @@ class WindowCut {
         if (&from == &to) continue;
         const std::size_t known = links_.size();
         link(from, to);
-        meter_.spend(links_.size() - known, kTicksPerLink);
+        meter_.spend(links_.size() - known, kTicksPerNewLink);
         if (!meter_.spend(from.size() + to.size(), kTicksPerComparison) || links_.size() > kMostLinks) return false;
       }
     }
