@@ -12,6 +12,7 @@ namespace snugfit {
 using Ticks = std::int64_t;
 inline constexpr Ticks kMicrosecond = 1'000;
 inline constexpr Ticks kMillisecond = 1'000'000;
+inline constexpr Ticks kBetweenPolls = 100 * kMicrosecond;  // how often a search reads its interrupt
 
 // What can stop work at a point that another run would not repeat.
 class Interrupt {

@@ -7,11 +7,6 @@
 #include "core/tuning.h"
 
 namespace snugfit::cdcl {
-namespace {
-
-constexpr Ticks kBetweenPolls = 100 * kMicrosecond;  // how often the interrupt is read
-
-}  // namespace
 
 Side Solver::add_integer(Value lowest, Value highest, Value step) {
   const Side variable = domains_.add(lowest, highest, step);

@@ -18,7 +18,6 @@ constexpr Ticks kPerStep = 30;  // run and undone
 constexpr Ticks kPerLink = 5;
 constexpr Ticks kPerLook = 3;  // at a ready step
 constexpr Ticks kPerSet = 30;
-constexpr Ticks kBetweenPolls = 100 * kMicrosecond;
 
 template <class AnyFrontier>
 class SetSearch {

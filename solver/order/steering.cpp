@@ -7,7 +7,6 @@
 namespace snugfit::order {
 namespace {
 
-constexpr Ticks kSteeringBetweenPolls = 100 * kMicrosecond;
 constexpr int kDraws = 16;  // of a position, to find one that costs
 
 // One order, with its loads in each aim's graph.
@@ -27,7 +26,7 @@ class Steered {
   [[nodiscard]] bool may_go_on() {
     if (ticks() >= next_poll_) {
       if (interrupt_.due()) return false;
-      next_poll_ = ticks() + kSteeringBetweenPolls;
+      next_poll_ = ticks() + kBetweenPolls;
     }
     return ticks() < effort_;
   }

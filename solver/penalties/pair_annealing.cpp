@@ -59,7 +59,7 @@ class Annealer {
     for (Ticks next_poll = 0; incumbent_.cost > run_.enough && ticks_ < run_.length;) {
       if (ticks_ >= next_poll) {
         if (interrupt.due()) break;
-        next_poll = ticks_ + std::min(100 * kMicrosecond, run_.length / 256);
+        next_poll = ticks_ + std::min(kBetweenPolls, run_.length / 256);
         follow_schedule();
       }
       const Index node = 1 + random_.below(graph_.size() - 1);

@@ -16,7 +16,6 @@ namespace {
 
 constexpr std::size_t kMostLarge = 64;        // in one state: a word has a bit for each
 constexpr std::size_t kMostCopied = 1 << 20;  // entries of new states at one overflow, for memory's sake
-constexpr Ticks kSweepBetweenPolls = 100 * kMicrosecond;
 
 // Prices here are in units of fluid.
 struct Large {
@@ -168,7 +167,7 @@ class Sweep {
   // The least that any state has paid is a bound at any point.
   [[nodiscard]] bool must_stop() {
     if (stopped_ || ticks_ <= next_poll_) return stopped_;
-    next_poll_ = ticks_ + kSweepBetweenPolls;
+    next_poll_ = ticks_ + kBetweenPolls;
     return stopped_ = ticks_ > effort_ || interrupt_.due();
   }
 
@@ -432,7 +431,7 @@ class Sweep {
   int listed_ = 0;
   Height allowed_ = 0;  // the loss that last made the states few enough
   Ticks ticks_ = 0;
-  Ticks next_poll_ = kSweepBetweenPolls;
+  Ticks next_poll_ = kBetweenPolls;
   bool stopped_ = false;
 };
 

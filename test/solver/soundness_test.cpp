@@ -12,13 +12,13 @@ namespace {
 
 struct BredFamily {
   const char* name;
-  Traits features;
+  Traits traits;
 };
 
 class Soundness : public testing::TestWithParam<BredFamily> {
  protected:
   static std::vector<Specimen> specimens(int above_load, std::uint64_t salt) {
-    return breed(GetParam().features, above_load, mix(salt, GTEST_FLAG_GET(random_seed)));
+    return breed(GetParam().traits, above_load, mix(salt, GTEST_FLAG_GET(random_seed)));
   }
 };
 

@@ -45,7 +45,7 @@ Problem to_problem(const Rows& rows) {
 
 class Mutator {
  public:
-  Mutator(Traits features, std::uint64_t seed) : features_(features), random_(seed) {}
+  Mutator(Traits traits, std::uint64_t seed) : traits_(traits), random_(seed) {}
 
   Rows offspring(const std::vector<Rows>& pool) {
     // Favouring the founders keeps the pool from drifting to problems that are above their load for a dull reason.
@@ -111,33 +111,33 @@ class Mutator {
   void constrain(Rows& rows) {
     Row& row = rows[random_.below(rows.size())];
     const int kind = random_.below(9);
-    if (kind < 2 && features_.alignment) row.alignment = 1 + random_.below(4);
-    if (kind == 2 && features_.alignment) {
+    if (kind < 2 && traits_.alignment) row.alignment = 1 + random_.below(4);
+    if (kind == 2 && traits_.alignment) {
       const Bytes common = 1 + random_.below(3);
       for (Row& each : rows) each.alignment = common;
     }
-    if (kind / 2 == 2 && features_.pins) row.pin = random_.below(8) - 1;
-    if (kind > 5 && features_.gaps) {
+    if (kind / 2 == 2 && traits_.pins) row.pin = random_.below(8) - 1;
+    if (kind > 5 && traits_.gaps) {
       Gap gap;
       gap.lower = row.lower + random_.below(row.upper - row.lower + 1);
       gap.upper = gap.lower + 1 + random_.below(2);
       row.upper = std::max(row.upper, gap.upper + random_.below(3));
-      if (features_.windows) gap.low = random_.below(row.size);
-      if (features_.windows || random_.below(3) == 0) gap.high = gap.low + random_.below(row.size - gap.low + 1);
+      if (traits_.windows) gap.low = random_.below(row.size);
+      if (traits_.windows || random_.below(3) == 0) gap.high = gap.low + random_.below(row.size - gap.low + 1);
       row.gaps.push_back(gap);
     }
   }
 
-  Traits features_;
+  Traits traits_;
   Random random_;
 };
 
 }  // namespace
 
-std::vector<Specimen> breed(Traits features, int above_load, std::uint64_t seed) {
+std::vector<Specimen> breed(Traits traits, int above_load, std::uint64_t seed) {
   std::vector<Rows> pool{
       {{0, 1, 2}, {0, 3, 3}, {1, 4, 2}, {3, 5, 2}, {3, 6, 1}, {4, 6, 1}, {4, 5, 1}, {5, 7, 3}, {6, 7, 2}}};
-  Mutator mutator(features, seed);
+  Mutator mutator(traits, seed);
   std::set<std::string> seen;
   std::vector<Specimen> specimens;
   for (int above = 0; above < above_load;) {

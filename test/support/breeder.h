@@ -24,7 +24,7 @@ struct Specimen {
 };
 
 // Distinct problems, until `above_load` of them have an optimum above their load. About as many do not.
-[[nodiscard]] std::vector<Specimen> breed(Traits features, int above_load, std::uint64_t seed);
+[[nodiscard]] std::vector<Specimen> breed(Traits traits, int above_load, std::uint64_t seed);
 
 // The problem as a CSV file, for a failure's message.
 [[nodiscard]] std::string describe(const Problem& problem);

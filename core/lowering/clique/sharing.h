@@ -48,7 +48,6 @@ struct Meter {
 
   // Returns whether any is left.
   bool spend(std::size_t steps, Ticks each) {
-    constexpr Ticks kBetweenPolls = 100 * kMicrosecond;
     left -= static_cast<Ticks>(steps) * each;
     if (left > 0 && left <= next_poll) {
       next_poll = left - kBetweenPolls;
